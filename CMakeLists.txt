@@ -3,5 +3,12 @@ project(svmcheck VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Conformance harness for OpenCL shared virtual memory and host pointers")
 
 include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+
+foreach(folder kernels harness/cl harness/memory harness/results harness/testing harness/worker harness/run suites
+               reports harness/cli)
+  add_subdirectory(${folder})
+endforeach()
+
 enable_testing()
-add_subdirectory(tests/layers)
+add_subdirectory(tests)

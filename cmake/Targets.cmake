@@ -33,3 +33,39 @@ add_library(svmcheck_opencl_headers INTERFACE)
 target_include_directories(svmcheck_opencl_headers SYSTEM INTERFACE "${SVMCHECK_OPENCL_INCLUDE_DIR}")
 target_compile_definitions(svmcheck_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=300
                            CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+
+# svmcheck_folder(NAME [OBJECT] USES ... PRIVATE_USES ...) makes the sources below the current folder the library
+# svmcheck_NAME. Its headers are reached through a link that only its users have on their include path, so that
+# including from a folder that is not named in USES fails to compile.
+function(svmcheck_folder name)
+  cmake_parse_arguments(ARG "OBJECT" "" "USES;PRIVATE_USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  set(type STATIC)
+  if(ARG_OBJECT)
+    set(type OBJECT)
+  endif()
+  add_library(svmcheck_${name} ${type} ${sources})
+  file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  set(root "${PROJECT_BINARY_DIR}/include/${name}")
+  get_filename_component(parent "${root}/${folder}" DIRECTORY)
+  file(MAKE_DIRECTORY "${parent}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/${folder}" SYMBOLIC)
+  target_include_directories(svmcheck_${name} PUBLIC "${root}")
+  target_link_libraries(svmcheck_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATE_USES})
+endfunction()
+
+# svmcheck_embed(TARGET NAMESPACE FILES...) gives TARGET the function `std::string_view NAMESPACE::embedded(name)`.
+function(svmcheck_embed target namespace)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}_embedded.cpp")
+  string(REPLACE ";" "," files "${ARGN}")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${output}" "-DNAMESPACE=${namespace}" "-DFILES=${files}" -P
+            "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+    DEPENDS ${ARGN} "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${output}")
+  set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

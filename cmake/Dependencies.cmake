@@ -1,0 +1,20 @@
+# Everything is linked statically or header-only: the executable must run on a machine that has only libc.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
+find_package(GTest REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(Threads REQUIRED)
+
+find_path(SVMCHECK_FMT_INCLUDE_DIR fmt/format.h REQUIRED)
+add_library(svmcheck_fmt INTERFACE)
+target_include_directories(svmcheck_fmt SYSTEM INTERFACE "${SVMCHECK_FMT_INCLUDE_DIR}")
+target_compile_definitions(svmcheck_fmt INTERFACE FMT_HEADER_ONLY)
+
+find_path(SVMCHECK_PUGIXML_INCLUDE_DIR pugixml.hpp REQUIRED)
+find_library(SVMCHECK_PUGIXML_LIBRARY NAMES libpugixml.a pugixml REQUIRED)
+if(NOT SVMCHECK_PUGIXML_LIBRARY MATCHES "\\.a$")
+  message(WARNING "There is no static pugixml: the executable will need ${SVMCHECK_PUGIXML_LIBRARY} to run.")
+endif()
+add_library(svmcheck_pugixml INTERFACE)
+target_include_directories(svmcheck_pugixml SYSTEM INTERFACE "${SVMCHECK_PUGIXML_INCLUDE_DIR}")
+target_link_libraries(svmcheck_pugixml INTERFACE "${SVMCHECK_PUGIXML_LIBRARY}")

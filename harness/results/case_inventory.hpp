@@ -1,0 +1,14 @@
+// Thousands of case names as a few hundred lines: `map.read.{buffer svm_coarse}.{first last}` stands for four.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace svmcheck {
+
+std::vector<std::string> fold_names(const std::vector<std::string>& names);
+// Throws InputError for unbalanced braces, and for a line that stands for more than `limit` names.
+std::vector<std::string> unfold_names(std::string_view folded, std::size_t limit);
+
+}  // namespace svmcheck

@@ -1,0 +1,127 @@
+#include "harness/results/model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "harness/results/text.hpp"
+
+namespace svmcheck {
+
+std::string_view name_of(Status status) {
+  constexpr std::array names{"pass", "fail", "crash", "timeout", "flaky", "warn", "unsupported", "notrun"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::string_view name_of(FaultClass fault_class) {
+  constexpr std::array names{"data", "ordering", "query", "error_code"};
+  return names.at(static_cast<std::size_t>(fault_class));
+}
+
+std::optional<Status> parse_status(std::string_view text) {
+  for (const Status status : all_statuses) {
+    if (name_of(status) == text) return status;
+  }
+  return std::nullopt;
+}
+
+std::optional<FaultClass> parse_class(std::string_view text) {
+  for (const FaultClass fault_class : all_classes) {
+    if (name_of(fault_class) == text) return fault_class;
+  }
+  return std::nullopt;
+}
+
+std::string_view svmcheck_version() { return SVMCHECK_VERSION; }
+
+bool is_failure(Status status) {
+  return status == Status::fail || status == Status::crash || status == Status::timeout || status == Status::flaky;
+}
+
+Severity severity_of(Status status, FaultClass fault_class) {
+  if (!is_failure(status)) return Severity::none;
+  if (status == Status::crash || status == Status::timeout) return Severity::fatal;
+  const bool spoils_data = fault_class == FaultClass::data || fault_class == FaultClass::ordering;
+  return spoils_data ? Severity::wrong_data : Severity::wrong_code;
+}
+
+std::array<int, 3> parse_version(std::string_view text) {
+  std::array<int, 3> version{};
+  const char* next = text.data();
+  const char* const end = next + text.size();
+  for (int& part : version) {
+    next = std::from_chars(next, end, part).ptr;
+    if (next == end || *next != '.') break;
+    ++next;
+  }
+  return version;
+}
+
+bool Requirement::binds(std::string_view device_version) const {
+  return !since.empty() && parse_version(since) <= parse_version(device_version);
+}
+
+Severity Result::severity() const {
+  return severity_of(status == Status::flaky ? first_status.value_or(Status::fail) : status, fault_class);
+}
+
+std::string_view Result::what_went_wrong() const {
+  const Status how = status == Status::flaky ? first_status.value_or(Status::fail) : status;
+  if (how == Status::crash) return "crash";
+  if (how == Status::timeout) return "hang";
+  if (refused) return "valid call refused";
+  constexpr std::array words{"wrong data", "wrong order", "wrong query answer", "wrong error code"};
+  return words.at(static_cast<std::size_t>(fault_class));
+}
+
+std::string Device::opencl_version() const {
+  const auto found = capabilities.find("opencl_version");
+  const auto* text = found == capabilities.end() ? nullptr : std::get_if<std::string>(&found->second);
+  return text != nullptr ? *text : "";
+}
+
+std::set<std::string> Device::claims() const {
+  std::set<std::string> claimed;
+  for (const auto& [key, value] : capabilities) {
+    if (const bool* offered = std::get_if<bool>(&value); offered != nullptr && *offered) claimed.insert(key);
+  }
+  return claimed;
+}
+
+std::string Device::title() const {
+  return one_line(fmt::format("{} ({} {})", name.empty() ? type : name, platform, driver_version));
+}
+
+const Requirement& Run::requirement_of(const Result& result) const {
+  static const Requirement unknown;
+  const auto found = requirements.find(result.requirement);
+  return found == requirements.end() ? unknown : found->second;
+}
+
+std::size_t Tally::failures() const {
+  return of(Status::fail) + of(Status::crash) + of(Status::timeout) + of(Status::flaky);
+}
+
+std::string_view suite_of(std::string_view case_name) { return case_name.substr(0, case_name.find('.')); }
+
+std::string_view scenario_of(std::string_view case_name) {
+  return case_name.substr(0, case_name.find('.', suite_of(case_name).size() + 1));
+}
+
+std::string repeat_command(const Run& run, const Device& device, const Result& result) {
+  if (!result.repeat.empty()) return result.repeat;
+  constexpr std::size_t most_filters = 20;
+  std::string command = "svmcheck run --icd " + shell_word(device.icd);
+  if (!device.selector.empty()) command += " --device " + shell_word(device.selector);
+  command += fmt::format(" --seed {}", run.seed);
+  if (result.after.size() > most_filters || (!result.after.empty() && run.selection.shuffle)) {
+    return command + run.selection.arguments();
+  }
+  if (needs_large(result.name)) command += " --large";
+  if (!result.after.empty()) command += " --jobs 1";
+  for (const std::string& earlier : result.after) command += " --filter " + shell_word(earlier);
+  return command + " --filter " + shell_word(result.name);
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,159 @@
+// Requirements, cases and their results: what every other part of svmcheck speaks in.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "harness/results/selection.hpp"
+
+namespace svmcheck {
+
+// Bad arguments, bad input files or output that cannot be written: exit code 2.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+enum class Status { pass, fail, crash, timeout, flaky, warn, unsupported, notrun };
+enum class FaultClass { data, ordering, query, error_code };
+
+inline constexpr std::array all_statuses{Status::pass,  Status::fail, Status::crash,       Status::timeout,
+                                         Status::flaky, Status::warn, Status::unsupported, Status::notrun};
+inline constexpr std::array all_classes{FaultClass::data, FaultClass::ordering, FaultClass::query,
+                                        FaultClass::error_code};
+
+std::string_view name_of(Status status);
+std::string_view name_of(FaultClass fault_class);
+std::optional<Status> parse_status(std::string_view text);
+std::optional<FaultClass> parse_class(std::string_view text);
+std::string_view svmcheck_version();
+
+// True of fail, crash, timeout and flaky.
+bool is_failure(Status status);
+
+enum class Severity { none, wrong_code, wrong_data, fatal };
+Severity severity_of(Status status, FaultClass fault_class);
+
+// "3.0.14" as {3, 0, 14}; missing parts are 0.
+std::array<int, 3> parse_version(std::string_view text);
+
+struct Requirement {
+  std::string id;
+  std::string text;
+  std::string section;
+  std::string link;
+  std::string since;  // The revision from which the rule is firm; empty where the specification leaves it open.
+  FaultClass fault_class = FaultClass::data;
+  std::string untestable;  // Why no case checks it; empty when cases do.
+
+  // Whether breaking it is a failure on a device of this OpenCL version, and not only a warning.
+  bool binds(std::string_view device_version) const;
+};
+
+struct CaseInfo {
+  std::string name;
+  std::string requirement;
+  std::string kind;    // The memory kind; empty for a case that has none.
+  bool alone = false;  // May leave the process unusable, so it gets a worker to itself.
+  bool brief = false;  // A few calls and no kernel, so that a hang shows early.
+  std::string input;   // What a generated case is to run; empty for a registered one.
+};
+
+struct Catalog {
+  std::vector<CaseInfo> cases;
+  std::map<std::string, Requirement> requirements;
+};
+
+// A window on wrong data, as hexadecimal pairs separated by spaces.
+struct ByteDifference {
+  std::uint64_t offset = 0;
+  std::string expected;
+  std::string got;
+};
+
+struct Result {
+  std::string name;
+  Status status = Status::notrun;
+  FaultClass fault_class = FaultClass::data;
+  std::string requirement;
+  std::string kind;
+  std::string call;
+  std::string message;
+  std::string output;    // What the driver printed.
+  bool refused = false;  // A valid call was turned down, so the case could not reach what it checks.
+  std::optional<ByteDifference> bytes;
+  std::optional<Status> first_status;  // Of a flaky case: how it ended the first time.
+  std::vector<std::string> after;      // The cases that must run before it, in one process, for it to fail.
+  std::string repeat;                  // The command that repeats a generated case; empty for a registered one.
+  double seconds = 0;
+
+  Severity severity() const;
+  // "wrong data", "crash" and so on.
+  std::string_view what_went_wrong() const;
+};
+
+using Capability = std::variant<bool, std::uint64_t, std::string, std::vector<std::string>>;
+
+struct Device {
+  std::string name;
+  std::string platform;
+  std::string vendor;  // The platform's.
+  std::string type;    // cpu, gpu, accelerator or other.
+  std::string icd;
+  std::string driver_version;
+  std::string loader;
+  std::string selector;   // Picks this device when `icd` is the only driver.
+  unsigned position = 0;  // Among its driver's devices.
+  std::map<std::string, Capability> capabilities;
+  std::vector<Result> results;
+
+  std::string opencl_version() const;
+  // What it claims to offer, as far as losing it matters to a program that shares memory.
+  std::set<std::string> claims() const;
+  std::string title() const;
+};
+
+struct Run {
+  std::string kind = "run";
+  std::string version{svmcheck_version()};
+  bool complete = false;
+  std::uint64_t seed = 1;
+  Selection selection;
+  std::map<std::string, std::string> host;
+  std::map<std::string, Requirement> requirements;
+  std::vector<Device> devices;
+  std::vector<std::string> notes;  // What happened outside any case: a driver that did not load, and the like.
+  double seconds = 0;
+  double worker_seconds = 0;  // Summed over the cases.
+  double driver_seconds = 0;  // The part of worker_seconds spent inside OpenCL calls.
+
+  // The requirement that a result cites, or a blank one.
+  const Requirement& requirement_of(const Result& result) const;
+};
+
+struct Tally {
+  std::array<std::size_t, all_statuses.size()> counts{};
+
+  void add(Status status) { ++counts.at(static_cast<std::size_t>(status)); }
+  std::size_t of(Status status) const { return counts.at(static_cast<std::size_t>(status)); }
+  std::size_t failures() const;
+  // Cases that ran: unsupported and notrun ones never count toward a pass rate.
+  std::size_t tested() const { return of(Status::pass) + of(Status::warn) + failures(); }
+};
+
+// The first part of a case's name.
+std::string_view suite_of(std::string_view case_name);
+// The first two parts.
+std::string_view scenario_of(std::string_view case_name);
+
+// The shell command that runs this case again.
+std::string repeat_command(const Run& run, const Device& device, const Result& result);
+
+}  // namespace svmcheck

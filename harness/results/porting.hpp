@@ -1,0 +1,18 @@
+// What each CUDA memory call becomes on a device, as the suite `managed` found it.
+#pragma once
+
+#include "harness/results/model.hpp"
+
+namespace svmcheck {
+
+struct PortingRow {
+  std::string cuda;
+  std::string state;                // "direct", "needs maps", "missing", "broken" or "not tested".
+  std::string way;                  // The best OpenCL way that works here; empty when none does.
+  std::vector<std::string> broken;  // Ways that the device claims, and fails.
+  std::string cases;                // The glob of the cases behind this row.
+};
+
+std::vector<PortingRow> porting_table(const Device& device);
+
+}  // namespace svmcheck

@@ -1,0 +1,122 @@
+#include "harness/results/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "harness/results/model.hpp"
+#include "harness/results/text.hpp"
+
+namespace svmcheck {
+namespace {
+
+std::optional<unsigned> whole_number(std::string_view text) {
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool is_device_type(std::string_view word) {
+  return word == "cpu" || word == "gpu" || word == "accelerator" || word == "other";
+}
+
+std::vector<std::size_t> pick(std::string_view how, const std::string& word,
+                              const std::vector<const Device*>& devices) {
+  std::vector<std::size_t> picked;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const auto named = [&](const std::string& name) { return lower_case(name).find(word) != std::string::npos; };
+    const bool fits = how == "index"  ? whole_number(word) == i
+                      : how == "type" ? devices[i]->type == word
+                                      : named(devices[i]->name) || named(devices[i]->platform);
+    if (fits) picked.push_back(i);
+  }
+  return picked;
+}
+
+}  // namespace
+
+bool glob_matches(std::string_view glob, std::string_view name) {
+  // Only the last star ever needs another try, which keeps this quadratic at worst.
+  std::size_t star = std::string_view::npos;
+  std::size_t resume = 0;
+  std::size_t g = 0;
+  for (std::size_t n = 0; n < name.size();) {
+    if (g < glob.size() && glob[g] == '*') {
+      star = g++;
+      resume = n;
+    } else if (g < glob.size() && (glob[g] == '?' || glob[g] == name[n])) {
+      ++g;
+      ++n;
+    } else if (star != std::string_view::npos) {
+      g = star + 1;
+      n = ++resume;
+    } else {
+      return false;
+    }
+  }
+  return glob.find_first_not_of('*', g) == std::string_view::npos;
+}
+
+bool has_wildcard(std::string_view glob) { return glob.find_first_of("*?") != std::string_view::npos; }
+
+bool needs_large(std::string_view case_name) { return suite_of(case_name) == "large"; }
+
+bool Shard::holds(std::string_view case_name) const {
+  return count == 1 || (stable_hash(case_name) >> 16) % count == index - 1;
+}
+
+Shard parse_shard(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const auto index = whole_number(text.substr(0, slash));
+  const auto count = slash == std::string_view::npos ? std::nullopt : whole_number(text.substr(slash + 1));
+  if (!index || !count || *index < 1 || *index > *count) {
+    throw InputError(fmt::format("'{}' is not a shard: write I/N, with I from 1 to N", text));
+  }
+  return {*index, *count};
+}
+
+bool Selection::includes(std::string_view case_name) const {
+  const auto matches = [&](const std::string& glob) { return glob_matches(glob, case_name); };
+  return (large || !needs_large(case_name)) && shard.holds(case_name) &&
+         (filters.empty() || std::any_of(filters.begin(), filters.end(), matches)) &&
+         std::none_of(excludes.begin(), excludes.end(), matches);
+}
+
+bool Selection::is_partial() const {
+  return !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1;
+}
+
+std::string Selection::arguments() const {
+  std::string text;
+  for (const std::string& glob : filters) text += " --filter " + shell_word(glob);
+  for (const std::string& glob : excludes) text += " --exclude " + shell_word(glob);
+  if (shard.count > 1) text += fmt::format(" --shard {}/{}", shard.index, shard.count);
+  if (large) text += " --large";
+  if (shuffle) text += " --shuffle";
+  return text;
+}
+
+std::vector<std::size_t> select_devices(std::string_view selector, const std::vector<const Device*>& devices) {
+  const std::string lower = lower_case(selector);
+  const std::string how = lower.substr(0, lower.find(':'));
+  const bool prefixed = how.size() < lower.size() && (how == "index" || how == "type" || how == "name");
+  const std::string word = prefixed ? lower.substr(how.size() + 1) : lower;
+  if (word.empty() || (prefixed && how == "index" && !whole_number(word)) ||
+      (prefixed && how == "type" && !is_device_type(word))) {
+    throw InputError(fmt::format(
+        "'{}' is not a device selector: write index:N, type:cpu|gpu|accelerator|other or name:TEXT", selector));
+  }
+  if (prefixed) return pick(how, word, devices);
+
+  std::vector<std::size_t> by_name = pick("name", word, devices);
+  const std::string_view other = whole_number(word) ? "index" : "type";
+  std::vector<std::size_t> by_other = pick(other, word, devices);
+  if (by_other.empty()) return by_name;
+  if (by_name.empty() || by_name == by_other) return by_other;
+  throw InputError(
+      fmt::format("the device selector '{0}' has two readings: write {1}:{0} or name:{0}", selector, other));
+}
+
+}  // namespace svmcheck

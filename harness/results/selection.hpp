@@ -1,0 +1,51 @@
+// Which cases and devices a run was asked for.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace svmcheck {
+
+struct Device;
+
+// `*` stands for any run of characters, dots too, and `?` for one. The whole name must match.
+bool glob_matches(std::string_view glob, std::string_view name);
+bool has_wildcard(std::string_view glob);
+
+// The suite `large` holds the cases that run only with --large.
+bool needs_large(std::string_view case_name);
+
+struct Shard {
+  unsigned index = 1;
+  unsigned count = 1;
+
+  // A case's shard follows from its name alone, so that machines and versions agree on it.
+  bool holds(std::string_view case_name) const;
+  bool operator==(const Shard&) const = default;
+};
+
+// Reads "I/N".
+Shard parse_shard(std::string_view text);
+
+struct Selection {
+  std::vector<std::string> filters;
+  std::vector<std::string> excludes;
+  std::vector<std::string> devices;
+  Shard shard;
+  bool large = false;
+  bool shuffle = false;
+
+  bool includes(std::string_view case_name) const;
+  // Whether it leaves out cases or devices that a plain run has.
+  bool is_partial() const;
+  // The options that choose these cases, each after a space.
+  std::string arguments() const;
+  bool operator==(const Selection&) const = default;
+};
+
+// The positions in `devices` that a selector (index:0, type:gpu, name:H200 or a bare word) picks; maybe none.
+// Throws InputError for a malformed selector, and for a bare word whose readings disagree.
+std::vector<std::size_t> select_devices(std::string_view selector, const std::vector<const Device*>& devices);
+
+}  // namespace svmcheck

@@ -1,0 +1,7 @@
+# Each folder here tests one part of svmcheck. Tests that need a driver take it from SVMCHECK_TEST_ICD, a folder of
+# .icd files, and are skipped without it.
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  get_filename_component(folder "${folder}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
