@@ -1,0 +1,47 @@
+// A context with its devices, and the programs built for it so far.
+#pragma once
+
+#include <exception>
+#include <mutex>
+
+#include "harness/cl/capabilities.hpp"
+#include "harness/cl/handles.hpp"
+
+namespace svmcheck::cl {
+
+enum class Order { in_order, out_of_order };
+
+class Context {
+ public:
+  // Its capabilities are those of the first device.
+  explicit Context(std::vector<cl_device_id> devices);
+
+  cl_context get() const { return context_.get(); }
+  cl_platform_id platform() const { return platform_; }
+  cl_device_id device() const { return devices_.front(); }
+  const std::vector<cl_device_id>& devices() const { return devices_; }
+  const Capabilities& capabilities() const { return capabilities_; }
+
+  Queue make_queue(Order order = Order::in_order, std::size_t device_index = 0) const;
+  // Builds `source` on first use; a build that failed is not tried again. The source must outlive the context.
+  Kernel make_kernel(std::string_view source, const char* name);
+  // One work-group size for all launches, since a CPU driver compiles a kernel anew for each.
+  std::size_t group_size(cl_kernel kernel) const;
+
+ private:
+  struct Build {
+    Program program;
+    std::exception_ptr failure;
+  };
+
+  Program build(std::string_view source) const;
+
+  std::vector<cl_device_id> devices_;
+  cl_platform_id platform_;
+  Capabilities capabilities_;
+  Handle<cl_context, api::clReleaseContext> context_;
+  std::mutex builds_mutex_;
+  std::map<const char*, Build> builds_;
+};
+
+}  // namespace svmcheck::cl

@@ -1,0 +1,131 @@
+#include "harness/memory/host_block.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace svmcheck {
+namespace {
+
+constexpr std::size_t guard_before = 64;
+constexpr Byte guard_byte = 0xa7;
+
+// Mapping and first touch cost more than all that a case does with a block, so blocks are reused.
+class BlockPool {
+ public:
+  Byte* take(std::size_t capacity) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = idle_.find(capacity); found != idle_.end()) {
+      idle_bytes_ -= capacity;
+      return idle_.extract(found).mapped();
+    }
+    if (capacity > 1_MiB) shed_large_blocks();
+    void* mapped = mmap(nullptr, capacity + page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) throw std::bad_alloc();
+    auto* const pages = static_cast<Byte*>(mapped);
+    mprotect(pages + capacity, page_size(), PROT_NONE);
+    if (capacity >= 4_MiB) madvise(pages, capacity, MADV_HUGEPAGE);
+    return pages;
+  }
+
+  void give(Byte* pages, std::size_t capacity) {
+    const std::lock_guard lock(mutex_);
+    if (std::uncaught_exceptions() > 0) {
+      stranded_.emplace_back(capacity, pages);
+    } else {
+      keep_or_unmap(pages, capacity);
+    }
+  }
+
+  void reuse_stranded() {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [capacity, pages] : stranded_) keep_or_unmap(pages, capacity);
+    stranded_.clear();
+  }
+
+ private:
+  void keep_or_unmap(Byte* pages, std::size_t capacity) {
+    if (idle_bytes_ + capacity > 128_MiB) {
+      munmap(pages, capacity + page_size());
+    } else {
+      idle_.emplace(capacity, pages);
+      idle_bytes_ += capacity;
+    }
+  }
+
+  // Idle blocks count toward a worker's memory too.
+  void shed_large_blocks() {
+    while (idle_bytes_ > 24_MiB) {
+      const auto largest = idle_.extract(std::prev(idle_.end()));
+      munmap(largest.mapped(), largest.key() + page_size());
+      idle_bytes_ -= largest.key();
+    }
+  }
+
+  std::mutex mutex_;
+  std::multimap<std::size_t, Byte*> idle_;
+  std::vector<std::pair<std::size_t, Byte*>> stranded_;
+  std::size_t idle_bytes_ = 0;
+};
+
+// Never destroyed: a driver's thread may return a block at any time.
+BlockPool& block_pool() {
+  static auto* const pool = new BlockPool;
+  return *pool;
+}
+
+}  // namespace
+
+std::size_t page_size() {
+  static const auto size = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return size;
+}
+
+HostBlock::HostBlock(std::size_t size, Placement placement) : size_(size) {
+  const std::size_t needed = std::max(size + guard_before + placement.alignment, page_size());
+  capacity_ = needed <= 1_MiB ? std::bit_ceil(needed) : (needed + 1_MiB - 1) / 1_MiB * 1_MiB;
+  pages_ = block_pool().take(capacity_);
+  data_ = pages_ + (capacity_ - size - placement.past) / placement.alignment * placement.alignment + placement.past;
+  std::fill(data_ - guard_before, data_, guard_byte);
+  std::fill(end(), pages_ + capacity_, guard_byte);
+}
+
+HostBlock::HostBlock(std::span<const Byte> contents, Placement placement) : HostBlock(contents.size(), placement) {
+  std::copy(contents.begin(), contents.end(), data_);
+}
+
+HostBlock& HostBlock::operator=(HostBlock&& other) noexcept {
+  std::swap(pages_, other.pages_);
+  std::swap(capacity_, other.capacity_);
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+HostBlock::~HostBlock() {
+  if (pages_ != nullptr) block_pool().give(pages_, capacity_);
+}
+
+std::string HostBlock::damage() const {
+  if (pages_ == nullptr) return "";
+  const auto changed = [](const Byte* from, const Byte* to) {
+    return static_cast<std::size_t>(std::count_if(from, to, [](Byte byte) { return byte != guard_byte; }));
+  };
+  const std::size_t before = changed(data_ - guard_before, data_);
+  const std::size_t after = changed(end(), pages_ + capacity_);
+  if (before + after == 0) return "";
+  return fmt::format("{} bytes before a host block of {} bytes, and {} bytes after it, were overwritten", before, size_,
+                     after);
+}
+
+void reuse_stranded_blocks() { block_pool().reuse_stranded(); }
+
+}  // namespace svmcheck

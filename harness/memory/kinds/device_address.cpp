@@ -1,0 +1,49 @@
+// A buffer with a fixed address on the device, from cl_ext_buffer_device_address.
+#include <array>
+
+#include "harness/memory/buffer_allocation.hpp"
+
+namespace svmcheck {
+namespace {
+
+class AddressedBuffer final : public BufferAllocation {
+ public:
+  AddressedBuffer(const Request& request, cl::Buffer object)
+      : BufferAllocation(request.kind, request.contents.size(), std::move(object)),
+        addresses_(request.context.devices().size()) {
+    check(cl::api::clGetMemObjectInfo(buffer(), CL_MEM_DEVICE_ADDRESS_EXT, addresses_.size() * sizeof(cl_ulong),
+                                      addresses_.data(), nullptr));
+  }
+
+  Byte* address() const override { return reinterpret_cast<Byte*>(addresses_.front()); }
+  cl::Outcome bind_pointer(cl_kernel kernel, cl_uint index, const void* pointer) const override {
+    return cl::api::clSetKernelArgDevicePointerEXT(kernel, index, reinterpret_cast<cl_ulong>(pointer));
+  }
+
+ private:
+  std::vector<cl_ulong> addresses_;
+};
+
+std::unique_ptr<Allocation> create_addressed(const Request& request) {
+  const std::array<cl_mem_properties, 3> properties{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
+  cl::Buffer buffer(check(cl::api::clCreateBufferWithProperties(request.context.get(), properties.data(), request.flags,
+                                                                request.contents.size(), nullptr)));
+  return with_contents_written(std::make_unique<AddressedBuffer>(request, std::move(buffer)), request);
+}
+
+const char* missing_addresses(const cl::Capabilities& device) {
+  // The kernels' structs hold device addresses in the host's pointers.
+  const bool fits = device.address_bits == 8 * sizeof(void*);
+  return device.has("cl_ext_buffer_device_address") && fits ? nullptr : "cl_ext_buffer_device_address";
+}
+
+}  // namespace
+
+extern constinit const Kind device_address_kind{"device_address",
+                                                "Buffer with a device address",
+                                                trait::of_buffers | trait::pointers,
+                                                CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
+                                                missing_addresses,
+                                                create_addressed};
+
+}  // namespace svmcheck

@@ -1,0 +1,108 @@
+#include "harness/testing/case.hpp"
+
+#include "harness/memory/buffer_allocation.hpp"
+#include "harness/testing/gate.hpp"
+#include "harness/testing/launch.hpp"
+#include "harness/testing/memory.hpp"
+#include "kernels/sources.hpp"
+
+namespace svmcheck {
+namespace {
+
+bool abandoned = false;
+
+}  // namespace
+
+cl_command_queue Case::queue() {
+  if (queue_ == nullptr) queue_ = make_queue();
+  return queue_;
+}
+
+cl_command_queue Case::make_queue(cl::Order order, std::size_t device_index) {
+  return queues_.emplace_back(keep(context().make_queue(order, device_index)).get());
+}
+
+void Case::switch_context(std::vector<cl_device_id> devices) {
+  setting_.context = &keep_new<cl::Context>(std::move(devices));
+  queue_ = nullptr;
+}
+
+HostBlock Case::pattern(std::size_t size, Placement placement) {
+  HostBlock bytes(size, placement);
+  fill_pattern(bytes, random_.next());
+  return bytes;
+}
+
+Memory& Case::allocate(const Kind& kind, std::size_t size, cl_mem_flags flags) {
+  require_kind(kind, device());
+  return allocate_holding(kind, pattern(size), flags);
+}
+
+Memory& Case::allocate_holding(const Kind& kind, HostBlock contents, cl_mem_flags flags) {
+  std::unique_ptr<Allocation> allocation = create_allocation({kind, context(), queue(), contents, flags});
+  return adopt(std::move(allocation), std::move(contents));
+}
+
+Memory& Case::adopt(std::unique_ptr<Allocation> allocation, HostBlock contents) {
+  return *memories_.emplace_back(&keep_new<Memory>(*this, std::move(allocation), std::move(contents)));
+}
+
+Memory& Case::adopt_buffer(cl_mem buffer, HostBlock contents) {
+  auto allocation = std::make_unique<BufferAllocation>(kind_named("buffer"), contents.size(), cl::Buffer(buffer));
+  return adopt(std::move(allocation), std::move(contents));
+}
+
+Launch& Case::kernel(std::string_view file, const char* name) {
+  return keep_new<Launch>(context(), context().make_kernel(kernels::source(file), name));
+}
+
+Gate& Case::gate() { return *gates_.emplace_back(&keep_new<Gate>(context().get())); }
+
+void Case::own(void* object, void (*destroy)(void*)) {
+  const std::lock_guard lock(mutex_);
+  owned_.emplace_back(object, destroy);
+}
+
+void Case::abandon() { abandoned = true; }
+
+bool Case::context_abandoned() { return abandoned; }
+
+void Case::TestBody() {
+  std::optional<std::string> unsupported;
+  const auto guarded = [&](auto step) {
+    try {
+      step();
+    } catch (const cl::Refused& refused) {
+      report({FaultClass::error_code, refused.call(), refused.what(), std::nullopt, true});
+    } catch (const cl::Unsupported& reason) {
+      unsupported = reason.what();
+    } catch (const CaseOver&) {
+      return;
+    }
+  };
+  guarded([&] {
+    if (setting_.kind != nullptr) require_kind(kind(), device());
+    body();
+  });
+  if (abandoned) return;
+  guarded([&] { wind_up(); });
+  for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);
+  reuse_stranded_blocks();
+  if (unsupported && !HasFailure()) GTEST_SKIP() << *unsupported;
+}
+
+// Releasing anything while a command waits for a user event is undefined, so the gates come first.
+void Case::wind_up() {
+  for (Gate* gate : gates_) gate->open();
+  const auto finish_all = [&] {
+    for (cl_command_queue each : queues_) cl::api::clFlush(each);
+    for (cl_command_queue each : queues_) cl::api::clFinish(each);
+  };
+  finish_all();
+  for (Memory* memory : memories_) memory->raw().unmap_all();
+  finish_all();
+  if (HasFailure()) return;
+  for (Memory* memory : memories_) memory->expect_surroundings_intact();
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,42 @@
+#include "harness/testing/gate.hpp"
+
+namespace svmcheck {
+
+Gate::Gate(cl_context context) : event_(check(cl::api::clCreateUserEvent(context))) {}
+
+Gate::~Gate() {
+  if (opener_.joinable()) opener_.join();
+}
+
+void Gate::settle(cl_int status) {
+  if (!opened_.exchange(true)) outcome_ = cl::api::clSetUserEventStatus(event_.get(), status);
+}
+
+void Gate::open() {
+  if (opener_.joinable()) {
+    {
+      const std::lock_guard lock(mutex_);
+      due_ = true;
+    }
+    wake_.notify_one();
+    opener_.join();
+  }
+  settle(CL_COMPLETE);
+  check(std::exchange(outcome_, {}));
+}
+
+void Gate::fail() {
+  settle(-1);
+  check(outcome_);
+}
+
+void Gate::open_within(std::chrono::microseconds delay) {
+  opener_ = std::thread([this, delay] {
+    std::unique_lock lock(mutex_);
+    if (wake_.wait_for(lock, delay, [this] { return due_; })) return;
+    lock.unlock();
+    settle(CL_COMPLETE);
+  });
+}
+
+}  // namespace svmcheck

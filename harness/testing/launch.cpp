@@ -1,0 +1,59 @@
+#include "harness/testing/launch.hpp"
+
+#include <map>
+
+#include "harness/testing/memory.hpp"
+
+namespace svmcheck {
+
+cl::Kernel Launch::clone() const {
+  need(context_.capabilities().version >= 210, "clCloneKernel needs OpenCL 2.1");
+  return cl::Kernel(check(cl::api::clCloneKernel(get())));
+}
+
+void Launch::set(cl_uint index, const Memory& memory) { check(memory.raw().bind(get(), index)); }
+
+void Launch::set(cl_uint index, const PointerInto& pointer) {
+  check(pointer.memory.raw().bind_pointer(get(), index, pointer.memory.address(pointer.offset)));
+}
+
+void Launch::set(cl_uint index, cl_mem buffer) { check(cl::api::clSetKernelArg(get(), index, sizeof buffer, &buffer)); }
+
+void Launch::set(cl_uint index, cl_uint value) { check(cl::api::clSetKernelArg(get(), index, sizeof value, &value)); }
+
+Launch& Launch::declare(const std::vector<Memory*>& memories) {
+  std::map<cl_kernel_exec_info, std::vector<const void*>> sets;
+  for (const Memory* memory : memories) {
+    if (memory->kind().declared_by != 0) sets[memory->kind().declared_by].push_back(memory->address());
+  }
+  for (const auto& [name, pointers] : sets) check(declare_pointers(name, pointers));
+  return *this;
+}
+
+cl::Outcome Launch::declare_pointers(cl_kernel_exec_info set, const std::vector<const void*>& pointers) {
+  const HostBlock& list = spoiled_lists_.emplace_back(bytes_of(pointers));
+  const cl::Outcome outcome =
+      cl::api::clSetKernelExecInfo(get(), set, list.size(), pointers.empty() ? nullptr : list.data());
+  std::fill(list.begin(), list.end(), 0);
+  return outcome;
+}
+
+cl::Outcome Launch::set_flag(cl_kernel_exec_info flag, cl_bool value) {
+  return cl::api::clSetKernelExecInfo(get(), flag, sizeof value, &value);
+}
+
+cl::Outcome Launch::enqueue(cl::On on, cl_uint dimensions, std::array<std::size_t, 3> items) {
+  if (group_size_ == 0) group_size_ = context_.group_size(get());
+  const std::array<std::size_t, 3> group{group_size_, 1, 1};
+  items[0] = (items[0] + group_size_ - 1) / group_size_ * group_size_;
+  return cl::api::clEnqueueNDRangeKernel(on.queue, get(), dimensions, nullptr, items.data(), group.data(),
+                                         SVMCHECK_EVENTS(on));
+}
+
+cl::Outcome Launch::try_run(cl::On on, std::size_t items) { return enqueue(on, 1, {items, 1, 1}); }
+
+const char* Launch::run_grid(cl::On on, cl_uint dimensions, std::array<std::size_t, 3> items) {
+  return check(enqueue(on, dimensions, items));
+}
+
+}  // namespace svmcheck

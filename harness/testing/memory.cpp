@@ -1,0 +1,207 @@
+#include "harness/testing/memory.hpp"
+
+#include <algorithm>
+
+#include "harness/testing/launch.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr std::size_t small_memory = 128_KiB;
+
+// The bytes of a range that a kernel touches; `sampled` in bytes.cl is the other half of this.
+struct Sample {
+  explicit Sample(std::size_t range_size)
+      : size(range_size), stride(size <= small_memory ? 1 : size / 8192 | 1), count((size + stride - 2) / stride + 1) {}
+
+  std::size_t at(std::size_t i) const { return std::min(i * stride, size - 1); }
+
+  std::size_t size;
+  std::size_t stride;
+  std::size_t count;
+};
+
+}  // namespace
+
+Mapping& Mapping::expect_current() {
+  memory_->expect_equal({data_, range_.size}, range_.offset, std::string(call_) + " showed");
+  return *this;
+}
+
+Mapping& Mapping::write() { return write(range_); }
+
+Mapping& Mapping::write(Range part) {
+  const std::span<Byte> expected = memory_->changed_by("a write through a map", part);
+  alter(expected, memory_->random_.next());
+  std::copy(expected.begin(), expected.end(), data_ + (part.offset - range_.offset));
+  return *this;
+}
+
+void Mapping::unmap(cl::On on) { memory_->last_call_ = check(memory_->raw().unmap(on, data_)); }
+
+void Arrival::expect_right() const {
+  expect_bytes(got, expected, observation);
+  expect_guards(got.damage(), observation.call);
+}
+
+Memory::Memory(Case& test, std::unique_ptr<Allocation> allocation, HostBlock contents)
+    : test_(test),
+      queue_(test.queue()),
+      random_(test.random().next()),
+      expected_(std::move(contents)),
+      allocation_(std::move(allocation)) {}
+
+std::span<Byte> Memory::changed_by(const char* call, Range range) {
+  last_call_ = call;
+  if (size() <= small_memory) {
+    if (old_.size() == 0) old_ = HostBlock(size());
+    std::copy(expected_.begin(), expected_.end(), old_.begin());
+  }
+  return expected_.part(range);
+}
+
+const HostBlock& Memory::write(cl::On on, Range range, Placement source) {
+  const std::span<Byte> expected = changed_by("", range);
+  alter(expected, random_.next());
+  const HostBlock& bytes = test_.keep(HostBlock(expected, source));
+  last_call_ = check(raw().write(on, range, bytes.data()));
+  return bytes;
+}
+
+Arrival& Memory::start_read(cl::On on, Range range, Placement destination) {
+  Arrival& arrival = test_.keep(Arrival{HostBlock(range.size, destination), HostBlock(expected_.part(range))});
+  poison(arrival.got, arrival.expected);
+  arrival.observation = {check(raw().read(on, range, arrival.got.data())), "the host received", range.offset};
+  return arrival;
+}
+
+void Memory::copy_from(cl::On on, Range range, const Memory& source, std::size_t source_offset) {
+  const char* call = check(raw().copy_from(on, range, source.raw(), source_offset));
+  std::copy_n(source.expected_.data() + source_offset, range.size, changed_by(call, range).begin());
+}
+
+const HostBlock& Memory::fill(cl::On on, Range range, std::size_t pattern_size) {
+  const HostBlock& pattern = test_.keep(HostBlock(pattern_size));
+  fill_pattern(pattern, random_.next());
+  // So that a fill that stops short shows in its last byte, even with a pattern of one.
+  if (pattern[pattern_size - 1] == expected_[range.end() - 1]) pattern[pattern_size - 1] ^= 0x55;
+  repeat_pattern(changed_by("", range), pattern);
+  last_call_ = check(raw().fill(on, range, pattern.data(), pattern_size));
+  return pattern;
+}
+
+void Memory::migrate(cl::On on, cl_mem_migration_flags flags) { last_call_ = check(raw().migrate(on, flags)); }
+
+Mapping Memory::map(cl::On on, cl_map_flags flags, Range range) {
+  const cl::Made<Byte*> mapped = raw().map(on, flags, range);
+  return {*this, range, check(mapped), mapped.call};
+}
+
+Launch& scrambler(Case& test) { return test.kernel("bytes.cl", "scramble"); }
+
+void Memory::scramble(cl::On on, Range range) {
+  if (scrambler_ == nullptr) scrambler_ = &scrambler(test_);
+  scramble_with(scrambler_->with(*this), on, range);
+}
+
+void Memory::scramble_with(Launch& kernel, cl::On on, Range range, std::size_t argument_offset) {
+  const Sample sample(range.size);
+  const Byte key = random_.next() | 1;
+  cl_uint index = 1;
+  for (const std::size_t value :
+       {std::size_t{key}, range.offset - argument_offset, sample.size, sample.stride, sample.count}) {
+    kernel.set(index++, value);
+  }
+  Byte* const expected = changed_by(kernel.run(on, sample.count), range).data();
+  for (std::size_t i = 0; i < sample.count; ++i) expected[sample.at(i)] = expected[sample.at(i)] * 5 + key;
+}
+
+void Memory::stamp(cl::On on, Range range) {
+  const Byte key = random_.next();
+  const char* call = test_.kernel("bytes.cl", "stamp").with(*this, key, range.offset, range.size).run(on, range.size);
+  const std::span<Byte> expected = changed_by(call, range);
+  for (std::size_t i = 0; i < range.size; ++i) expected[i] = i * 7 + (i >> 8) + key;
+}
+
+void Memory::host_writes(Range range, cl_command_queue queue) {
+  alter(changed_by("", range), random_.next());
+  host_stores(range, queue);
+}
+
+void Memory::host_stores(Range range, cl_command_queue queue) {
+  const std::span<const Byte> bytes = expected_.part(range);
+  const cl::On on{or_own(queue), CL_TRUE};
+  if (kind().has(trait::direct)) {
+    check(cl::api::clFinish(on.queue));
+    std::copy(bytes.begin(), bytes.end(), address(range.offset));
+    last_call_ = "a store by the host";
+  } else if (kind().has(trait::maps)) {
+    Mapping mapping = map(on, CL_MAP_WRITE, range);
+    std::copy(bytes.begin(), bytes.end(), mapping.data());
+    mapping.unmap(on);
+    check(cl::api::clFinish(on.queue));
+  } else {
+    last_call_ = check(raw().write(on, range, bytes.data()));
+  }
+}
+
+Observation Memory::observation(Range range, const std::string& how) const {
+  return {last_call_, how, range.offset, 1, old_.size() > 0 ? old_.part(range) : std::span<Byte>()};
+}
+
+void Memory::expect_equal(std::span<const Byte> got, std::size_t offset, const std::string& how) const {
+  const Range range{offset, got.size()};
+  expect_bytes(got, expected_.part(range), observation(range, how));
+}
+
+void Memory::expect_host_sees(cl_command_queue queue) {
+  const cl::On on{or_own(queue), CL_TRUE};
+  if (kind().has(trait::direct)) {
+    check(cl::api::clFinish(on.queue));
+    expect_equal({address(), size()}, 0, "the host saw");
+  } else if (kind().has(trait::maps)) {
+    check(raw().unmap(on, map(on, CL_MAP_READ, whole()).expect_current().data()));
+    check(cl::api::clFinish(on.queue));
+  } else {
+    expect_read_gives(queue);
+  }
+}
+
+void Memory::expect_read_gives(cl_command_queue queue) {
+  const HostBlock got(size());
+  poison(got, expected_);
+  const char* call = check(raw().read({or_own(queue), CL_TRUE}, whole(), got.data()));
+  expect_equal(got, 0, std::string(call) + " gave");
+  expect_guards(got.damage(), call);
+}
+
+void Memory::expect_kernel_sees(cl_command_queue queue) {
+  const Sample sample(size());
+  const HostBlock sampled(sample.stride > 1 ? sample.count : 0);
+  for (std::size_t i = 0; i < sampled.size(); ++i) sampled[i] = expected_[sample.at(i)];
+  const HostBlock& expected = sample.stride > 1 ? sampled : expected_;
+  const HostBlock seen(sample.count);
+  poison(seen, expected);
+
+  cl_mem output = test_
+                      .keep(cl::Buffer(check(cl::api::clCreateBuffer(test_.context().get(), CL_MEM_COPY_HOST_PTR,
+                                                                     seen.size(), seen.data()))))
+                      .get();
+  test_.kernel("bytes.cl", "gather")
+      .with(*this, output, 0U, sample.size, sample.stride, sample.count)
+      .run({or_own(queue)}, sample.count);
+  check(cl::api::clEnqueueReadBuffer(or_own(queue), output, CL_TRUE, 0, seen.size(), seen.data(), 0, nullptr, nullptr));
+  Observation how = observation(whole(), "a kernel saw");
+  how.stride = sample.stride;
+  expect_bytes(seen, expected, how);
+}
+
+void Memory::expect_everywhere(cl_command_queue queue) {
+  expect_kernel_sees(queue);
+  expect_host_sees(queue);
+  if ((kind().traits & (trait::direct | trait::maps)) != 0) expect_read_gives(queue);
+}
+
+void Memory::expect_surroundings_intact() { expect_guards(raw().damage(queue_), last_call_); }
+
+}  // namespace svmcheck

@@ -1,0 +1,101 @@
+#include "harness/testing/scenario.hpp"
+
+#include <map>
+
+#include "harness/results/text.hpp"
+
+namespace svmcheck {
+namespace {
+
+struct RegisteredScenario {
+  std::optional<Rule> rule;
+  Cases cases;
+  CaseFactory factory;
+};
+
+struct RegisteredCase {
+  CaseInfo info;
+  const Kind* kind;
+  const void* parameter;
+};
+
+struct Registry {
+  std::map<std::string, Requirement> requirements;
+  std::map<std::string, RegisteredScenario, std::less<>> scenarios;
+  std::map<std::string, std::map<std::string, RegisteredCase>, std::less<>> expanded;
+};
+
+Registry& registry() {
+  static Registry instance;
+  return instance;
+}
+
+// Names are made only for the scenarios that a process needs.
+const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, const RegisteredScenario& scenario) {
+  const auto [entry, first_use] = registry().expanded.try_emplace(name);
+  if (!first_use || scenario.cases.generated) return entry->second;
+  const std::vector<Variant> no_parameter(1);
+  for (const Variant& variant : scenario.cases.variants.empty() ? no_parameter : scenario.cases.variants) {
+    const std::optional<Rule>& rule = variant.rule ? variant.rule : scenario.rule;
+    if (!rule) throw std::logic_error(name + " cites no rule");
+    Kinds kinds = variant.kinds.empty() ? scenario.cases.kinds : variant.kinds;
+    if (kinds.empty()) kinds.push_back(nullptr);
+    for (const Kind* kind : kinds) {
+      CaseInfo info{name, rule->id(), kind != nullptr ? std::string(kind->name) : "", scenario.cases.alone,
+                    scenario.cases.brief};
+      if (kind != nullptr) info.name += "." + info.kind;
+      if (!variant.name.empty()) info.name += "." + variant.name;
+      if (!entry->second.emplace(info.name, RegisteredCase{info, kind, variant.value.get()}).second) {
+        throw std::logic_error("two cases are named " + info.name);
+      }
+    }
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+Rule::Rule(std::string id, FaultClass fault_class, Section section, const char* since, std::string text,
+           const char* untestable)
+    : id_(std::move(id)) {
+  const Requirement requirement{id_, std::move(text), section.title, section.link, since, fault_class, untestable};
+  const auto [entry, added] = registry().requirements.emplace(id_, requirement);
+  if (!added && entry->second.text != requirement.text) throw std::logic_error("two rules are named " + id_);
+}
+
+Plan<NoParameter> over(Kinds kinds) { return {{std::move(kinds)}}; }
+
+Plan<NoParameter> once() { return {}; }
+
+Scenario::Scenario(std::string name, std::optional<Rule> rule, Cases cases, CaseFactory factory) {
+  const auto [entry, added] =
+      registry().scenarios.emplace(std::move(name), RegisteredScenario{std::move(rule), std::move(cases), factory});
+  if (!added) throw std::logic_error("two scenarios are named " + entry->first);
+}
+
+Catalog registered_catalog() {
+  Catalog catalog{.requirements = registry().requirements};
+  for (const auto& [name, scenario] : registry().scenarios) {
+    for (const auto& [case_name, registered] : cases_of(name, scenario)) catalog.cases.push_back(registered.info);
+  }
+  return catalog;
+}
+
+Case* make_case(const CaseInfo& info, cl::Context& context, std::uint64_t seed) {
+  const auto scenario = registry().scenarios.find(scenario_of(info.name));
+  if (scenario == registry().scenarios.end()) throw std::logic_error("there is no case " + info.name);
+  // A case's data follow from its name, so that it sees the same bytes alone as in any batch.
+  CaseSetting setting{.context = &context, .seed = Random(seed).next() ^ stable_hash(info.name), .input = info.input};
+  if (!scenario->second.cases.generated) {
+    const RegisteredCase& registered = cases_of(scenario->first, scenario->second).at(info.name);
+    setting.kind = registered.kind;
+    setting.parameter = registered.parameter;
+  } else if (!info.kind.empty()) {
+    setting.kind = &kind_named(info.kind);
+  }
+  return scenario->second.factory(std::move(setting));
+}
+
+const Requirement& registered_requirement(const std::string& id) { return registry().requirements.at(id); }
+
+}  // namespace svmcheck

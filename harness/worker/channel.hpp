@@ -1,0 +1,16 @@
+// The worker's end of what harness/results/protocol.hpp describes.
+#pragma once
+
+#include "harness/results/json.hpp"
+
+namespace svmcheck {
+
+// Also starts to publish each OpenCL call. False when no supervisor started this process.
+bool open_channel();
+std::string read_job();
+void send_to_supervisor(const Json& message);
+void wait_for_supervisor();
+// The time that the main thread has spent inside OpenCL calls so far.
+double driver_seconds();
+
+}  // namespace svmcheck

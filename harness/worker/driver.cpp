@@ -1,0 +1,117 @@
+#include "harness/worker/driver.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+namespace svmcheck {
+namespace {
+
+// A folder with one .icd file: the only way of choosing a driver that both loaders know.
+class VendorFolder {
+ public:
+  explicit VendorFolder(const std::string& library) {
+    for (const char* parent : {static_cast<const char*>(std::getenv("TMPDIR")), "/tmp", "/dev/shm", "."}) {
+      if (parent == nullptr) continue;
+      path_ = std::string(parent) + "/svmcheck-XXXXXX";
+      if (mkdtemp(path_.data()) == nullptr) continue;
+      if (std::ofstream(path_ + "/driver.icd") << library << std::endl) return;
+      remove();
+    }
+    throw std::runtime_error("no temporary folder can be written");
+  }
+  VendorFolder(const VendorFolder&) = delete;
+  VendorFolder& operator=(const VendorFolder&) = delete;
+  ~VendorFolder() { remove(); }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  void remove() const {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  std::string path_;
+};
+
+std::string dotted(int version) { return fmt::format("{}.{}", version / 100, version / 10 % 10); }
+
+bool concerns_memory(std::string_view extension) {
+  for (const std::string_view word :
+       {"svm", "mem", "buffer_device_address", "host_ptr", "int64_base_atomics", "int64_extended_atomics"}) {
+    if (extension.find(word) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<cl_device_id> load_driver(const std::string& library) {
+  cl::loader_path();
+  std::vector<cl_platform_id> platforms;
+  {
+    const VendorFolder folder(library);
+    setenv("OCL_ICD_VENDORS", (folder.path() + "/").c_str(), 1);
+    unsetenv("OCL_ICD_FILENAMES");
+    unsetenv("OPENCL_VENDOR_PATH");
+    platforms = cl::platforms();
+  }
+  if (platforms.empty()) {
+    // The loaders keep the reason to themselves.
+    if (dlopen(library.c_str(), RTLD_NOW) == nullptr) throw std::runtime_error(fmt::format("dlopen: {}", dlerror()));
+    throw std::runtime_error("the library opens, but gives the loader no OpenCL platform");
+  }
+  std::vector<cl_device_id> devices;
+  for (cl_platform_id platform : platforms) {
+    for (cl_device_id device : cl::devices_of(platform)) devices.push_back(device);
+  }
+  return devices;
+}
+
+Device describe_device(cl_device_id device) {
+  const cl::Capabilities found = cl::read_capabilities(device);
+  std::vector<std::string> c_versions;
+  c_versions.reserve(found.c_versions.size());
+  for (const int version : found.c_versions) c_versions.push_back(dotted(version));
+  std::vector<std::string> extensions;
+  for (const auto& [name, version] : found.extensions) {
+    if (concerns_memory(name)) extensions.push_back(name);
+  }
+  const auto accessible = [](cl_bitfield usm) { return (usm & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0; };
+  return {.name = found.name,
+          .platform = found.platform,
+          .vendor = found.vendor,
+          .type = found.type,
+          .driver_version = found.driver_version,
+          .loader = cl::loader_path(),
+          // The gate compares the truth values, so none of them may depend on the machine that the driver runs on.
+          .capabilities = {
+              {"opencl_version", dotted(found.version)},
+              {"opencl_c_versions", c_versions},
+              {"opencl_c_features", std::vector(found.c_features.begin(), found.c_features.end())},
+              {"memory_extensions", extensions},
+              {"svm_coarse", found.has_svm()},
+              {"svm_fine", found.has_svm(CL_DEVICE_SVM_FINE_GRAIN_BUFFER)},
+              {"svm_system", found.has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)},
+              {"svm_atomics", found.has_svm(CL_DEVICE_SVM_ATOMICS)},
+              {"usm_host", accessible(found.usm_host)},
+              {"usm_device", accessible(found.usm_device)},
+              {"usm_shared", accessible(found.usm_shared)},
+              {"device_address", found.has("cl_ext_buffer_device_address")},
+              {"unified_svm", found.has("cl_khr_unified_svm")},
+              {"unified_memory", found.unified_memory},
+              {"images", found.images},
+              {"out_of_order_queues", found.out_of_order_queues},
+              {"base_alignment", std::uint64_t{found.base_alignment}},
+              {"max_allocation", std::uint64_t{found.max_allocation}},
+              {"global_memory", std::uint64_t{found.global_memory}},
+              {"address_bits", std::uint64_t{found.address_bits}},
+              {"compute_units", std::uint64_t{found.compute_units}},
+          }};
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,14 @@
+// Loads one driver, and describes its devices.
+#pragma once
+
+#include "harness/cl/capabilities.hpp"
+#include "harness/results/model.hpp"
+
+namespace svmcheck {
+
+// Makes `library` the only driver that the loader knows, and returns the devices of all its platforms. Throws with
+// the cause when it does not load.
+std::vector<cl_device_id> load_driver(const std::string& library);
+Device describe_device(cl_device_id device);
+
+}  // namespace svmcheck

@@ -1,0 +1,86 @@
+#include "harness/worker/run_cases.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <nlohmann/json.hpp>
+
+#include "harness/testing/scenario.hpp"
+#include "harness/worker/channel.hpp"
+
+namespace svmcheck {
+namespace {
+
+void blame(Result& result, const std::vector<Finding>& findings) {
+  const auto weight = [](const Finding& finding) {
+    return std::pair(severity_of(Status::fail, finding.fault_class), finding.refused);
+  };
+  const Finding& worst = *std::max_element(findings.begin(), findings.end(),
+                                           [&](const Finding& a, const Finding& b) { return weight(a) < weight(b); });
+  // Where the rule is about order, wrong data is how a wrong order shows.
+  if (worst.fault_class != FaultClass::data || result.fault_class != FaultClass::ordering)
+    result.fault_class = worst.fault_class;
+  result.call = worst.call;
+  result.message = worst.message;
+  result.bytes = worst.bytes;
+  result.refused = worst.refused;
+}
+
+Result result_of(const CaseInfo& info, const ::testing::TestResult& test) {
+  Result result{info.name, Status::pass, registered_requirement(info.requirement).fault_class, info.requirement,
+                info.kind};
+  const std::vector<Finding> findings = take_findings();
+  if (test.total_part_count() > 0) result.message = test.GetTestPartResult(0).message();
+  if (!findings.empty()) {
+    result.status = Status::fail;
+    blame(result, findings);
+  } else if (test.Skipped()) {
+    result.status = Status::unsupported;
+    result.message.erase(result.message.find_last_not_of('\n') + 1);
+  } else if (test.Failed()) {
+    // An exception that no check threw, such as std::bad_alloc, is svmcheck's trouble and not the driver's.
+    result.status = test.GetTestPartResult(0).file_name() == nullptr ? Status::notrun : Status::fail;
+  }
+  return result;
+}
+
+class ChannelReporter final : public ::testing::EmptyTestEventListener {
+ public:
+  explicit ChannelReporter(const std::vector<CaseInfo>& cases) : next_(cases.begin()) {}
+
+  void OnTestStart(const ::testing::TestInfo& /*test*/) override {
+    send_to_supervisor({{"event", "start"}});
+    wait_for_supervisor();
+    started_ = std::chrono::steady_clock::now();
+    driver_seconds_before_ = driver_seconds();
+  }
+
+  void OnTestEnd(const ::testing::TestInfo& test) override {
+    Result result = result_of(*next_++, *test.result());
+    result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+    send_to_supervisor(
+        {{"event", "end"}, {"result", result}, {"driver_seconds", driver_seconds() - driver_seconds_before_}});
+  }
+
+ private:
+  std::vector<CaseInfo>::const_iterator next_;
+  std::chrono::steady_clock::time_point started_;
+  double driver_seconds_before_ = 0;
+};
+
+}  // namespace
+
+void run_cases(const std::vector<CaseInfo>& cases, cl::Context& context, std::uint64_t seed) {
+  ::testing::InitGoogleTest();
+  // The tests of one suite run in the order of their registration, which lets the supervisor shuffle and replay.
+  for (const CaseInfo& info : cases) {
+    ::testing::RegisterTest("svmcheck", info.name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
+                            [&info, &context, seed] { return make_case(info, context, seed); });
+  }
+  ::testing::TestEventListeners& listeners = ::testing::UnitTest::GetInstance()->listeners();
+  delete listeners.Release(listeners.default_result_printer());
+  listeners.Append(new ChannelReporter(cases));
+  // Each result has been sent on its own.
+  [[maybe_unused]] const int any_failed = RUN_ALL_TESTS();
+}
+
+}  // namespace svmcheck

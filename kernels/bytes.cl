@@ -1,0 +1,49 @@
+// Kernels that any device can build: no pointers in memory, and no optional feature.
+
+// Work-item i stands for byte i * stride of a range, and the last work-item for its last byte.
+uint sampled(uint i, uint stride, uint size) { return min(i * stride, size - 1); }
+
+kernel void gather(global const uchar* memory, global uchar* seen, uint offset, uint size, uint stride, uint count) {
+  const uint i = get_global_id(0);
+  if (i < count) seen[i] = memory[offset + sampled(i, stride, size)];
+}
+
+// Changes every byte that it touches, and two of them do not commute, so that a wrong order shows.
+kernel void scramble(global uchar* memory, uint key, uint offset, uint size, uint stride, uint count) {
+  const uint i = get_global_id(0);
+  if (i < count) {
+    const uint at = offset + sampled(i, stride, size);
+    memory[at] = memory[at] * 5 + key;
+  }
+}
+
+// Writes without reading, for CL_MEM_WRITE_ONLY.
+kernel void stamp(global uchar* memory, uint key, uint offset, uint count) {
+  const uint i = get_global_id(0);
+  if (i < count) memory[offset + i] = i * 7 + (i >> 8) + key;
+}
+
+kernel void gather_constant(constant uchar* memory, global uchar* seen, uint count) {
+  const uint i = get_global_id(0);
+  if (i < count) seen[i] = memory[i];
+}
+
+// Each work-item takes 16 ints.
+kernel void double_ints(global int* values, uint count) {
+  const uint first = get_global_id(0) * 16;
+  for (uint i = first; i < min(first + 16, count); ++i) values[i] *= 2;
+}
+
+kernel void store_sums(global int* values, int a, int b, uint count) {
+  const uint i = get_global_id(0);
+  if (i < count) values[i] = a + b + i;
+}
+
+// out = in + a number that differs at every point of a 1-, 2- or 3-dimensional grid. Pitches count ints.
+kernel void add_position(global const int* in, global int* out, uint width, uint row_pitch, uint slice_pitch) {
+  const uint x = get_global_id(0);
+  const uint y = get_global_id(1);
+  const uint z = get_global_id(2);
+  const uint at = z * slice_pitch + y * row_pitch + x;
+  if (x < width) out[at] = in[at] + 1 + x + 1000 * y + 100000 * z;
+}

@@ -1,0 +1,61 @@
+// The structs that host and device share. This file is both C++ and OpenCL C.
+#ifndef SVMCHECK_LAYOUTS_H
+#define SVMCHECK_LAYOUTS_H
+
+#ifdef __cplusplus
+#define SHARED
+namespace svmcheck::layout {
+using uchar = unsigned char;
+using uint = unsigned int;
+#else
+#define SHARED global
+#endif
+
+struct Element {
+  SHARED float* internal;
+  SHARED float* external;
+  float value;
+  float sum;
+};
+
+// A list or a ring uses `next`; a tree or a graph uses both links.
+struct Node {
+  SHARED struct Node* next;
+  SHARED struct Node* other;
+  uint value;
+  uint visits;
+};
+
+// Where a walk starts, and what it found. OpenCL C 1.2 takes no pointer to a pointer as an argument.
+struct Walk {
+  SHARED struct Node* start;
+  SHARED struct Node* last;
+  uint route;  // Bit i, counted round and round, makes step i follow `other`.
+  uint limit;
+  uint steps;
+  uint digest;
+};
+
+struct Slot {
+  SHARED uchar* target;
+  uint seen;
+  uint key;
+};
+
+// Members of every alignment, so that host and device disagree on it if they disagree on any.
+struct Mixed {
+  uchar tag;
+  SHARED uchar* first;
+  unsigned short half_word;
+  uint word;
+  uchar bytes[3];
+  SHARED uchar* second;
+  float real;
+};
+
+#ifdef __cplusplus
+}  // namespace svmcheck::layout
+#undef SHARED
+#endif
+
+#endif
