@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include "harness/cli/arguments.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/results/json.hpp"
+#include "harness/results/text.hpp"
+#include "reports/formats.hpp"
+#include "reports/terminal.hpp"
+
+namespace svmcheck {
+
+ExitCode compare_command(const Invocation& invocation) {
+  std::optional<std::string> out;
+  GateOptions gate;
+  const std::vector<std::string> paths =
+      Arguments("compare OLD NEW [options]",
+                "Says whether the driver behind NEW is safe to take in place of OLD's. Each is a results.json or its "
+                "folder;\nOLD may also be a baseline.")
+          .text("out", "DIR", out, "also write report.html, summary.md and junit.xml with the verdict")
+          .gate(gate)
+          .parse(invocation.words, 2, 2);
+
+  const Baseline baseline = load_baseline(paths[0]);
+  const Run run = load_results(paths[1]);
+  const Verdict verdict = judge(run, &baseline, gate);
+  const Palette palette(stdout);
+  const std::string failures = failures_text(run, verdict, palette);
+  say(verdict_text(run, verdict, palette) + (failures.empty() ? "" : "\n" + failures));
+  if (out) {
+    write_reports(*out, run, verdict, Keep::reports_only);
+    say(fmt::format("Report: {}\n", one_line((std::filesystem::absolute(*out) / "report.html").string())));
+  }
+  return verdict.code;
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,2 @@
+svmcheck_folder(run
+  USES svmcheck_results)

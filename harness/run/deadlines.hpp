@@ -1,0 +1,31 @@
+// How long to wait for one device, in seconds. The figures grow with what the device has shown, so that a slow or a
+// loaded one is not taken for a hung one.
+#pragma once
+
+#include "harness/results/model.hpp"
+
+namespace svmcheck {
+
+class Deadlines {
+ public:
+  // `fixed` is --timeout.
+  explicit Deadlines(std::optional<double> fixed) : fixed_(fixed) {}
+
+  void saw_start_up(double seconds);
+  void saw_case(const CaseInfo& info, double seconds, bool hung);
+
+  // For a worker to get its context or to give it up, and for one kernel build.
+  double start_up_or_build() const;
+  // For a case in which no OpenCL call starts or returns.
+  double silence(const CaseInfo& info, bool hang_expected) const;
+  // For a whole case, kernel builds aside.
+  double whole_case(const CaseInfo& info) const;
+
+ private:
+  std::optional<double> fixed_;
+  double slowest_start_up_ = 0;
+  double slowest_case_ = 0;
+  unsigned hangs_ = 0;
+};
+
+}  // namespace svmcheck

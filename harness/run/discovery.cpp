@@ -1,0 +1,132 @@
+#include "harness/run/discovery.hpp"
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <fstream>
+#include <list>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "harness/results/text.hpp"
+#include "harness/run/drivers.hpp"
+#include "harness/run/interrupt.hpp"
+#include "harness/run/worker_process.hpp"
+
+namespace svmcheck {
+namespace {
+
+class Probe {
+ public:
+  explicit Probe(const std::string& library) : library_(library), process_(Json{{"icd", library}}) {}
+
+  const WorkerProcess& process() const { return process_; }
+
+  // True once there is nothing more to wait for.
+  bool advance(bool out_of_patience) {
+    if (over_) return true;
+    const std::optional<std::string> ending = process_.ending();
+    for (const Json& message : process_.receive()) {
+      if (message["event"] == "devices") {
+        message["devices"].get_to(devices_);
+        problem_ = message.value("problem", "");
+        loaded_ = true;
+      } else if (message["event"] == "problem") {
+        problem_ = message["message"];
+      }
+    }
+    if (!loaded_ && problem_.empty() && (ending || out_of_patience)) {
+      problem_ =
+          fmt::format("its worker {} in {}. {}", ending.value_or("hung"), process_.last_call(), process_.take_output());
+    }
+    over_ = loaded_ || !problem_.empty();
+    return over_;
+  }
+
+  void add_to(Discovery& discovery, bool chosen) {
+    if (!problem_.empty()) {
+      discovery.notes.push_back(
+          fmt::format("The driver {} {}: {}", library_, loaded_ ? "loads" : "does not load", trimmed(problem_)));
+    }
+    discovery.chosen_driver_failed = discovery.chosen_driver_failed || (chosen && !loaded_);
+    for (unsigned position = 0; position < devices_.size(); ++position) {
+      Device& device = discovery.devices.emplace_back(devices_[position]);
+      device.icd = library_;
+      device.position = position;
+      device.selector =
+          devices_.size() == 1 && !device.name.empty() ? "name:" + device.name : fmt::format("index:{}", position);
+    }
+  }
+
+ private:
+  std::string library_;
+  WorkerProcess process_;
+  std::vector<Device> devices_;
+  std::string problem_;
+  bool loaded_ = false;
+  bool over_ = false;
+};
+
+}  // namespace
+
+Discovery discover(const std::vector<std::string>& drivers, double patience) {
+  Discovery discovery;
+  std::list<Probe> probes;
+  for (const std::string& library : driver_libraries(drivers, discovery.notes)) probes.emplace_back(library);
+  discovery.chosen_driver_failed = !drivers.empty() && !discovery.notes.empty();
+  if (probes.empty() && drivers.empty()) {
+    discovery.notes.emplace_back(
+        "No OpenCL driver is installed. Install one (on Debian, pocl-opencl-icd), or name one with --icd.");
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  while (true) {
+    const bool out_of_patience =
+        interrupted() || std::chrono::steady_clock::now() - start > std::chrono::duration<double>(patience);
+    std::vector<const WorkerProcess*> waiting;
+    for (Probe& probe : probes) {
+      if (!probe.advance(out_of_patience)) waiting.push_back(&probe.process());
+    }
+    if (waiting.empty()) break;
+    WorkerProcess::wait_for_any(waiting);
+  }
+  for (Probe& probe : probes) probe.add_to(discovery, !drivers.empty());
+  return discovery;
+}
+
+std::vector<Device> chosen_devices(const std::vector<Device>& devices, const std::vector<std::string>& selectors) {
+  if (selectors.empty()) return devices;
+  std::vector<const Device*> all;
+  std::string listing;
+  for (const Device& device : devices) {
+    listing += fmt::format("\n  index:{}  type:{}  {}", all.size(), device.type, device.title());
+    all.push_back(&device);
+  }
+  std::set<std::size_t> picked;
+  for (const std::string& selector : selectors) {
+    const std::vector<std::size_t> some = select_devices(selector, all);
+    if (some.empty()) throw NoDevice(fmt::format("--device {} matches no device. There are:{}", selector, listing));
+    picked.insert(some.begin(), some.end());
+  }
+  std::vector<Device> chosen;
+  chosen.reserve(picked.size());
+  for (const std::size_t index : picked) chosen.push_back(devices[index]);
+  return chosen;
+}
+
+std::map<std::string, std::string> describe_host() {
+  utsname system{};
+  uname(&system);
+  std::map<std::string, std::string> host{{"os", system.sysname},
+                                          {"kernel", system.release},
+                                          {"architecture", system.machine},
+                                          {"cores", std::to_string(std::thread::hardware_concurrency())}};
+  std::ifstream release("/etc/os-release");
+  for (std::string line; std::getline(release, line);) {
+    const std::vector<std::string> parts = words_of(line, "=\"");
+    if (parts.size() == 2 && parts[0] == "PRETTY_NAME") host["os"] = parts[1];
+  }
+  return host;
+}
+
+}  // namespace svmcheck

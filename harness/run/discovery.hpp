@@ -1,0 +1,28 @@
+// Finds the devices, with one short-lived worker for each driver.
+#pragma once
+
+#include "harness/results/model.hpp"
+
+namespace svmcheck {
+
+struct Discovery {
+  std::vector<Device> devices;
+  std::vector<std::string> notes;     // A line for each driver that gave no device.
+  bool chosen_driver_failed = false;  // One that --icd named did not load.
+};
+
+// `drivers` are --icd arguments. A driver that says nothing for `patience` seconds is given up.
+Discovery discover(const std::vector<std::string>& drivers, double patience = 60);
+
+// A selector picks nothing, so there is no device to give a verdict on: exit code 3.
+struct NoDevice : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Keeps the devices that any selector picks; all of them when there is none. Throws NoDevice.
+std::vector<Device> chosen_devices(const std::vector<Device>& devices, const std::vector<std::string>& selectors);
+
+// The operating system and the machine's architecture.
+std::map<std::string, std::string> describe_host();
+
+}  // namespace svmcheck

@@ -1,0 +1,14 @@
+// From --icd arguments, or from the loader's own settings, to driver libraries.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace svmcheck {
+
+// Each argument is a library, an .icd file or a folder of them. With none: what OCL_ICD_VENDORS (or else
+// /etc/OpenCL/vendors) and OCL_ICD_FILENAMES name. What cannot be read is added to `problems`.
+std::vector<std::string> driver_libraries(const std::vector<std::string>& arguments,
+                                          std::vector<std::string>& problems);
+
+}  // namespace svmcheck

@@ -1,0 +1,117 @@
+#include "harness/run/journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "harness/results/files.hpp"
+#include "harness/results/text.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr const char* journal_name = "journal.jsonl";
+
+[[noreturn]] void cannot_write(const std::filesystem::path& path) {
+  throw InputError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+void replay_line(const Json& line, JournalContents& contents) {
+  const auto device = line.at("device").get<std::size_t>();
+  if (line.contains("result")) {
+    auto result = line["result"].get<Result>();
+    contents.cut_off.erase({device, result.name});
+    const JournalContents::Key key{device, result.name};
+    contents.results[key] = std::move(result);
+  } else if (line.contains("started")) {
+    ++contents.cut_off[{device, line["started"]}];
+  } else if (const auto entry = contents.cut_off.find({device, line.at("stopped")}); entry != contents.cut_off.end()) {
+    if (--entry->second == 0) contents.cut_off.erase(entry);
+  }
+}
+
+}  // namespace
+
+std::optional<JournalContents> read_journal(const std::filesystem::path& folder) {
+  const std::filesystem::path path = folder / journal_name;
+  std::error_code error;
+  if (!std::filesystem::exists(path, error)) return std::nullopt;
+  std::optional<JournalContents> contents;
+  for (const std::string& text : words_of(read_file(path), std::string_view("\n\0", 2))) {
+    try {
+      const Json line = Json::parse(text);
+      if (contents) {
+        replay_line(line, *contents);
+      } else {
+        contents = {{line.at("svmcheck_version"), line.at("seed"), line.at("selection"), line.at("drivers"),
+                     line.at("devices")}};
+      }
+    } catch (const std::exception&) {
+      // With no head there is nothing to resume; any other line costs at most a case that runs again.
+      if (!contents) return std::nullopt;
+    }
+  }
+  return contents;
+}
+
+Journal::Journal(const std::filesystem::path& folder, const JournalHead& head, bool resuming)
+    : path_(folder / journal_name), resuming_(resuming) {
+  make_folder(folder);
+  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (!file_.is_open()) cannot_write(path_);
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(fmt::format("another run is writing to {}: choose another --out", folder.string()));
+  }
+  if (resuming) {
+    // Ends a torn line.
+    if (!write_all(file_.get(), "\n")) cannot_write(path_);
+    return;
+  }
+  if (ftruncate(file_.get(), 0) != 0) cannot_write(path_);
+  append({{"svmcheck_version", head.version},
+          {"seed", head.seed},
+          {"selection", head.selection},
+          {"drivers", head.drivers},
+          {"devices", head.devices}});
+  sync();
+  const Descriptor parent(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  fsync(parent.get());
+}
+
+void Journal::started(std::size_t device, const std::string& case_name) {
+  append({{"device", device}, {"started", case_name}});
+  // A sync for each case is too slow for every run. But this run has died once, perhaps with the machine, and the
+  // next one must know what was running.
+  if (resuming_) sync();
+}
+
+void Journal::stopped(std::size_t device, const std::string& case_name) {
+  append({{"device", device}, {"stopped", case_name}});
+}
+
+void Journal::finished(std::size_t device, const Result& result) { append({{"device", device}, {"result", result}}); }
+
+void Journal::sync_now_and_then() {
+  if (unsynced_ && std::chrono::steady_clock::now() - synced_at_ > std::chrono::milliseconds(500)) sync();
+}
+
+void Journal::append(const Json& line) {
+  if (!write_all(file_.get(), json_text(line) + "\n")) {
+    cannot_write(path_);
+  }
+  unsynced_ = true;
+}
+
+void Journal::sync() {
+  if (fdatasync(file_.get()) != 0 && errno != EINVAL) {
+    cannot_write(path_);
+  }
+  unsynced_ = false;
+  synced_at_ = std::chrono::steady_clock::now();
+}
+
+}  // namespace svmcheck

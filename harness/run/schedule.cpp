@@ -1,0 +1,167 @@
+#include "harness/run/schedule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/results/text.hpp"
+
+namespace svmcheck {
+
+// One worker's first attempts, and the follow-up of their failures.
+struct Lineage {
+  std::vector<const CaseInfo*> ran;
+  std::set<std::string> passed_alone;
+  unsigned retries_left = 0;
+  bool ended = false;
+};
+
+namespace {
+
+constexpr std::size_t most_cases_named = 100;
+
+void make_flaky(Result& result) {
+  result.first_status = result.status;
+  result.status = Status::flaky;
+  result.message += "\nIt passed when it was run again.";
+}
+
+}  // namespace
+
+void Schedule::add(std::vector<const CaseInfo*> batch) {
+  tasks_.push_back({Task::Purpose::first, std::move(batch), std::make_shared<Lineage>()});
+}
+
+// One fault can fail hundreds of cases. Once it has shown itself in fresh workers, more of them would only cost time.
+bool Schedule::needs_retry(const Result& result) const {
+  const auto seen = confirmed_.find({result.requirement, result.status, result.fault_class});
+  return seen == confirmed_.end() || seen->second < (result.severity() == Severity::wrong_code ? 1U : 3U);
+}
+
+const Task* Schedule::peek() {
+  while (!tasks_.empty() && tasks_.front().purpose == Task::Purpose::retry &&
+         !needs_retry(unsettled_.at(tasks_.front().cases[0]->name))) {
+    const Task spared = take();
+    settle(spared.cases[0]->name);
+    --spared.lineage->retries_left;
+    replay_if_due(spared.lineage);
+  }
+  return tasks_.empty() ? nullptr : &tasks_.front();
+}
+
+Task Schedule::take() {
+  Task task = std::move(tasks_.front());
+  tasks_.pop_front();
+  return task;
+}
+
+void Schedule::finish_case(Task& task, const Result& result) {
+  const CaseInfo* info = task.cases.at(task.finished++);
+  Lineage& lineage = *task.lineage;
+  if (task.purpose == Task::Purpose::retry) return finish_retry(lineage, result);
+  if (task.purpose == Task::Purpose::replay) {
+    if (!is_failure(result.status) || lineage.passed_alone.erase(result.name) == 0) return;
+    const std::size_t earlier = task.finished - 1;
+    return settle(result.name, [&](Result& first) {
+      first.message += fmt::format("\nIt passes alone, and fails again after the {} before it in its worker.",
+                                   counted(earlier, "case"));
+      for (std::size_t i = earlier - std::min(earlier, most_cases_named); i < earlier; ++i)
+        first.after.push_back(task.cases[i]->name);
+    });
+  }
+
+  lineage.ran.push_back(info);
+  const bool retry = is_failure(result.status) && !hooks_.expected(result) && needs_retry(result);
+  hooks_.record(result, !retry);
+  if (!retry) return;
+  unsettled_[result.name] = result;
+  ++lineage.retries_left;
+  // A hang is cheap to wait for beside other work, so it goes first.
+  Task again{Task::Purpose::retry, {info}, task.lineage};
+  if (result.status == Status::timeout) {
+    tasks_.push_front(std::move(again));
+  } else {
+    tasks_.push_back(std::move(again));
+  }
+}
+
+void Schedule::finish_retry(Lineage& lineage, const Result& result) {
+  if (result.status == Status::notrun) return settle(result.name);
+  if (!is_failure(result.status)) {
+    if (lineage.ran.front()->name == result.name) return settle(result.name, make_flaky);
+    lineage.passed_alone.insert(result.name);
+    return;
+  }
+  ++confirmed_[{result.requirement, result.status, result.fault_class}];
+  // What it does alone is what the command in the report will show; but worse evidence is never dropped.
+  settle(result.name, [&](Result& first) {
+    if (result.severity() >= first.severity()) first = result;
+  });
+}
+
+std::vector<const CaseInfo*> Schedule::end_task(Task& task) {
+  std::vector<const CaseInfo*> left(task.cases.begin() + task.finished, task.cases.end());
+  if (task.purpose == Task::Purpose::replay) {
+    for (const std::string& name : std::exchange(task.lineage->passed_alone, {})) settle(name, make_flaky);
+    return {};
+  }
+  if (task.purpose == Task::Purpose::retry) {
+    if (!left.empty()) settle(left[0]->name);
+    --task.lineage->retries_left;
+    replay_if_due(task.lineage);
+    return {};
+  }
+  task.lineage->ended = true;
+  replay_if_due(task.lineage);
+  if (left.empty() || dropping_) return {};
+  const unsigned false_starts = task.finished == 0 ? task.false_starts + 1 : 0;
+  if (false_starts >= 2) return left;
+  tasks_.push_front({Task::Purpose::first, std::move(left), std::make_shared<Lineage>(), 0, false_starts});
+  return {};
+}
+
+// One replay serves all the failures of a worker that passed alone.
+void Schedule::replay_if_due(const std::shared_ptr<Lineage>& lineage) {
+  if (!lineage->ended || lineage->retries_left > 0 || lineage->passed_alone.empty()) return;
+  std::vector<const CaseInfo*> cases = lineage->ran;
+  while (!lineage->passed_alone.contains(cases.back()->name)) cases.pop_back();
+  tasks_.push_back({Task::Purpose::replay, std::move(cases), lineage});
+}
+
+void Schedule::settle(const std::string& case_name, const std::function<void(Result&)>& amend) {
+  Result result = std::move(unsettled_.extract(case_name).mapped());
+  if (amend) amend(result);
+  hooks_.record(result, true);
+}
+
+void Schedule::drop_first_attempts() {
+  dropping_ = true;
+  std::erase_if(tasks_, [](const Task& task) { return task.purpose == Task::Purpose::first; });
+}
+
+std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const CaseInfo*>& cases,
+                                                       const Catalog& catalog, unsigned workers, std::size_t least) {
+  // A driver that accepts an invalid call may damage its own state, so those cases stay apart from the rest.
+  std::vector<std::vector<const CaseInfo*>> batches;
+  std::vector<const CaseInfo*> invalid_calls;
+  std::vector<const CaseInfo*> programs;
+  for (const CaseInfo* info : cases) {
+    if (info->alone) {
+      batches.push_back({info});
+    } else {
+      (catalog.requirements.at(info->requirement).fault_class == FaultClass::error_code ? invalid_calls : programs)
+          .push_back(info);
+    }
+  }
+  if (!invalid_calls.empty()) batches.push_back(std::move(invalid_calls));
+  if (programs.empty()) return batches;
+
+  // Neighbours cost about the same, so dealing them out evens the load.
+  const std::size_t count = std::clamp<std::size_t>(programs.size() / least, 1, workers);
+  const std::size_t first = batches.size();
+  batches.resize(first + count);
+  for (std::size_t i = 0; i < programs.size(); ++i) batches[first + i % count].push_back(programs[i]);
+  return batches;
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,290 @@
+#include "harness/run/supervisor.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <list>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "harness/results/pairing.hpp"
+#include "harness/results/text.hpp"
+#include "harness/run/deadlines.hpp"
+#include "harness/run/interrupt.hpp"
+#include "harness/run/schedule.hpp"
+#include "harness/run/worker.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr std::size_t most_workers_waiting = 16;
+
+unsigned usual_jobs() {
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 2;
+  // Each worker builds the kernels anew, and a CPU driver has threads of its own.
+  return std::clamp(cores, 2, 6);
+}
+
+// All that concerns one device.
+struct Lane {
+  std::size_t index;
+  Device& device;
+  const BaselineDevice* expected;
+  Deadlines deadlines;
+  std::optional<Schedule> schedule;
+  std::vector<bool> recorded;
+};
+
+struct Assignment {
+  Assignment(Lane& its_lane, Task its_task, std::uint64_t seed)
+      : lane(its_lane), task(std::move(its_task)), worker(lane.device, task.cases, seed, lane.deadlines) {}
+
+  Lane& lane;
+  Task task;
+  Worker worker;
+};
+
+class Supervisor {
+ public:
+  Supervisor(Run& run, const Catalog& catalog, const SupervisorOptions& options)
+      : run_(run), catalog_(catalog), options_(options) {
+    for (std::size_t i = 0; i < catalog.cases.size(); ++i) places_[catalog.cases[i].name] = i;
+    const Pairing pairing =
+        options.baseline != nullptr ? pair_devices(*options.baseline, run.devices, options.gate.pairs) : Pairing{};
+    for (Device& device : run.devices) {
+      const std::size_t index = lanes_.size();
+      Lane& lane = lanes_.emplace_back(
+          Lane{index, device, options.baseline != nullptr ? pairing.partner(*options.baseline, index) : nullptr,
+               Deadlines(options.timeout)});
+      lane.schedule.emplace(
+          Schedule::Hooks{[this, &lane](const Result& result) { return !options_.retry || expects(lane, result); },
+                          [this, &lane](const Result& result, bool settled) { record(lane, result, settled); }});
+      lane.recorded.resize(catalog.cases.size());
+      device.results.clear();
+      for (const CaseInfo& info : catalog.cases)
+        device.results.push_back(blank(info, Status::notrun, "The run stopped before this case."));
+    }
+  }
+
+  void run() {
+    if (options_.resumed != nullptr) resume(*options_.resumed);
+    const unsigned jobs = options_.jobs.value_or(usual_jobs());
+    for (Lane& lane : lanes_) {
+      const unsigned workers =
+          lane.device.type == "cpu" || options_.jobs ? (jobs + lanes_.size() - 1) / lanes_.size() : 1;
+      for (auto& batch : make_batches(cases_left(lane), catalog_, workers, options_.least_per_worker))
+        lane.schedule->add(std::move(batch));
+    }
+    work(jobs);
+    if (interrupted()) note("The run was interrupted.");
+    if (failed_fast_) note("--fail-fast stopped the run.");
+    run_.complete = std::all_of(run_.devices.begin(), run_.devices.end(), [](const Device& device) {
+      return std::none_of(device.results.begin(), device.results.end(),
+                          [](const Result& result) { return result.status == Status::notrun; });
+    });
+  }
+
+ private:
+  Result blank(const CaseInfo& info, Status status, const std::string& message) const {
+    return {info.name, status, catalog_.requirements.at(info.requirement).fault_class, info.requirement, info.kind,
+            "",        message};
+  }
+
+  std::vector<const CaseInfo*> cases_left(const Lane& lane) const {
+    std::vector<const CaseInfo*> cases;
+    for (std::size_t i = 0; i < catalog_.cases.size(); ++i) {
+      if (!lane.recorded[i]) cases.push_back(&catalog_.cases[i]);
+    }
+    if (!run_.selection.shuffle) return cases;
+    std::vector<std::pair<std::uint64_t, const CaseInfo*>> keyed;
+    keyed.reserve(cases.size());
+    for (const CaseInfo* info : cases)
+      keyed.emplace_back(stable_hash(fmt::format("{0} {1} {0} shuffled", run_.seed, info->name)), info);
+    std::sort(keyed.begin(), keyed.end());
+    std::transform(keyed.begin(), keyed.end(), cases.begin(), [](const auto& entry) { return entry.second; });
+    return cases;
+  }
+
+  // Whatever was running when the run died gets one more try, with nothing beside it, so that the blame is clear.
+  void resume(const JournalContents& earlier) {
+    for (Lane& lane : lanes_) {
+      for (const CaseInfo& info : catalog_.cases) {
+        const auto finished = earlier.results.find({lane.index, info.name});
+        if (finished != earlier.results.end() && finished->second.status != Status::notrun)
+          store(lane, finished->second);
+      }
+    }
+    for (Lane& lane : lanes_) {
+      for (const CaseInfo* info : cases_left(lane)) {
+        const auto times = earlier.cut_off.find({lane.index, info->name});
+        if (times == earlier.cut_off.end()) continue;
+        if (times->second >= 2) {
+          record(
+              lane,
+              judged(lane,
+                     blank(*info, Status::crash,
+                           "The machine or the whole run went down twice during this case, so it was not run again.")),
+              true);
+        } else {
+          lane.schedule->add({info});
+          work(1);
+        }
+      }
+    }
+  }
+
+  void work(unsigned jobs) {
+    auto last = std::chrono::steady_clock::now();
+    while (true) {
+      if (interrupted()) stop_workers([](const Task& /*task*/) { return true; });
+      if (failed_fast_) {
+        for (Lane& lane : lanes_) lane.schedule->drop_first_attempts();
+        stop_workers([](const Task& task) { return task.purpose == Task::Purpose::first; });
+      }
+      if (!interrupted()) start_workers(jobs);
+      if (running_.empty()) return;
+
+      std::vector<const WorkerProcess*> processes;
+      for (const Assignment& each : running_) processes.push_back(&each.worker.process());
+      WorkerProcess::wait_for_any(processes);
+      // Time in which the supervisor itself did not run, as after Ctrl-Z, is not held against a worker.
+      const auto now = std::chrono::steady_clock::now();
+      const double elapsed = std::min(std::chrono::duration<double>(now - std::exchange(last, now)).count(), 0.25);
+      running_.remove_if([&](Assignment& each) { return advance(each, elapsed); });
+      if (options_.journal != nullptr) options_.journal->sync_now_and_then();
+      if (options_.on_progress) options_.on_progress(done_, lanes_.size() * catalog_.cases.size());
+    }
+  }
+
+  void start_workers(unsigned jobs) {
+    for (bool started = true; started;) {
+      started = false;
+      for (Lane& lane : lanes_) {
+        const Task* task = lane.schedule->peek();
+        if (task == nullptr || !has_room(lane, *task, jobs)) continue;
+        running_.emplace_back(lane, lane.schedule->take(), run_.seed);
+        started = true;
+      }
+    }
+  }
+
+  bool has_room(const Lane& lane, const Task& task, unsigned jobs) const {
+    const auto count = [&](auto predicate) {
+      return static_cast<unsigned>(std::count_if(running_.begin(), running_.end(), predicate));
+    };
+    if (options_.jobs || jobs == 1) return running_.size() < jobs;
+    // On any other device, one case's hang could make its neighbours miss their deadlines.
+    if (lane.device.type != "cpu") return count([&](const Assignment& each) { return &each.lane == &lane; }) == 0;
+    // A worker that only waits for its deadline leaves its core to another.
+    const bool will_wait = task.purpose == Task::Purpose::retry && task.cases[0]->brief;
+    const unsigned busy =
+        count([](const Assignment& each) { return each.lane.device.type == "cpu" && !each.worker.seems_hung(); });
+    return (busy < jobs || will_wait) && running_.size() < jobs + most_workers_waiting;
+  }
+
+  template <class Predicate>
+  void stop_workers(Predicate which) {
+    for (Assignment& each : running_) {
+      if (!which(each.task)) continue;
+      const CaseInfo* cut = each.worker.stop();
+      if (cut != nullptr && journals(each)) options_.journal->stopped(each.lane.index, cut->name);
+    }
+  }
+
+  bool journals(const Assignment& each) const {
+    return options_.journal != nullptr && each.task.purpose == Task::Purpose::first;
+  }
+
+  // True when the worker is gone.
+  bool advance(Assignment& each, double elapsed) {
+    Lane& lane = each.lane;
+    const Worker::Hooks hooks{.starting =
+                                  [&](const CaseInfo& info) {
+                                    if (journals(each)) options_.journal->started(lane.index, info.name);
+                                    const std::optional<Expectation> expected = expectation(lane, info.name);
+                                    return expected &&
+                                           (expected->status == Status::timeout || expected->status == Status::warn) &&
+                                           (info.brief || expected->status == Status::timeout);
+                                  },
+                              .finished =
+                                  [&](Result result, double driver_seconds) {
+                                    run_.worker_seconds += result.seconds;
+                                    run_.driver_seconds += driver_seconds;
+                                    if (result.status == Status::crash || result.status == Status::timeout) {
+                                      result.fault_class = catalog_.requirements.at(result.requirement).fault_class;
+                                    }
+                                    lane.schedule->finish_case(each.task, judged(lane, std::move(result)));
+                                  }};
+    if (!each.worker.advance(elapsed, hooks)) return false;
+
+    if (!each.worker.trouble().empty()) note(lane.device.title() + ": " + each.worker.trouble());
+    if (interrupted()) return true;
+    for (const CaseInfo* info : lane.schedule->end_task(each.task)) {
+      record(lane, blank(*info, Status::notrun, "No worker could run it: " + each.worker.trouble()), true);
+    }
+    return true;
+  }
+
+  // Breaking a rule that does not bind the device is at most a warning, even by a crash.
+  Result judged(const Lane& lane, Result result) const {
+    const Requirement& requirement = catalog_.requirements.at(result.requirement);
+    if (!is_failure(result.status) || requirement.binds(lane.device.opencl_version())) return result;
+    result.status = Status::warn;
+    result.message += requirement.since.empty()
+                          ? "\nOnly a warning: the specification leaves this open."
+                          : fmt::format("\nOnly a warning: the rule is firm from OpenCL {}, and the device has {}.",
+                                        requirement.since, lane.device.opencl_version());
+    return result;
+  }
+
+  std::optional<Expectation> expectation(const Lane& lane, const std::string& case_name) const {
+    return options_.baseline != nullptr ? options_.baseline->expectation(lane.expected, case_name) : Expectation{};
+  }
+
+  bool expects(const Lane& lane, const Result& result) const {
+    const std::optional<Expectation> expected = expectation(lane, result.name);
+    return expected && is_expected(*expected, result);
+  }
+
+  void store(Lane& lane, const Result& result) {
+    const std::size_t place = places_.at(result.name);
+    if (!lane.recorded[place]) ++done_;
+    lane.recorded[place] = true;
+    lane.device.results[place] = result;
+  }
+
+  void record(Lane& lane, const Result& result, bool settled) {
+    store(lane, result);
+    if (options_.journal != nullptr) options_.journal->finished(lane.index, result);
+    const bool expected = expects(lane, result);
+    if (settled && options_.on_result) options_.on_result(lane.device, result, expected);
+    const bool stops_gate = is_failure(result.status) && !expected &&
+                            (options_.gate.strict || expectation(lane, result.name)) &&
+                            counts_for_gate(result, catalog_.requirements.at(result.requirement), options_.gate);
+    failed_fast_ = failed_fast_ || (options_.fail_fast && stops_gate);
+  }
+
+  void note(const std::string& text) {
+    if (run_.notes.size() < 100 && std::find(run_.notes.begin(), run_.notes.end(), text) == run_.notes.end())
+      run_.notes.push_back(text);
+  }
+
+  Run& run_;
+  const Catalog& catalog_;
+  const SupervisorOptions& options_;
+  std::unordered_map<std::string_view, std::size_t> places_;
+  std::list<Lane> lanes_;
+  std::list<Assignment> running_;
+  std::size_t done_ = 0;
+  bool failed_fast_ = false;
+};
+
+}  // namespace
+
+void supervise(Run& run, const Catalog& catalog, const SupervisorOptions& options) {
+  Supervisor(run, catalog, options).run();
+}
+
+}  // namespace svmcheck

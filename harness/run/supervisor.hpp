@@ -1,0 +1,31 @@
+// Runs cases on devices through workers, and never loads a driver itself.
+#pragma once
+
+#include <functional>
+
+#include "harness/results/gate.hpp"
+#include "harness/run/journal.hpp"
+
+namespace svmcheck {
+
+struct SupervisorOptions {
+  std::optional<unsigned> jobs;
+  std::optional<double> timeout;
+  bool fail_fast = false;
+  bool retry = true;
+  std::size_t least_per_worker = 100;  // Below this many cases, another process costs more than it saves.
+  const Baseline* baseline = nullptr;
+  GateOptions gate;
+  Journal* journal = nullptr;
+  const JournalContents* resumed = nullptr;
+  // Told of each final result, and whether the baseline expects it.
+  std::function<void(const Device&, const Result&, bool expected)> on_result;
+  // Called many times a second with the number of finished cases and of all.
+  std::function<void(std::size_t done, std::size_t total)> on_progress;
+};
+
+// Gives each of run.devices one result for each of catalog.cases, in that order, and sets run.complete. After an
+// interrupt, the cases that were not reached are `notrun`.
+void supervise(Run& run, const Catalog& catalog, const SupervisorOptions& options);
+
+}  // namespace svmcheck

@@ -1,0 +1,110 @@
+#include "harness/run/worker.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "harness/results/text.hpp"
+
+namespace svmcheck {
+namespace {
+
+Json job_for(const Device& device, const std::vector<const CaseInfo*>& cases, std::uint64_t seed) {
+  Json job{{"icd", device.icd}, {"device", device.position}, {"seed", seed}, {"cases", Json::array()}};
+  for (const CaseInfo* info : cases) job["cases"].push_back(*info);
+  return job;
+}
+
+}  // namespace
+
+Worker::Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines)
+    : cases_(std::move(cases)), deadlines_(deadlines), process_(job_for(device, cases_, seed)) {}
+
+bool Worker::advance(double elapsed, const Hooks& hooks) {
+  age_ += elapsed;
+  const std::optional<std::string> ending = process_.ending();
+  const std::vector<Json> messages = process_.receive();
+  if (process_.killed()) {
+    if (process_.unkillable())
+      trouble_ = fmt::format("the worker with process id {} cannot be killed, and is left behind", process_.id());
+    return ending || process_.unkillable();
+  }
+  for (const Json& message : messages) handle(message, hooks);
+  if (!ending) {
+    check_deadlines(messages.empty() ? elapsed : 0, hooks);
+  } else if (!done_) {
+    blame(Status::crash, *ending, hooks);
+  }
+  return ending.has_value();
+}
+
+void Worker::handle(const Json& message, const Hooks& hooks) {
+  const Json& event = message["event"];
+  silent_ = 0;
+  if (event == "ready") {
+    deadlines_.saw_start_up(age_);
+  } else if (event == "start" && next_ < cases_.size()) {
+    current_ = cases_[next_++];
+    in_case_ = 0;
+    process_.take_output();
+    hang_expected_ = hooks.starting(*current_);
+    process_.proceed();
+  } else if (event == "end" && current_ != nullptr) {
+    auto result = message["result"].get<Result>();
+    if (result.status != Status::pass) result.output = process_.take_output();
+    deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
+    hooks.finished(std::move(result), message["driver_seconds"]);
+  } else if (event == "problem") {
+    trouble_ = message["message"];
+    done_ = true;
+  } else if (event == "done") {
+    done_ = true;
+  }
+}
+
+void Worker::check_deadlines(double elapsed, const Hooks& hooks) {
+  const std::uint64_t steps = process_.steps();
+  silent_ = std::exchange(steps_, steps) == steps ? silent_ + elapsed : 0;
+  if (current_ == nullptr || process_.call_in_flight() == "clBuildProgram") {
+    if (silent_ > deadlines_.start_up_or_build())
+      blame(Status::timeout, fmt::format("hung for {:.1f} s", silent_), hooks);
+    return;
+  }
+  in_case_ += elapsed;
+  if (silent_ > deadlines_.silence(*current_, hang_expected_)) {
+    blame(Status::timeout, fmt::format("hung for {:.1f} s", silent_), hooks);
+  } else if (in_case_ > deadlines_.whole_case(*current_)) {
+    blame(Status::timeout, fmt::format("was stopped after {:.1f} s", in_case_), hooks);
+  }
+}
+
+void Worker::blame(Status status, const std::string& what, const Hooks& hooks) {
+  const std::string in_flight = process_.call_in_flight();
+  const std::string call = in_flight.empty() ? process_.last_call() : in_flight;
+  const std::string place = call.empty() ? "before any OpenCL call" : (in_flight.empty() ? "after " : "in ") + call;
+  process_.kill();
+  if (current_ == nullptr) {
+    const std::string when = next_ == 0 ? "before its first case" : "after the case " + cases_[next_ - 1]->name;
+    trouble_ = trimmed(fmt::format("a worker {} {}, {}. {}", what, place, when, process_.take_output()));
+    return;
+  }
+  Result result{.name = current_->name,
+                .status = status,
+                .requirement = current_->requirement,
+                .kind = current_->kind,
+                .call = call,
+                .message = fmt::format("The process {} {}.", what, place),
+                .output = process_.take_output(),
+                .seconds = in_case_};
+  deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, status == Status::timeout);
+  hooks.finished(std::move(result), in_case_);
+}
+
+const CaseInfo* Worker::stop() {
+  process_.kill();
+  return std::exchange(current_, nullptr);
+}
+
+bool Worker::seems_hung() const { return current_ != nullptr && current_->brief && silent_ > 0.1; }
+
+}  // namespace svmcheck

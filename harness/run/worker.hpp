@@ -1,0 +1,50 @@
+// Follows one worker through its batch: turns its messages, its death or its silence into results.
+#pragma once
+
+#include <functional>
+
+#include "harness/run/deadlines.hpp"
+#include "harness/run/worker_process.hpp"
+
+namespace svmcheck {
+
+class Worker {
+ public:
+  struct Hooks {
+    // Returns whether the case is expected to hang.
+    std::function<bool(const CaseInfo&)> starting;
+    std::function<void(Result, double driver_seconds)> finished;
+  };
+
+  Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines);
+
+  const WorkerProcess& process() const { return process_; }
+  // `elapsed` is the time since the last call. True once the process is gone, or has been left behind.
+  bool advance(double elapsed, const Hooks& hooks);
+  // Ends it with no blame, and returns the case that this cuts off, if any.
+  const CaseInfo* stop();
+  // It is in a brief case that should long have ended.
+  bool seems_hung() const;
+  // What went wrong outside any case; empty when nothing did.
+  const std::string& trouble() const { return trouble_; }
+
+ private:
+  void handle(const Json& message, const Hooks& hooks);
+  void check_deadlines(double elapsed, const Hooks& hooks);
+  void blame(Status status, const std::string& what, const Hooks& hooks);
+
+  std::vector<const CaseInfo*> cases_;
+  Deadlines& deadlines_;
+  WorkerProcess process_;
+  std::size_t next_ = 0;
+  const CaseInfo* current_ = nullptr;
+  bool hang_expected_ = false;
+  bool done_ = false;
+  std::uint64_t steps_ = 0;
+  double silent_ = 0;   // Since a call last started or returned, or a message came.
+  double in_case_ = 0;  // Without kernel builds.
+  double age_ = 0;
+  std::string trouble_;
+};
+
+}  // namespace svmcheck

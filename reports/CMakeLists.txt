@@ -1,0 +1,3 @@
+svmcheck_folder(reports
+  USES svmcheck_results
+  PRIVATE_USES svmcheck_pugixml)

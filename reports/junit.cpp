@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <pugixml.hpp>
+
+#include "harness/results/text.hpp"
+#include "reports/findings.hpp"
+#include "reports/formats.hpp"
+
+namespace svmcheck {
+namespace {
+
+struct StringWriter : pugi::xml_writer {
+  void write(const void* data, std::size_t size) override { text.append(static_cast<const char*>(data), size); }
+  std::string text;
+};
+
+// XML cannot hold control characters or broken UTF-8 at all, escaped or not.
+void set(pugi::xml_node node, const char* name, std::string_view value) {
+  node.append_attribute(name) = one_line(value).c_str();
+}
+
+void add_outcome(pugi::xml_node test, const char* element, std::string_view type, std::string_view message,
+                 std::string_view detail) {
+  pugi::xml_node outcome = test.append_child(element);
+  set(outcome, "message", message);
+  if (std::string_view(element) != "skipped") set(outcome, "type", type);
+  if (!detail.empty()) outcome.text() = printable(detail).c_str();
+}
+
+pugi::xml_node add_test(pugi::xml_node suite, std::string_view group, std::string_view name, double seconds) {
+  pugi::xml_node test = suite.append_child("testcase");
+  set(test, "classname", group);
+  set(test, "name", name);
+  set(test, "time", fmt::format("{:.3f}", seconds));
+  return test;
+}
+
+void add_result(pugi::xml_node test, const Run& run, const Device& device, const Result& result, bool stops,
+                bool known) {
+  const std::string_view message = std::string_view(result.message).substr(0, result.message.find('\n'));
+  if (is_failure(result.status)) {
+    const std::string detail = explain_failure(run, device, result);
+    if (stops) {
+      add_outcome(test, result.status == Status::fail || result.status == Status::flaky ? "failure" : "error",
+                  result.what_went_wrong(), message, detail);
+    } else {
+      add_outcome(test, "skipped", "",
+                  fmt::format("{}: {}", known ? "known failure" : "failure outside the gate", message), detail);
+    }
+  } else if (result.status == Status::notrun) {
+    add_outcome(test, "error", "not run", message, "");
+  } else if (result.status == Status::unsupported) {
+    add_outcome(test, "skipped", "", fmt::format("unsupported: {}", message), "");
+  } else if (result.status == Status::warn) {
+    add_outcome(test, "skipped", "", fmt::format("warning: {}", message), explain_failure(run, device, result));
+  }
+}
+
+// What stops the gate and is no failing case must still turn a CI system's test view red.
+void add_gate_suite(pugi::xml_node root, const Run& run, const Verdict& verdict) {
+  pugi::xml_node suite = root.append_child("testsuite");
+  set(suite, "name", "gate");
+  for (const Change& change : verdict.changes) {
+    if (!change.stops || change.severity != Severity::none) continue;
+    const std::string line = describe_change(run, change);
+    const std::string group = change.device ? run.devices[*change.device].title() : "devices";
+    add_outcome(add_test(suite, group, line, 0), "failure", name_of(change.kind), line, "");
+  }
+  for (const std::string& reason : verdict.no_verdict)
+    add_outcome(add_test(suite, "gate", "verdict", 0), "error", "no verdict", reason, "");
+  if (suite.first_child().empty()) root.remove_child(suite);
+}
+
+void add_counts(pugi::xml_node root) {
+  constexpr std::array<std::pair<const char*, const char*>, 4> counts{
+      {{"tests", ""}, {"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}}};
+  for (const auto& [attribute, element] : counts) {
+    unsigned total = 0;
+    for (pugi::xml_node suite : root.children("testsuite")) {
+      unsigned count = 0;
+      for (const pugi::xml_node test : suite.children("testcase"))
+        count += *element == '\0' || !test.child(element).empty() ? 1 : 0;
+      suite.append_attribute(attribute) = count;
+      total += count;
+    }
+    root.append_attribute(attribute) = total;
+  }
+}
+
+}  // namespace
+
+std::string junit_report(const Run& run, const Verdict& verdict) {
+  std::vector<std::set<std::string_view>> stopping(run.devices.size());
+  for (const Change& change : verdict.changes) {
+    if (!change.stops || !change.device) continue;
+    for (const ChangedCase& each : change.cases) stopping[*change.device].insert(each.name);
+  }
+  pugi::xml_document document;
+  pugi::xml_node root = document.append_child("testsuites");
+  set(root, "name", "svmcheck");
+  for (std::size_t i = 0; i < run.devices.size(); ++i) {
+    const Device& device = run.devices[i];
+    // Two devices can share a name.
+    const std::string title = fmt::format("[{}] {}", i, device.title());
+    pugi::xml_node suite = root.append_child("testsuite");
+    set(suite, "name", title);
+    for (const Result& result : device.results) {
+      const bool known = verdict.known_failures[i].contains(result.name);
+      // Without a verdict, as for a device that could not be matched, no failure may be excused.
+      const bool stops = stopping[i].contains(result.name) || (!known && !verdict.no_verdict.empty());
+      add_result(add_test(suite, title, result.name, result.seconds), run, device, result, stops, known);
+    }
+  }
+  add_gate_suite(root, run, verdict);
+  add_counts(root);
+  StringWriter writer;
+  document.save(writer, " ", pugi::format_default, pugi::encoding_utf8);
+  return std::move(writer.text);
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,116 @@
+// Markdown for job summaries, and CSV.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/results/porting.hpp"
+#include "harness/results/text.hpp"
+#include "reports/findings.hpp"
+#include "reports/formats.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr std::size_t most_markdown_lines = 100;  // GitHub takes 1 MiB of summary.
+
+std::string markdown_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : one_line(text)) {
+    if (c == '<' || c == '>' || c == '&') {
+      escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
+      continue;
+    }
+    if (std::string_view("\\`*_[]|~#!$").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string markdown_changes(const Run& run, const Verdict& verdict, bool stopping) {
+  std::string text;
+  std::size_t count = 0;
+  for (const Change& change : verdict.changes) {
+    if (change.stops != stopping || ++count > most_markdown_lines) continue;
+    text += fmt::format("- {}{}", change.device ? fmt::format("Device {}, ", *change.device) : "",
+                        markdown_text(describe_change(run, change)));
+    if (stopping && change.device && change.example) {
+      const Result& result = run.devices[*change.device].results[*change.example];
+      text += fmt::format(". {}: {}", markdown_text(result.name), markdown_text(result.message.substr(0, 400)));
+    }
+    text += "\n";
+  }
+  if (count > most_markdown_lines) text += fmt::format("- and {} more\n", count - most_markdown_lines);
+  return text;
+}
+
+std::string markdown_head(const Run& run, std::string_view corner) {
+  std::string titles = fmt::format("\n| {} |", corner);
+  std::string rule = "\n|---|";
+  for (std::size_t i = 0; i < run.devices.size(); ++i) {
+    titles += fmt::format(" {}: {} |", i, markdown_text(run.devices[i].title()));
+    rule += "---|";
+  }
+  return titles + rule + "\n";
+}
+
+std::string markdown_porting(const Run& run) {
+  std::vector<std::string> rows;
+  for (const Device& device : run.devices) {
+    const std::vector<PortingRow> table = porting_table(device);
+    rows.resize(table.size());
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      if (rows[i].empty()) rows[i] = fmt::format("| {} |", table[i].cuda);
+      rows[i] += fmt::format(" {}{} |", table[i].state, table[i].way.empty() ? "" : ": " + markdown_text(table[i].way));
+    }
+  }
+  return markdown_head(run, "porting from CUDA") + fmt::format("{}\n", fmt::join(rows, "\n"));
+}
+
+std::string csv_field(std::string_view text) {
+  std::string field = printable(text);
+  // A spreadsheet would run it as a formula.
+  if (field.find_first_of("=+-@\t") == 0) field.insert(0, "'");
+  if (field.find_first_of(",;\"\n") == std::string::npos) return field;
+  std::string quoted = "\"";
+  for (const char c : field) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + "\"";
+}
+
+}  // namespace
+
+std::string markdown_report(const Run& run, const Verdict& verdict) {
+  std::string text = fmt::format("## svmcheck: {}\n\n", markdown_text(verdict.headline()));
+  text += markdown_changes(run, verdict, true);
+  if (const std::string harmless = markdown_changes(run, verdict, false); !harmless.empty())
+    text += "\nShown without stopping:\n\n" + harmless;
+  for (const auto* notes : {&verdict.no_verdict, &run.notes, &verdict.notes}) {
+    for (std::size_t i = 0; i < std::min(notes->size(), most_markdown_lines); ++i)
+      text += "\nNote: " + markdown_text((*notes)[i]) + "\n";
+  }
+  if (const std::string summary = summarise_failures(run, verdict); !summary.empty()) text += "\n" + summary + "\n";
+  const auto matrix = suite_matrix(run);
+  if (matrix.empty()) return text;
+  text += markdown_head(run, "passed/tested");
+  for (const auto& [suite, tallies] : matrix) {
+    text += fmt::format("| {} |", markdown_text(suite));
+    for (const Tally& tally : tallies)
+      text += fmt::format(tally.failures() > 0 ? fmt::runtime(" **{}** |") : fmt::runtime(" {} |"), pass_rate(tally));
+    text += "\n";
+  }
+  return matrix.contains("managed") ? text + markdown_porting(run) : text;
+}
+
+std::string csv_report(const Run& run) {
+  std::string text = "device,platform,driver_version,case,status,class,requirement,kind,call,message\r\n";
+  for (const Device& device : run.devices) {
+    const std::string identity =
+        fmt::format("{},{},{}", csv_field(device.name), csv_field(device.platform), csv_field(device.driver_version));
+    for (const Result& result : device.results) {
+      text += fmt::format("{},{},{},{},{},{},{},{}\r\n", identity, csv_field(result.name), name_of(result.status),
+                          name_of(result.fault_class), csv_field(result.requirement), csv_field(result.kind),
+                          csv_field(result.call), csv_field(result.message));
+    }
+  }
+  return text;
+}
+
+}  // namespace svmcheck

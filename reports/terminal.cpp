@@ -1,0 +1,161 @@
+#include "reports/terminal.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "harness/results/text.hpp"
+#include "reports/findings.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr std::size_t most_in_full = 12;
+constexpr std::size_t most_listed = 40;
+constexpr std::size_t most_listed_harmless = 12;
+constexpr std::size_t columns_per_table = 6;
+
+std::string upper_case(std::string_view word) {
+  std::string upper(word);
+  for (char& c : upper) c = static_cast<char>(std::toupper(c));
+  return upper;
+}
+
+// The changes of each device, under its name. Only so many are listed: the page has them all.
+std::string list_changes(const Run& run, const Verdict& verdict, bool stopping, const Palette& palette) {
+  std::map<std::optional<std::size_t>, std::vector<const Change*>> by_device;
+  for (const Change& change : verdict.changes) {
+    if (change.stops == stopping) by_device[change.device].push_back(&change);
+  }
+  std::string text;
+  for (const auto& [device, changes] : by_device) {
+    if (device) {
+      const std::optional<Device>& earlier = verdict.earlier[*device];
+      const Device& now = run.devices[*device];
+      const bool upgraded = earlier && (earlier->driver_version != now.driver_version ||
+                                        (!earlier->name.empty() && earlier->name != now.name));
+      text += fmt::format("  {}{}\n", now.title(), upgraded ? ", was " + earlier->title() : "");
+    }
+    const std::size_t shown = std::min(changes.size(), stopping ? most_listed : most_listed_harmless);
+    for (std::size_t i = 0; i < shown; ++i) {
+      const std::string line = describe_change(run, *changes[i]);
+      text += fmt::format("{}{} {}\n", device ? "    " : "  ", stopping ? palette.bad("x") : palette.faint("-"), line);
+    }
+    if (shown < changes.size()) text += fmt::format("    and {} more, in the report\n", changes.size() - shown);
+  }
+  return text;
+}
+
+std::string matrix_cell(const Tally& tally, std::size_t width, const Palette& palette) {
+  const std::string text = fmt::format("  {:<{}}", pass_rate(tally), width);
+  if (tally.failures() > 0) return palette.bad(text);
+  if (tally.of(Status::warn) + tally.of(Status::notrun) > 0) return palette.doubtful(text);
+  return tally.tested() > 0 ? palette.good(text) : palette.faint(text);
+}
+
+}  // namespace
+
+bool is_terminal(std::FILE* stream) {
+  const char* terminal = std::getenv("TERM");
+  return stream != nullptr && isatty(fileno(stream)) != 0 &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+Palette::Palette(std::FILE* stream) {
+  const char* no_colour = std::getenv("NO_COLOR");
+  enabled_ = is_terminal(stream) && (no_colour == nullptr || *no_colour == '\0');
+}
+
+std::string Palette::paint(const char* code, std::string_view text) const {
+  return enabled_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+std::string verdict_text(const Run& run, const Verdict& verdict, const Palette& palette) {
+  const std::string headline = one_line(verdict.headline());
+  std::string text = (verdict.code == ExitCode::ok ? palette.good(headline) : palette.bad(headline)) + "\n";
+  for (const std::string& reason : verdict.no_verdict) {
+    if (!headline.ends_with(reason)) text += fmt::format("  {}\n", printable(reason));
+  }
+  text += list_changes(run, verdict, true, palette);
+  if (const std::string harmless = list_changes(run, verdict, false, palette); !harmless.empty()) {
+    text += "Shown without stopping:\n" + harmless;
+  }
+  for (const auto* notes : {&run.notes, &verdict.notes}) {
+    const std::size_t shown = std::min(notes->size(), most_listed);
+    for (std::size_t i = 0; i < shown; ++i) text += "Note: " + printable((*notes)[i]) + "\n";
+    if (shown < notes->size()) text += fmt::format("And {} more notes, in the report.\n", notes->size() - shown);
+  }
+  const std::string summary = summarise_failures(run, verdict);
+  return summary.empty() ? text : text + summary + "\n";
+}
+
+std::string failures_text(const Run& run, const Verdict& verdict, const Palette& palette) {
+  std::string text;
+  std::size_t shown = 0;
+  for (const Change& change : verdict.changes) {
+    if (!change.stops || !change.device || !change.example || change.severity == Severity::none) continue;
+    if (shown++ == most_in_full) return text + "The report has the other findings in full.\n\n";
+    const Device& device = run.devices[*change.device];
+    const Result& result = device.results[*change.example];
+    text += fmt::format("{}  {:<62}  {}\n", palette.bad(upper_case(name_of(result.status))), one_line(result.name),
+                        result.what_went_wrong());
+    if (run.devices.size() > 1) text += fmt::format("  On {}.\n", device.title());
+    text += explain_failure(run, device, result, "  ");
+    if (change.cases.size() > 1)
+      text += fmt::format("  The same rule is broken in {}.\n", counted(change.cases.size() - 1, "more case"));
+    text += "\n";
+  }
+  return text;
+}
+
+std::string matrix_text(const Run& run, const Palette& palette) {
+  const auto matrix = suite_matrix(run);
+  std::string text;
+  for (std::size_t i = 0; i < run.devices.size(); ++i) text += fmt::format("[{}] {}\n", i, run.devices[i].title());
+  if (matrix.empty()) return text;
+  std::size_t width = 12;
+  for (const auto& [suite, tallies] : matrix) {
+    for (const Tally& tally : tallies) width = std::max(width, pass_rate(tally).size());
+  }
+  for (std::size_t first = 0; first < run.devices.size(); first += columns_per_table) {
+    const std::size_t end = std::min(first + columns_per_table, run.devices.size());
+    text += fmt::format("\n{:<16}", "passed/tested");
+    for (std::size_t i = first; i < end; ++i)
+      text += fmt::format("  {:<{}}", fmt::format("[{}]", i), i + 1 < end ? width : 0);
+    for (const auto& [suite, tallies] : matrix) {
+      text += fmt::format("\n{:<16}", one_line(suite));
+      for (std::size_t i = first; i < end; ++i) text += matrix_cell(tallies[i], i + 1 < end ? width : 0, palette);
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+std::string device_text(const Device& device, std::size_t index) {
+  std::string text = fmt::format("index:{}  {}\n", index, one_line(device.name));
+  const auto add = [&](std::string_view key, const std::string& value) {
+    text += fmt::format("  {:<21}{}\n", key, value.empty() ? "none" : one_line(value));
+  };
+  add("type", device.type);
+  add("platform", device.platform);
+  add("driver", fmt::format("{} ({})", device.driver_version, device.icd));
+  add("loader", device.loader);
+  std::vector<std::string> lacking;
+  for (const auto& [key, value] : device.capabilities) {
+    if (value == Capability(false)) lacking.push_back(key);
+  }
+  add("claims", fmt::format("{}", fmt::join(device.claims(), " ")));
+  add("does not claim", fmt::format("{}", fmt::join(lacking, " ")));
+  for (const auto& [key, value] : device.capabilities) {
+    if (const auto* number = std::get_if<std::uint64_t>(&value)) add(key, std::to_string(*number));
+    if (const auto* word = std::get_if<std::string>(&value)) add(key, *word);
+    if (const auto* list = std::get_if<std::vector<std::string>>(&value))
+      add(key, fmt::format("{}", fmt::join(*list, " ")));
+  }
+  return text;
+}
+
+}  // namespace svmcheck

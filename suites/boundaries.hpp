@@ -1,0 +1,39 @@
+// The sizes and ranges at which drivers change their ways.
+#pragma once
+
+#include "harness/testing/scenario.hpp"
+
+namespace svmcheck {
+
+// A range inside an allocation of `whole` bytes.
+struct Part {
+  std::size_t whole;
+  Range range;
+};
+
+// One kind for each path that large data can take: the other kinds would add time and no new code under test.
+inline Kinds kinds_for_large_data(unsigned wanted) {
+  Kinds kinds = kinds_named({"buffer", "use_host_ptr", "svm_coarse", "usm_device"});
+  std::erase_if(kinds, [&](const Kind* kind) { return !kind->has(wanted); });
+  return kinds;
+}
+
+// For scenarios over the kinds that have the `wanted` traits.
+inline Parameters<Part> parts(unsigned wanted = 0) {
+  constexpr std::size_t usual = Case::usual_size;
+  return {{"one_byte", {1, {0, 1}}},
+          {"whole", {usual, {0, usual}}},
+          {"head", {usual, {0, 4095}}},
+          {"offset_4097", {usual, {4097, 63}}},
+          {"second_page", {usual, {4096, 4096}}},
+          {"tail", {usual + 3, {1, usual + 2}}},
+          {"past_64kib", {68_KiB + 8, {3, 64_KiB + 1}}},
+          {"offset_past_64kib", {68_KiB + 8, {64_KiB + 64, 131}}},
+          {"past_1mib", {1_MiB + 200, {64, 1_MiB + 1}}},
+          {"past_32mib", {32_MiB + 200, {64, 32_MiB + 1}}, kinds_for_large_data(wanted)}};
+}
+
+// More often than a driver's rings, pools and caches are likely to be long.
+inline constexpr int many_times = 300;
+
+}  // namespace svmcheck
