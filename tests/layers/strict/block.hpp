@@ -1,0 +1,92 @@
+// A block is one piece of storage: an SVM or USM allocation, or what a buffer and its sub-buffers share.
+//
+// On a CPU the host and the device use the same addresses. So a block that the host may not touch at will keeps its
+// contents in a vault, and has junk at its address except while a command or a map is entitled to the bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "tests/layers/strict/objects.hpp"
+
+namespace strict {
+
+struct FreeBytes {
+  void operator()(std::byte* bytes) const { std::free(bytes); }
+};
+using OwnedBytes = std::unique_ptr<std::byte, FreeBytes>;
+
+// Null when there is no room.
+OwnedBytes allocate_bytes(size_t size, size_t alignment);
+void fill_with_junk(void* bytes, size_t size);
+bool holds_junk(const std::byte* bytes, size_t size);
+
+// Offsets in a block.
+struct Range {
+  size_t size() const { return end - begin; }
+  bool overlaps(Range other) const { return begin < other.end && other.begin < end; }
+  bool contains(Range other) const { return begin <= other.begin && other.end <= end; }
+  // Clipped, because ranges are worked out before the driver has checked the arguments.
+  Range part(size_t offset, size_t length) const;
+
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+struct Memory;
+
+struct Mapping {
+  bool writes() const { return flags != CL_MAP_READ; }
+
+  const char* call = "";
+  const Memory* memory = nullptr;  // null for an SVM map
+  cl_map_flags flags = 0;
+  Range range;
+  Range scope;                  // what counts as mapped: the whole object
+  std::byte* given = nullptr;   // the pointer that the application has
+  std::byte* driver = nullptr;  // the pointer that the driver returned
+  OwnedBytes copy;              // behind `given`, if that is not in the block's host view
+  bool changed_host_view = false;
+  bool active = false;  // the map has executed, the unmap has not
+  bool unmap_enqueued = false;
+};
+
+enum class Storage { buffer, image, coarse, fine, usm_host, usm_shared, usm_device };
+
+struct Block {
+  Range whole() const { return {0, size}; }
+  bool is_allocation() const { return storage != Storage::buffer && storage != Storage::image; }
+  bool host_visible() const { return is_allocation() && storage != Storage::coarse && storage != Storage::usm_device; }
+  std::byte* contents() const { return vault ? vault.get() : address; }
+
+  // Moves the contents out of reach.
+  void close_vault();
+  // The parts of `range` that no active mapping shows in the host view.
+  std::vector<Range> unmapped_parts(Range range) const;
+  // Bring the contents to the block's address for a command, and take them away again.
+  void reveal(Range range, const char* culprit) const;
+  void conceal(Range range) const;
+
+  Storage storage = Storage::buffer;
+  const char* call = "";
+  std::shared_ptr<Context> context;
+  std::byte* address = nullptr;    // where the driver works; null if the layer does not know
+  std::byte* host_view = nullptr;  // where maps must appear; null if the layer is free to choose
+  size_t size = 0;
+  OwnedBytes vault;
+  bool read_only = false;
+  bool freed = false;
+  std::weak_ptr<Memory> owner;  // the buffer, if the block was made for one
+  unsigned memory_objects = 0;
+  unsigned pending_uses = 0;
+  std::vector<std::shared_ptr<Mapping>> mappings;
+};
+
+// The blocks that a program can name by pointer.
+std::map<const std::byte*, std::shared_ptr<Block>>& addressable_blocks();
+std::shared_ptr<Block> block_at(const void* pointer);
+
+}  // namespace strict

@@ -1,0 +1,23 @@
+// The one lock over all of the layer's state. Records are also destroyed only under it.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+namespace strict {
+
+class Lock {
+ public:
+  Lock();
+  ~Lock();
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+
+  // Recursive, because a driver may call the application back from inside any call.
+  static std::recursive_mutex& mutex();
+
+  // Runs `action` when this thread lets go of the lock: for releases, which may block or start callbacks.
+  static void afterwards(std::function<void()> action);
+};
+
+}  // namespace strict

@@ -1,0 +1,120 @@
+#include "tests/layers/strict/svm.hpp"
+
+#include "tests/layers/strict/enqueue.hpp"
+#include "tests/layers/strict/hooks.hpp"
+
+namespace strict {
+namespace {
+
+void* CL_API_CALL svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+  const Storage storage = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 ? Storage::fine : Storage::coarse;
+  return adopt_allocation("clSVMAlloc", context, storage, below().clSVMAlloc(context, flags, size, alignment), size,
+                          (flags & CL_MEM_READ_ONLY) != 0);
+}
+
+void CL_API_CALL svm_free(cl_context handle, void* pointer) {
+  {
+    const Lock lock;
+    const auto context = find<Context>(handle);
+    if (context && pointer != nullptr && !retire_allocation("clSVMFree", pointer)) {
+      context->blame("clSVMFree", "is given a pointer that is not a live allocation");
+    }
+  }
+  below().clSVMFree(handle, pointer);
+}
+
+cl_int CL_API_CALL enqueue_svm_free(cl_command_queue queue, cl_uint number, void** pointers,
+                                    void(CL_CALLBACK* function)(cl_command_queue, cl_uint, void**, void*), void* data,
+                                    cl_uint count, const cl_event* list, cl_event* event) {
+  Enqueue command("clEnqueueSVMFree", queue, {count, list, event});
+  // A function of the application's frees through clSVMFree, or not at all.
+  if (function == nullptr && pointers != nullptr) {
+    command.work.before = [freed = std::vector(pointers, pointers + number)] {
+      for (const void* pointer : freed) retire_allocation("clEnqueueSVMFree", pointer);
+    };
+  }
+  return command.send(below().clEnqueueSVMFree, number, pointers, function, data);
+}
+
+cl_int CL_API_CALL migrate_svm(cl_command_queue queue, cl_uint number, const void** pointers, const size_t* sizes,
+                               cl_mem_migration_flags flags, cl_uint count, const cl_event* list, cl_event* event) {
+  Enqueue command("clEnqueueSVMMigrateMem", queue, {count, list, event});
+  for (cl_uint i = 0; pointers != nullptr && i < number; ++i) {
+    if (sizes != nullptr && sizes[i] != 0) {
+      command.work.use_pointer(pointers[i], Access::none, sizes[i]);
+    } else if (const auto block = block_at(pointers[i])) {
+      command.work.use_pointer(block->address, Access::none, to_the_end);
+    }
+  }
+  command.work.migrate(flags);
+  return command.send(below().clEnqueueSVMMigrateMem, number, pointers, sizes, flags);
+}
+
+}  // namespace
+
+void* adopt_allocation(const char* call, cl_context context, Storage storage, void* pointer, size_t size,
+                       bool read_only) {
+  if (pointer == nullptr) return nullptr;
+  fill_with_junk(pointer, size);
+  const Lock lock;
+  const auto block = std::make_shared<Block>();
+  block->context = find<Context>(context);
+  if (!block->context) return pointer;
+  block->context->enter();
+  block->storage = storage;
+  block->call = call;
+  block->address = block->host_view = static_cast<std::byte*>(pointer);
+  block->size = size;
+  block->read_only = read_only;
+  if (block->host_visible()) {
+    ++block->context->host_visible_blocks;
+  } else {
+    block->close_vault();
+  }
+  addressable_blocks()[block->address] = block;
+  return pointer;
+}
+
+bool retire_allocation(const char* call, const void* pointer) {
+  const auto block = block_at(pointer);
+  if (!block || block->address != pointer || !block->is_allocation()) return false;
+  if (block->pending_uses > 0) block->context->blame(call, "frees memory that a pending command uses");
+  if (block->memory_objects > 0) block->context->blame(call, "frees memory under a live buffer");
+  if (block->host_visible()) --block->context->host_visible_blocks;
+  block->freed = true;
+  addressable_blocks().erase(block->address);
+  return true;
+}
+
+cl_int copy_by_pointer(const char* call, decltype(cl_icd_dispatch::clEnqueueSVMMemcpy) copy, cl_command_queue queue,
+                       cl_bool blocking, void* to, const void* from, size_t size, cl_uint count, const cl_event* list,
+                       cl_event* event) {
+  Enqueue command(call, queue, {count, list, event});
+  command.blocking = blocking;
+  command.work.use_pointer(from, Access::read, size);
+  command.work.use_pointer(to, Access::write, size);
+  return command.send(copy, CL_FALSE, to, from, size);
+}
+
+cl_int fill_by_pointer(const char* call, decltype(cl_icd_dispatch::clEnqueueSVMMemFill) fill, cl_command_queue queue,
+                       void* to, const void* pattern, size_t pattern_size, size_t size, cl_uint count,
+                       const cl_event* list, cl_event* event) {
+  Enqueue command(call, queue, {count, list, event});
+  command.work.use_pointer(to, Access::write, size);
+  return command.send(fill, to, pattern, pattern_size, size);
+}
+
+void hook_svm(cl_icd_dispatch& table) {
+  table.clSVMAlloc = svm_alloc;
+  table.clSVMFree = svm_free;
+  table.clEnqueueSVMFree = enqueue_svm_free;
+  table.clEnqueueSVMMigrateMem = migrate_svm;
+  table.clEnqueueSVMMemcpy = [](auto... arguments) {
+    return copy_by_pointer("clEnqueueSVMMemcpy", below().clEnqueueSVMMemcpy, arguments...);
+  };
+  table.clEnqueueSVMMemFill = [](auto... arguments) {
+    return fill_by_pointer("clEnqueueSVMMemFill", below().clEnqueueSVMMemFill, arguments...);
+  };
+}
+
+}  // namespace strict
