@@ -1,0 +1,162 @@
+// Bugs in clSetKernelExecInfo. Each edits what the driver honours, and launches then cannot reach the rest.
+#include <algorithm>
+#include <cstring>
+
+#include "tests/layers/faulty/catalogue.hpp"
+#include "tests/layers/faulty/emulation/kernels.hpp"
+#include "tests/layers/faulty/emulation/scheduling.hpp"
+#include "tests/layers/faulty/hooks.hpp"
+
+namespace faulty {
+namespace {
+
+using Forgetting = void (*)(Declarations&);
+
+void edit_honoured(cl_kernel kernel, Forgetting forget) {
+  kernel_records.with(kernel, [forget](KernelRecord& record) { forget(record.honoured); });
+}
+
+void after_setting(cl_kernel_exec_info name, Forgetting forget) {
+  hide_unhonoured_allocations();
+  upon_success<SetExecInfo>([name, forget](auto& call) {
+    if (call.name == name) edit_honoured(call.kernel, forget);
+  });
+}
+
+void forget_svm(Declarations& honoured) { honoured.svm.clear(); }
+
+void forget_interior(Pointers& pointers) {
+  std::erase_if(pointers, [](const void* pointer) {
+    const AllocationRef allocation = allocation_at(pointer);
+    return allocation && allocation->base != pointer;
+  });
+}
+
+// Each launch honours the SVM pointers that `choose` returns.
+void at_launch(Pointers (*choose)(const Launch&, const KernelRecord&)) {
+  hide_unhonoured_allocations();
+  edit<Launch>([choose](Launch& call) {
+    kernel_records.with(call.kernel, [&](KernelRecord& record) { record.honoured.svm = choose(call, record); });
+  });
+}
+
+void keep_first_list() {
+  hide_unhonoured_allocations();
+  on<SetExecInfo>([](SetExecInfo& call) {
+    const Pointers previous = kernel_records.get(call.kernel).honoured.svm;
+    const cl_int status = call.run();
+    if (!previous.empty())
+      kernel_records.with(call.kernel, [&](KernelRecord& record) { record.honoured.svm = previous; });
+    return status;
+  });
+}
+
+void share_list_in_program() {
+  static Registry<Pointers> lists;
+  static constexpr auto program_of = [](cl_kernel kernel) {
+    return ask<cl_program>(below().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+  };
+  at_launch([](const Launch& call, const KernelRecord&) { return lists.get(program_of(call.kernel)); });
+  upon_success<SetExecInfo>([](auto& call) {
+    if (call.name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+      lists.set(program_of(call.kernel), kernel_records.get(call.kernel).declared.svm);
+  });
+}
+
+void read_list_at_launch() {
+  static Registry<const void*> arrays;
+  at_launch([](const Launch& call, const KernelRecord& record) {
+    Pointers now = record.declared.svm;
+    const void* array = arrays.get(call.kernel);
+    if (array != nullptr && !now.empty()) std::memcpy(now.data(), array, now.size() * sizeof(void*));
+    return now;
+  });
+  upon_success<SetExecInfo>([](auto& call) {
+    if (call.name == CL_KERNEL_EXEC_INFO_SVM_PTRS) arrays.set(call.kernel, call.value);
+  });
+  upon_success<CloneKernel>([](auto& call) { arrays.set(call.result, arrays.get(call.kernel)); });
+}
+
+constexpr Bug exec_info_table[] = {
+    {"exec_info_first_16_only", data, "Only the first 16 SVM pointers of a kernel's list are honoured.",
+     [] {
+       after_setting(CL_KERNEL_EXEC_INFO_SVM_PTRS, [](auto& honoured) {
+         if (honoured.svm.size() > 16) honoured.svm.resize(16);
+       });
+     }},
+    {"exec_info_first_1024_only", data, "Only the first 1024 SVM pointers of a kernel's list are honoured.",
+     [] {
+       after_setting(CL_KERNEL_EXEC_INFO_SVM_PTRS, [](auto& honoured) {
+         if (honoured.svm.size() > 1024) honoured.svm.resize(1024);
+       });
+     }},
+    {"exec_info_interior_pointer_ignored", data,
+     "A listed pointer counts only if it is the base of its SVM allocation.",
+     [] { after_setting(CL_KERNEL_EXEC_INFO_SVM_PTRS, [](auto& honoured) { forget_interior(honoured.svm); }); }},
+    {"exec_info_fine_grain_ignored", data, "Fine-grain allocations are left out of a kernel's list.",
+     [] {
+       after_setting(CL_KERNEL_EXEC_INFO_SVM_PTRS, [](auto& honoured) {
+         std::erase_if(honoured.svm, [](const void* pointer) {
+           const AllocationRef allocation = allocation_at(pointer);
+           return allocation && allocation->kind == Kind::fine;
+         });
+       });
+     }},
+    {"exec_info_not_replaced", data, "A kernel keeps its first list of SVM pointers and ignores later ones.",
+     keep_first_list},
+    {"exec_info_lost_after_launch", data, "A kernel's list of SVM pointers lasts for one launch.",
+     [] {
+       hide_unhonoured_allocations();
+       upon_success<Launch>([](auto& call) { edit_honoured(call.kernel, forget_svm); });
+     }},
+    {"exec_info_lost_by_clone", data, "A cloned kernel has no exec info.",
+     [] {
+       hide_unhonoured_allocations();
+       upon_success<CloneKernel>([](auto& call) { edit_honoured(call.result, [](auto& honoured) { honoured = {}; }); });
+     }},
+    {"exec_info_lost_on_set_arg", data, "Setting an argument erases the kernel's list of SVM pointers.",
+     [] {
+       hide_unhonoured_allocations();
+       upon_success<SetArg, SetSvmArg>([](auto& call) { edit_honoured(call.kernel, forget_svm); });
+     }},
+    {"exec_info_shared_between_kernels", data,
+     "All kernels of a program share the list of SVM pointers that was set last.", share_list_in_program},
+    {"exec_info_read_late", data, "The caller's array of SVM pointers is read at the launch, not when it is set.",
+     read_list_at_launch},
+    {"exec_info_not_migrated_to_second_device", data,
+     "Memory named only in the list of SVM pointers is missing on a context's second device.",
+     [] {
+       at_launch(
+           [](auto& call, auto& record) { return on_later_device(call.queue) ? Pointers{} : record.declared.svm; });
+     }},
+    {"exec_info_kept_per_thread", data, "The list of SVM pointers holds only for launches from the thread that set it.",
+     [] {
+       at_launch([](auto&, auto& record) {
+         return record.declaring_thread == std::this_thread::get_id() ? record.declared.svm : Pointers{};
+       });
+     }},
+    {"exec_info_system_flag_erases_list", data, "Setting the fine-grain system flag erases the list of SVM pointers.",
+     [] { after_setting(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, forget_svm); }},
+    {"exec_info_svm_list_erases_usm_list", data, "Setting the list of SVM pointers erases the list of USM pointers.",
+     [] { after_setting(CL_KERNEL_EXEC_INFO_SVM_PTRS, [](auto& honoured) { honoured.usm.clear(); }); }},
+    {"exec_info_usm_list_erases_svm_list", data, "Setting the list of USM pointers erases the list of SVM pointers.",
+     [] { after_setting(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, forget_svm); }},
+    {"exec_info_indirect_shared_flag_ignored", data, "The flag for indirect access to shared USM has no effect.",
+     [] {
+       after_setting(CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+                     [](auto& honoured) { honoured.any_usm_shared = false; });
+     }},
+    {"exec_info_last_device_address_ignored", data,
+     "The last of several device addresses in a kernel's list is not honoured.",
+     [] {
+       after_setting(exec_info_device_pointers, [](auto& honoured) {
+         if (honoured.device_addresses.size() > 1) honoured.device_addresses.pop_back();
+       });
+     }},
+};
+
+}  // namespace
+
+std::span<const Bug> exec_info_bugs() { return exec_info_table; }
+
+}  // namespace faulty
