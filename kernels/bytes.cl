@@ -40,10 +40,17 @@ kernel void store_sums(global int* values, int a, int b, uint count) {
 }
 
 // out = in + a number that differs at every point of a 1-, 2- or 3-dimensional grid. Pitches count ints.
-kernel void add_position(global const int* in, global int* out, uint width, uint row_pitch, uint slice_pitch) {
+kernel void add_position(global const uint* in, global uint* out, uint width, uint row_pitch, uint slice_pitch) {
   const uint x = get_global_id(0);
   const uint y = get_global_id(1);
   const uint z = get_global_id(2);
   const uint at = z * slice_pitch + y * row_pitch + x;
   if (x < width) out[at] = in[at] + 1 + x + 1000 * y + 100000 * z;
+}
+
+// Keeps changing every second byte, for as long as `rounds` take.
+kernel void churn_alternate(volatile global uchar* memory, uint rounds, uint count) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  for (uint round = 0; round < rounds; ++round) memory[2 * i] += 1;
 }

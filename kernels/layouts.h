@@ -53,6 +53,38 @@ struct Mixed {
   float real;
 };
 
+enum AtomicOperation {
+  atomic_add_operation,
+  atomic_sub_operation,
+  atomic_or_operation,
+  atomic_xor_operation,
+  atomic_and_operation,
+  atomic_min_operation,
+  atomic_max_operation,
+  atomic_signed_min_operation,
+  atomic_signed_max_operation,
+  atomic_exchange_operation,
+  atomic_load_store_operation
+};
+
+// One work-item's part in a test of an atomic operation.
+struct AtomicStep {
+  uint cell;
+  uint operand;
+  uint old;
+  uint tally;  // What it got from the shared cell.
+};
+
+enum { letter_words = 64 };
+
+struct Mailbox {
+  uint listening;
+  uint posted;
+  uint answered;
+  uint letter[letter_words];
+  uint answer[letter_words];
+};
+
 #ifdef __cplusplus
 }  // namespace svmcheck::layout
 #undef SHARED

@@ -1,6 +1,8 @@
 // The sizes and ranges at which drivers change their ways.
 #pragma once
 
+#include <algorithm>
+
 #include "harness/testing/scenario.hpp"
 
 namespace svmcheck {
@@ -35,5 +37,10 @@ inline Parameters<Part> parts(unsigned wanted = 0) {
 
 // More often than a driver's rings, pools and caches are likely to be long.
 inline constexpr int many_times = 300;
+
+inline int repetitions(const Kind& kind) {
+  const Kinds main_paths = kinds_for_large_data(0);
+  return std::find(main_paths.begin(), main_paths.end(), &kind) != main_paths.end() ? many_times : 20;
+}
 
 }  // namespace svmcheck

@@ -27,7 +27,9 @@ void* loader() {
 
 Refused::Refused(Outcome outcome, const std::string& detail)
     : Refused(outcome.call, fmt::format("{}: expected CL_SUCCESS, got {}.{}", outcome.call, error_name(outcome.code),
-                                        detail.empty() ? "" : "\n" + detail)) {}
+                                        detail.empty() ? "" : "\n" + detail)) {
+  outcome_ = outcome;
+}
 
 void observe_calls(CallObserver observer) { call_observer = observer; }
 

@@ -32,11 +32,12 @@ struct Made : Outcome {
 class Refused : public std::runtime_error {
  public:
   explicit Refused(Outcome outcome, const std::string& detail = "");
-  Refused(const char* call, const std::string& message) : std::runtime_error(message), call_(call) {}
-  const char* call() const { return call_; }
+  Refused(const char* call, const std::string& message) : std::runtime_error(message), outcome_{call} {}
+  const char* call() const { return outcome_.call; }
+  Outcome outcome() const { return outcome_; }
 
  private:
-  const char* call_;
+  Outcome outcome_;
 };
 
 // The device does not claim what a case needs; what() is the reason.
@@ -81,6 +82,8 @@ template <class Pointer>
 class Function {
  public:
   constexpr Function(const char* name, bool extension) : name_(name), extension_(extension) {}
+
+  const char* name() const { return name_; }
 
   template <class... Arguments>
   auto raw(Arguments... arguments) const {

@@ -19,6 +19,32 @@ Context::Context(std::vector<cl_device_id> devices)
       check(api::clCreateContext(properties.data(), devices_.size(), devices_.data(), nullptr, nullptr)));
 }
 
+Context& Context::sibling() {
+  if (!sibling_) sibling_ = std::make_unique<Context>(devices_);
+  return *sibling_;
+}
+
+Context& Context::pair() {
+  if (pair_) return *pair_;
+  const std::vector<cl_device_id> all = devices_of(platform_);
+  const auto peer = std::find_if(all.begin(), all.end(), [&](cl_device_id other) {
+    return other != device() && read_capabilities(other).language() >= capabilities_.language();
+  });
+  if (peer != all.end()) return *(pair_ = std::make_unique<Context>(std::vector{device(), *peer}));
+  if (!capabilities_.partitions_equally || capabilities_.compute_units < 2) {
+    throw Unsupported("the platform has no second device, and this one cannot be partitioned");
+  }
+  const std::array<cl_device_partition_property, 3> halves{CL_DEVICE_PARTITION_EQUALLY, capabilities_.compute_units / 2,
+                                                           0};
+  // Three compute units make three parts of one.
+  std::array<cl_device_id, 3> parts{};
+  cl_uint count = 0;
+  check(api::clCreateSubDevices(device(), halves.data(), parts.size(), parts.data(), &count));
+  for (cl_uint i = 0; i < count; ++i) sub_devices_.emplace_back(parts.at(i));
+  if (count < 2) throw Unsupported("the device does not split in two");
+  return *(pair_ = std::make_unique<Context>(std::vector{parts[0], parts[1]}));
+}
+
 Queue Context::make_queue(Order order, std::size_t device_index) const {
   const bool out_of_order = order == Order::out_of_order;
   if (out_of_order && !capabilities_.out_of_order_queues) throw Unsupported("the device has no out-of-order queues");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <mutex>
 
 #include "harness/cl/capabilities.hpp"
@@ -21,6 +22,11 @@ class Context {
   cl_device_id device() const { return devices_.front(); }
   const std::vector<cl_device_id>& devices() const { return devices_; }
   const Capabilities& capabilities() const { return capabilities_; }
+
+  // Another context on the same device. Like the next, it is made once, since a GPU takes long over a context.
+  Context& sibling();
+  // A context with two devices: this one and another of its platform, or else two parts of this one.
+  Context& pair();
 
   Queue make_queue(Order order = Order::in_order, std::size_t device_index = 0) const;
   // Builds `source` on first use; a build that failed is not tried again. The source must outlive the context.
@@ -42,6 +48,9 @@ class Context {
   Handle<cl_context, api::clReleaseContext> context_;
   std::mutex builds_mutex_;
   std::map<const char*, Build> builds_;
+  std::vector<SubDevice> sub_devices_;
+  std::unique_ptr<Context> sibling_;
+  std::unique_ptr<Context> pair_;
 };
 
 }  // namespace svmcheck::cl

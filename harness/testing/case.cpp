@@ -22,8 +22,8 @@ cl_command_queue Case::make_queue(cl::Order order, std::size_t device_index) {
   return queues_.emplace_back(keep(context().make_queue(order, device_index)).get());
 }
 
-void Case::switch_context(std::vector<cl_device_id> devices) {
-  setting_.context = &keep_new<cl::Context>(std::move(devices));
+void Case::switch_context(cl::Context& other) {
+  setting_.context = &other;
   queue_ = nullptr;
 }
 

@@ -33,6 +33,7 @@ class Case : public ::testing::Test {
 
   cl::Context& context() const { return *setting_.context; }
   const cl::Capabilities& device() const { return context().capabilities(); }
+  bool has_kind() const { return setting_.kind != nullptr; }
   const Kind& kind() const { return *setting_.kind; }
   const std::string& input() const { return setting_.input; }
 
@@ -42,8 +43,8 @@ class Case : public ::testing::Test {
   cl::On now() { return {queue(), CL_TRUE}; }
   cl::On later() { return {queue(), CL_FALSE}; }
   void finish() { check(cl::api::clFinish(queue())); }
-  // A new context over these devices, which context() and queue() then mean.
-  void switch_context(std::vector<cl_device_id> devices);
+  // From here on, context() and queue() mean this context.
+  void switch_context(cl::Context& other);
 
   Random& random() { return random_; }
   HostBlock pattern(std::size_t size, Placement placement = {});

@@ -30,12 +30,12 @@ void Gate::fail() {
   check(outcome_);
 }
 
-void Gate::open_within(std::chrono::microseconds delay) {
-  opener_ = std::thread([this, delay] {
+void Gate::settle_within(std::chrono::microseconds delay, cl_int status) {
+  opener_ = std::thread([this, delay, status] {
     std::unique_lock lock(mutex_);
     if (wake_.wait_for(lock, delay, [this] { return due_; })) return;
     lock.unlock();
-    settle(CL_COMPLETE);
+    settle(status);
   });
 }
 

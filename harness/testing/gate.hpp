@@ -23,12 +23,14 @@ class Gate {
   void fail();
   // Has another thread open it after `delay`, unless open() comes first: for when this thread may block behind it.
   // The delay decides only how surely a fault shows, never whether a correct driver passes.
-  void open_within(std::chrono::microseconds delay);
+  void open_within(std::chrono::microseconds delay) { settle_within(delay, CL_COMPLETE); }
+  void fail_within(std::chrono::microseconds delay) { settle_within(delay, -1); }
   // True from just before the event is completed. What was seen before this says false was seen while it was shut.
   bool opened() const { return opened_; }
 
  private:
   void settle(cl_int status);
+  void settle_within(std::chrono::microseconds delay, cl_int status);
 
   cl::Event event_;
   std::atomic<bool> opened_ = false;

@@ -43,6 +43,9 @@ const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, c
     for (const Kind* kind : kinds) {
       CaseInfo info{name, rule->id(), kind != nullptr ? std::string(kind->name) : "", scenario.cases.alone,
                     scenario.cases.brief};
+      for (const auto& [trait, own_rule] : scenario.cases.rules_by_trait) {
+        if (kind != nullptr && kind->has(trait)) info.requirement = own_rule.id();
+      }
       if (kind != nullptr) info.name += "." + info.kind;
       if (!variant.name.empty()) info.name += "." + variant.name;
       if (!entry->second.emplace(info.name, RegisteredCase{info, kind, variant.value.get()}).second) {

@@ -59,6 +59,7 @@ struct Variant {
 struct Cases {
   Kinds kinds;
   std::vector<Variant> variants;
+  std::vector<std::pair<unsigned, Rule>> rules_by_trait;
   bool alone = false;
   bool brief = false;
   bool generated = false;
@@ -77,6 +78,12 @@ struct Plan : Cases {
                                    new U(each.value), [](const void* value) { delete static_cast<const U*>(value); }),
                                each.kinds, each.rule});
     }
+    return plan;
+  }
+  // The kinds that have `trait` cite this rule and not the scenario's: the same check, of another call.
+  Plan citing(unsigned trait, const Rule& rule) const {
+    Plan plan = *this;
+    plan.rules_by_trait.emplace_back(trait, rule);
     return plan;
   }
   // Each case gets a process of its own, since it may leave one unusable. It builds no kernel.

@@ -1,4 +1,5 @@
 // What a map shows and what an unmap publishes.
+#include <algorithm>
 #include <numeric>
 
 #include "suites/boundaries.hpp"
@@ -25,8 +26,18 @@ const Rule map_returns_host_ptr{
     "map.returns_host_ptr", FaultClass::data, section::mapping, "1.0",
     "A map of a CL_MEM_USE_HOST_PTR buffer returns host_ptr plus the offset, and that memory holds the newest bytes."};
 
+const Rule svm_map_shows_latest{
+    "svm_map.shows_latest", FaultClass::data, section::svm_map, "2.0",
+    "Once clEnqueueSVMMap has completed, the host sees what earlier commands left in the region."};
+const Rule svm_unmap_publishes{
+    "svm_unmap.publishes_writes", FaultClass::data, section::svm_unmap, "2.0",
+    "After clEnqueueSVMUnmap, commands see what the host wrote in the region, and nothing outside it has changed."};
+
+const auto showing = over(mappable).citing(trait::svm_calls, svm_map_shows_latest);
+const auto publishing = over(mappable).citing(trait::svm_calls, svm_unmap_publishes);
+
 // The classic program: 2^20 ints holding i + 1 are doubled by a kernel, and read through a map.
-SCENARIO(map, doubled_ints, read_map_shows_latest, over(mappable)) {
+SCENARIO(map, doubled_ints, read_map_shows_latest, showing) {
   constexpr cl_uint count = 1 << 20;
   std::vector<cl_int> values(count);
   std::iota(values.begin(), values.end(), 1);
@@ -39,7 +50,7 @@ SCENARIO(map, doubled_ints, read_map_shows_latest, over(mappable)) {
   memory.map(now(), CL_MAP_READ, memory.whole()).expect_current().unmap(later());
 }
 
-SCENARIO(map, read_after_kernel, read_map_shows_latest, over(mappable).with(parts(trait::maps))) {
+SCENARIO(map, read_after_kernel, read_map_shows_latest, showing.with(parts(trait::maps))) {
   Memory& memory = allocate(parameter().whole);
   memory.scramble(later(), memory.whole());
 
@@ -61,7 +72,7 @@ void write_by(Case& test, Writer writer, Memory& memory, const Memory& source, R
 // A driver that keeps a mapped copy must drop it, whichever command makes it stale.
 SCENARIO(
     map, again_after_command, read_map_shows_latest,
-    over(mappable).with(Parameters<Writer>{
+    showing.with(Parameters<Writer>{
         {"kernel", Writer::kernel}, {"transfer", Writer::transfer}, {"copy", Writer::copy}, {"fill", Writer::fill}})) {
   Memory& memory = allocate();
   const Memory& source = allocate();
@@ -73,8 +84,7 @@ SCENARIO(
 }
 
 SCENARIO(map, write_shows_latest, write_map_shows_latest,
-         over(mappable).with(Parameters<cl_map_flags>{{"write", CL_MAP_WRITE},
-                                                      {"read_write", CL_MAP_READ | CL_MAP_WRITE}})) {
+         showing.with(Parameters<cl_map_flags>{{"write", CL_MAP_WRITE}, {"read_write", CL_MAP_READ | CL_MAP_WRITE}})) {
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
 
@@ -104,7 +114,7 @@ void write_through_map(Case& test, const Part& part, cl_map_flags flags) {
   memory.expect_read_gives();
 }
 
-SCENARIO(map, partial_write_keeps_neighbours, unmap_publishes, over(mappable).with(parts(trait::maps))) {
+SCENARIO(map, partial_write_keeps_neighbours, unmap_publishes, publishing.with(parts(trait::maps))) {
   write_through_map(*this, parameter(), CL_MAP_WRITE);
 }
 
@@ -162,9 +172,7 @@ const Rule repeated_maps{
 SCENARIO(map, repeated, repeated_maps,
          over(mappable).with(Parameters<bool>{{"same_range", false}, {"moving_range", true}})) {
   Memory& memory = allocate(1000);
-  const int rounds =
-      kind().name == "buffer" || kind().name == "use_host_ptr" || kind().name == "svm_coarse" ? many_times : 20;
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < repetitions(kind()); ++round) {
     const Range range = parameter() ? Range{random().below(500), 1 + random().below(500)} : memory.whole();
     memory.map(now(), CL_MAP_READ | CL_MAP_WRITE, range).expect_current().write().unmap(later());
     memory.scramble(later(), memory.whole());

@@ -1,0 +1,62 @@
+// Keeps count of a driver's callbacks, which may come on any thread and at any later time.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <list>
+
+#include "harness/testing/scenario.hpp"
+
+namespace svmcheck {
+
+class Callbacks {
+ public:
+  // The log is never freed, so that a callback which comes too late does no harm to another case.
+  static Callbacks& make() {
+    static auto* const all = new std::list<Callbacks>;
+    return all->emplace_back();
+  }
+
+  void add(std::uintptr_t what) {
+    const std::lock_guard lock(mutex_);
+    calls_.push_back(what);
+    arrived_.notify_all();
+  }
+
+  // What was added so far, in order.
+  std::vector<std::uintptr_t> seen() {
+    const std::lock_guard lock(mutex_);
+    return calls_;
+  }
+
+  // The same, once there are `count`. The specification sets no time for a callback; seconds on an idle device are
+  // taken for never.
+  std::vector<std::uintptr_t> await(std::size_t count) {
+    std::unique_lock lock(mutex_);
+    arrived_.wait_for(lock, std::chrono::seconds(5), [&] { return calls_.size() >= count; });
+    return calls_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::vector<std::uintptr_t> calls_;
+};
+
+// Has `action` run, and then an entry added to the log, when the event completes. The action must own all it touches.
+inline Callbacks& on_completion(cl_event event, std::function<void()> action) {
+  Callbacks& log = Callbacks::make();
+  auto held = std::make_unique<std::function<void()>>([&log, action = std::move(action)] {
+    action();
+    log.add(0);
+  });
+  const auto run = [](cl_event /*event*/, cl_int /*status*/, void* data) {
+    (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(data)))();
+  };
+  check(cl::api::clSetEventCallback(event, CL_COMPLETE, +run, held.get()));
+  static_cast<void>(held.release());
+  return log;
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,225 @@
+#include "suites/commands.hpp"
+
+#include <algorithm>
+
+#include "suites/callbacks.hpp"
+#include "suites/host_ptr/image.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr Range command_range{128, 4096};
+constexpr Rectangle command_rectangle{{40, 10, 3}, {{8, 1, 1}, 64, 768}, {{4, 2, 0}, 96, 1152}};
+
+Issue on_memory(Memory& memory, std::function<void(cl::On)> enqueue) {
+  return {.enqueue = std::move(enqueue),
+          .precede = [&memory](cl::On on) { memory.scramble(on, memory.whole()); },
+          .verify = [&memory](cl_command_queue queue) { memory.expect_read_gives(queue); }};
+}
+
+template <class Start>
+Issue toward_host(Memory& memory, Start start) {
+  const auto arrival = std::make_shared<const Arrival*>();
+  Issue issue = on_memory(memory, [=](cl::On on) { *arrival = &start(on); });
+  issue.completed = [=] { (*arrival)->expect_right(); };
+  return issue;
+}
+
+template <class Start>
+Issue from_host(Memory& memory, Start start) {
+  const auto source = std::make_shared<const HostBlock*>();
+  Issue issue = on_memory(memory, [=](cl::On on) { *source = &start(on); });
+  issue.completed = [=] { alter(**source, 1); };
+  return issue;
+}
+
+Issue prepare_read(Case& /*test*/, Memory& memory) {
+  return toward_host(memory, [&memory](cl::On on) -> Arrival& { return memory.start_read(on, command_range); });
+}
+
+Issue prepare_write(Case& /*test*/, Memory& memory) {
+  return from_host(memory, [&memory](cl::On on) -> const HostBlock& { return memory.write(on, command_range); });
+}
+
+Issue prepare_read_rectangle(Case& test, Memory& memory) {
+  return toward_host(memory,
+                     [&](cl::On on) -> Arrival& { return read_rectangle(test, on, memory, command_rectangle); });
+}
+
+Issue prepare_write_rectangle(Case& test, Memory& memory) {
+  return from_host(memory,
+                   [&](cl::On on) -> const HostBlock& { return write_rectangle(test, on, memory, command_rectangle); });
+}
+
+Issue prepare_copy(Case& test, Memory& memory) {
+  Memory& source = test.allocate();
+  Issue issue = on_memory(memory, [&](cl::On on) { memory.copy_from(on, command_range, source, 64); });
+  issue.precede = [&source](cl::On on) { source.scramble(on, source.whole()); };
+  return issue;
+}
+
+Issue prepare_copy_rectangle(Case& test, Memory& memory) {
+  const Memory& source = test.allocate();
+  return on_memory(memory, [&](cl::On on) { copy_rectangle(on, source, memory, command_rectangle); });
+}
+
+// The pattern is the caller's again as soon as the call returns.
+Issue prepare_fill(Case& /*test*/, Memory& memory) {
+  return on_memory(memory, [&memory](cl::On on) { alter(memory.fill(on, command_range, 16), 1); });
+}
+
+template <cl_map_flags flags>
+Issue prepare_map(Case& /*test*/, Memory& memory) {
+  const auto mapping = std::make_shared<std::optional<Mapping>>();
+  Issue issue = on_memory(memory, [&memory, mapping](cl::On on) { *mapping = memory.map(on, flags, command_range); });
+  issue.completed = [mapping] {
+    if (flags != CL_MAP_WRITE_INVALIDATE_REGION) mapping->value().expect_current();
+    if (flags != CL_MAP_READ) mapping->value().write();
+  };
+  issue.verify = [&memory, mapping](cl_command_queue queue) {
+    mapping->value().unmap({queue});
+    memory.expect_read_gives(queue);
+  };
+  return issue;
+}
+
+Issue prepare_unmap(Case& test, Memory& memory) {
+  Mapping mapping = memory.map(test.now(), CL_MAP_WRITE, command_range).write();
+  Issue issue = on_memory(memory, [mapping](cl::On on) mutable { mapping.unmap(on); });
+  // No command may touch mapped memory.
+  Memory& other = test.allocate();
+  issue.precede = [&other](cl::On on) { other.scramble(on, other.whole()); };
+  return issue;
+}
+
+Issue prepare_migration(Case& /*test*/, Memory& memory) {
+  const cl_mem_migration_flags flags = memory.kind().has(trait::usm_calls) ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
+  return on_memory(memory, [&memory, flags](cl::On on) { memory.migrate(on, flags); });
+}
+
+Issue prepare_kernel(Case& test, Memory& memory) {
+  // A first launch may take a compiler's time, in which a wrong order would pass unseen.
+  memory.scramble(test.later(), command_range);
+  test.finish();
+  return on_memory(memory, [&memory](cl::On on) { memory.scramble(on, command_range); });
+}
+
+// With a callback that frees nothing, so that the memory can still be looked at.
+Issue prepare_free_callback(Case& /*test*/, Memory& memory) {
+  Callbacks& log = Callbacks::make();
+  Issue issue = on_memory(memory, [&memory, &log](cl::On on) {
+    const auto note = [](cl_command_queue /*queue*/, cl_uint count, void** /*pointers*/, void* data) {
+      static_cast<Callbacks*>(data)->add(count);
+    };
+    void* pointer = memory.address();
+    check(cl::api::clEnqueueSVMFree(on.queue, 1, &pointer, +note, &log, SVMCHECK_EVENTS(on)));
+  });
+  issue.verify = [&log](cl_command_queue /*queue*/) {
+    expect_true(log.await(1).size() == 1, FaultClass::ordering, "clEnqueueSVMFree",
+                "The callback did not run exactly once.");
+  };
+  return issue;
+}
+
+Issue prepare_free(Case& /*test*/, Memory& memory) {
+  Issue issue = on_memory(memory, [&memory](cl::On on) {
+    void* pointer = memory.address();
+    check(cl::api::clEnqueueSVMFree(on.queue, 1, &pointer, nullptr, nullptr, SVMCHECK_EVENTS(on)));
+    memory.raw().give_up();
+  });
+  issue.verify = [](cl_command_queue /*queue*/) {};
+  return issue;
+}
+
+Issue prepare_map_image(Case& test, Memory& /*memory*/) {
+  Image& image = test.keep_new<Image>(test, CL_MEM_OBJECT_IMAGE2D, CL_MEM_USE_HOST_PTR);
+  const auto mapped = std::make_shared<Image::Mapped>();
+  return {.enqueue = [&image,
+                      mapped](cl::On on) { check<void*>(*mapped = image.map(on, CL_MAP_READ, {}, image.extent())); },
+          .precede = [&image](cl::On on) { image.write(on); },
+          .completed = [&image, mapped] { image.expect_mapped(*mapped, {}, image.extent()); },
+          .verify = [&image, mapped](cl_command_queue queue) { image.unmap({queue}, mapped->value); }};
+}
+
+}  // namespace
+
+Rule Command::rule(const std::string& aspect, FaultClass fault_class, const std::string& text,
+                   const char* firm_since) const {
+  return {key + "." + aspect, fault_class, section, firm_since != nullptr ? firm_since : since, call + (" " + text)};
+}
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands = [] {
+    const Kinds buffers = kinds_named({"buffer", "use_host_ptr"});
+    const Kinds plain = kinds_named({"buffer"});
+    const Kinds mapped = kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr"});
+    const Kinds svm = kinds_named({"svm_coarse", "svm_fine"});
+    const Kinds coarse = kinds_named({"svm_coarse"});
+    const Kinds usm = kinds_named({"usm_device"});
+    return std::vector<Command>{
+        {"read", "read_buffer", "clEnqueueReadBuffer", section::transfers, "1.0", CL_COMMAND_READ_BUFFER, buffers, true,
+         prepare_read},
+        {"write", "write_buffer", "clEnqueueWriteBuffer", section::transfers, "1.0", CL_COMMAND_WRITE_BUFFER, buffers,
+         true, prepare_write},
+        {"copy", "copy_buffer", "clEnqueueCopyBuffer", section::copying, "1.0", CL_COMMAND_COPY_BUFFER, plain, false,
+         prepare_copy},
+        {"read_rect", "read_rect", "clEnqueueReadBufferRect", section::rectangles, "1.1", CL_COMMAND_READ_BUFFER_RECT,
+         plain, true, prepare_read_rectangle},
+        {"write_rect", "write_rect", "clEnqueueWriteBufferRect", section::rectangles, "1.1",
+         CL_COMMAND_WRITE_BUFFER_RECT, plain, true, prepare_write_rectangle},
+        {"copy_rect", "copy_rect", "clEnqueueCopyBufferRect", section::copying_rectangles, "1.1",
+         CL_COMMAND_COPY_BUFFER_RECT, plain, false, prepare_copy_rectangle},
+        {"fill", "fill_buffer", "clEnqueueFillBuffer", section::filling, "1.2", CL_COMMAND_FILL_BUFFER, plain, false,
+         prepare_fill},
+        {"map", "map", "clEnqueueMapBuffer", section::mapping, "1.0", CL_COMMAND_MAP_BUFFER, mapped, true,
+         prepare_map<CL_MAP_READ>},
+        {"map_write", "map", "clEnqueueMapBuffer", section::mapping, "1.0", CL_COMMAND_MAP_BUFFER, plain, true,
+         prepare_map<CL_MAP_WRITE>},
+        {"map_invalidate", "map", "clEnqueueMapBuffer", section::mapping, "1.0", CL_COMMAND_MAP_BUFFER, plain, true,
+         prepare_map<CL_MAP_WRITE_INVALIDATE_REGION>},
+        {"map_image", "map_image", "clEnqueueMapImage", section::mapping_images, "1.0", CL_COMMAND_MAP_IMAGE,
+         kinds_named({"use_host_ptr"}), true, prepare_map_image},
+        {"unmap", "unmap", "clEnqueueUnmapMemObject", section::unmapping, "1.0", CL_COMMAND_UNMAP_MEM_OBJECT, buffers,
+         false, prepare_unmap},
+        {"migrate", "migrate", "clEnqueueMigrateMemObjects", section::migrating, "1.2", CL_COMMAND_MIGRATE_MEM_OBJECTS,
+         plain, false, prepare_migration},
+        {"kernel", "kernel", "clEnqueueNDRangeKernel", section::launching, "1.0", CL_COMMAND_NDRANGE_KERNEL,
+         kinds_named({"use_host_ptr", "svm_coarse", "svm_fine"}), false, prepare_kernel},
+        {"read", "svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0", CL_COMMAND_SVM_MEMCPY, svm, true,
+         prepare_read},
+        {"write", "svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0", CL_COMMAND_SVM_MEMCPY, coarse, true,
+         prepare_write},
+        {"copy", "svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0", CL_COMMAND_SVM_MEMCPY,
+         kinds_named({"svm_coarse", "svm_system"}), true, prepare_copy},
+        {"fill", "svm_fill", "clEnqueueSVMMemFill", section::svm_fill, "2.0", CL_COMMAND_SVM_MEMFILL, svm, false,
+         prepare_fill},
+        {"map", "svm_map", "clEnqueueSVMMap", section::svm_map, "2.0", CL_COMMAND_SVM_MAP, svm, true,
+         prepare_map<CL_MAP_READ>},
+        {"map_write", "svm_map", "clEnqueueSVMMap", section::svm_map, "2.0", CL_COMMAND_SVM_MAP, coarse, true,
+         prepare_map<CL_MAP_WRITE>},
+        {"map_invalidate", "svm_map", "clEnqueueSVMMap", section::svm_map, "2.0", CL_COMMAND_SVM_MAP, coarse, true,
+         prepare_map<CL_MAP_WRITE_INVALIDATE_REGION>},
+        {"unmap", "svm_unmap", "clEnqueueSVMUnmap", section::svm_unmap, "2.0", CL_COMMAND_SVM_UNMAP, svm, false,
+         prepare_unmap},
+        {"migrate", "svm_migrate", "clEnqueueSVMMigrateMem", section::svm_migrate, "2.1", CL_COMMAND_SVM_MIGRATE_MEM,
+         coarse, false, prepare_migration},
+        {"free", "svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0", CL_COMMAND_SVM_FREE,
+         coarse, false, prepare_free},
+        {"free_callback", "svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0",
+         CL_COMMAND_SVM_FREE, coarse, false, prepare_free_callback},
+        {"read", "usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0", CL_COMMAND_MEMCPY_INTEL, usm, true,
+         prepare_read},
+        {"write", "usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0", CL_COMMAND_MEMCPY_INTEL, usm, true,
+         prepare_write},
+        {"fill", "usm_fill", "clEnqueueMemFillINTEL", section::usm, "1.0", CL_COMMAND_MEMFILL_INTEL, usm, false,
+         prepare_fill},
+        {"migrate", "usm_migrate", "clEnqueueMigrateMemINTEL", section::usm, "1.0", CL_COMMAND_MIGRATEMEM_INTEL,
+         kinds_named({"usm_shared"}), false, prepare_migration},
+    };
+  }();
+  return commands;
+}
+
+Issue prepare(Case& test, const Command& command) { return command.prepare(test, test.allocate()); }
+
+}  // namespace svmcheck

@@ -1,0 +1,86 @@
+// Tables of invalid calls. Each row is one error condition that the specification lists, and so one requirement.
+#pragma once
+
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+
+// Error paths are where drivers crash, and they differ with how the call is made.
+enum class Way { plain, with_event, blocking, blocking_with_event, no_errcode };
+
+inline const Parameters<Way> one_way{{"", Way::plain}};
+inline const Parameters<Way> creating{{"", Way::plain}, {"no_errcode", Way::no_errcode}};
+inline const Parameters<Way> enqueuing{{"plain", Way::plain}, {"with_event", Way::with_event}};
+inline const Parameters<Way> perhaps_blocking{{"plain", Way::plain},
+                                              {"with_event", Way::with_event},
+                                              {"blocking", Way::blocking},
+                                              {"blocking_with_event", Way::blocking_with_event}};
+
+cl::On enqueued(Case& test, Way way);
+
+// What a row has to work with. Every row is wrong in one thing only, and by as little as it can be, so that a driver
+// which accepts it does little harm.
+struct Attempt {
+  // No multiple of 16: a range that is a few bytes too long then stays inside any real allocation.
+  static constexpr std::size_t size = 4100;
+
+  Case& test;
+  Way way;
+  cl_int expected;
+  cl::On on;
+  Memory* subject;  // Of the case's kind, when it has one.
+  Byte* host;       // Twice `size` bytes, page-aligned.
+
+  Allocation& memory() const { return subject->raw(); }
+  Allocation& with_flags(cl_mem_flags flags) const { return test.allocate(size, flags).raw(); }
+  cl_context context() const { return test.context().get(); }
+  cl_mem foreign_buffer() const;
+  cl_mem image() const;
+
+  // Calls a function that makes an object, and gives what it makes all the same to `keep`.
+  template <class Keep, class Call, class... Arguments>
+  cl::Outcome make(Keep keep, const Call& call, Arguments... arguments) const {
+    cl_int code = 1;
+    auto* const made = call.raw(arguments..., way == Way::no_errcode ? nullptr : &code);
+    if (made != nullptr) keep(made);
+    expect_true(made == nullptr || code == CL_SUCCESS || way == Way::no_errcode, FaultClass::error_code, call.name(),
+                std::string(call.name()) + " returned an error, and an object too.");
+    return {call.name(), way != Way::no_errcode ? code : made != nullptr ? CL_SUCCESS : expected};
+  }
+
+  template <class Call, class... Arguments>
+  cl::Outcome make_buffer(const Call& call, Arguments... arguments) const {
+    return make([this](cl_mem buffer) { test.keep(cl::Buffer(buffer)); }, call, arguments...);
+  }
+};
+
+struct Refusal {
+  const char* name;
+  cl_int code;
+  const char* when;
+  cl::Outcome (*call)(const Attempt& a);
+  const char* since = nullptr;  // Where it is later than the call.
+};
+
+struct RefusedCall {
+  const char* key;
+  const char* name;
+  Section section;
+  const char* since;
+};
+
+struct InvalidCall {
+  Refusal refusal;
+  Way way;
+};
+
+Parameters<InvalidCall> refusals(const RefusedCall& call, const Parameters<Way>& ways,
+                                 const std::vector<Refusal>& rows);
+
+// Makes the call, and checks its code, and that a refused call has left the memory alone.
+void attempt(Case& test, const InvalidCall& invalid);
+
+#define REFUSALS(name, kinds, ...) \
+  SCENARIO(errors, name, std::nullopt, over(kinds).with(refusals(__VA_ARGS__))) { attempt(*this, parameter()); }
+
+}  // namespace svmcheck

@@ -1,0 +1,140 @@
+// Invalid allocations, frees and queries of Intel USM.
+#include "suites/errors/refusals.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+// A valid allocation of the case's kind, for a row to spoil.
+struct UsmRequest {
+  std::vector<cl_mem_properties_intel> properties{0};
+  std::size_t size = 64;
+  cl_uint alignment = 0;
+  bool with_context = true;
+  bool with_device = true;
+
+  cl::Outcome operator()(const Attempt& a) const {
+    const auto give_back = [&](void* pointer) { cl::api::clMemFreeINTEL(a.context(), pointer); };
+    cl_context context = with_context ? a.context() : nullptr;
+    cl_device_id device = with_device ? a.test.context().device() : nullptr;
+    if (a.test.kind().name == "usm_host")
+      return a.make(give_back, cl::api::clHostMemAllocINTEL, context, properties.data(), size, alignment);
+    if (a.test.kind().name == "usm_device")
+      return a.make(give_back, cl::api::clDeviceMemAllocINTEL, context, device, properties.data(), size, alignment);
+    return a.make(give_back, cl::api::clSharedMemAllocINTEL, context, device, properties.data(), size, alignment);
+  }
+};
+
+constexpr cl_mem_properties_intel place_on_host = CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
+constexpr cl_mem_properties_intel place_on_device = CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL;
+
+std::vector<Refusal> allocation_refusals(const std::vector<Refusal>& more) {
+  std::vector<Refusal> rows{
+      {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
+       [](const Attempt& a) { return UsmRequest{.with_context = false}(a); }},
+      {"alignment_odd", CL_INVALID_VALUE, "the alignment is no power of two",
+       [](const Attempt& a) { return UsmRequest{.alignment = 12}(a); }},
+      {"alignment_too_large", CL_INVALID_VALUE, "the alignment is beyond that of the device's largest type",
+       [](const Attempt& a) { return UsmRequest{.alignment = 256}(a); }},
+      {"unknown_property", CL_INVALID_PROPERTY, "a property is not one that it knows",
+       [](const Attempt& a) {
+         return UsmRequest{.properties = {0x7ffe, 1, 0}}(a);
+       }},
+      {"unknown_flag", CL_INVALID_PROPERTY, "the allocation flags hold a bit that means nothing",
+       [](const Attempt& a) {
+         return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, cl_mem_properties_intel{1} << 62, 0}}(a);
+       }},
+      {"repeated_property", CL_INVALID_PROPERTY, "a property is given twice",
+       [](const Attempt& a) {
+         return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL,
+                                          CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, 0}}(a);
+       }},
+      {"size_zero", CL_INVALID_BUFFER_SIZE, "the size is zero",
+       [](const Attempt& a) { return UsmRequest{.size = 0}(a); }},
+  };
+  rows.insert(rows.end(), more.begin(), more.end());
+  return rows;
+}
+
+const Refusal placement_refused{"placement", CL_INVALID_PROPERTY, "it is given an initial placement",
+                                [](const Attempt& a) {
+                                  return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host, 0}}(a);
+                                }};
+
+REFUSALS(usm_host_alloc, kinds_named({"usm_host"}), {"usm_host_alloc", "clHostMemAllocINTEL", section::usm, "1.0"},
+         creating, allocation_refusals({placement_refused}))
+REFUSALS(usm_device_alloc, kinds_named({"usm_device"}),
+         {"usm_device_alloc", "clDeviceMemAllocINTEL", section::usm, "1.0"}, creating,
+         allocation_refusals({
+             placement_refused,
+             {"invalid_device", CL_INVALID_DEVICE, "the device is not valid",
+              [](const Attempt& a) { return UsmRequest{.with_device = false}(a); }},
+         }))
+REFUSALS(usm_shared_alloc, kinds_named({"usm_shared"}),
+         {"usm_shared_alloc", "clSharedMemAllocINTEL", section::usm, "1.0"}, creating,
+         allocation_refusals({
+             {"both_placements", CL_INVALID_PROPERTY, "it is given both initial placements",
+              [](const Attempt& a) {
+                return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host | place_on_device, 0}}(a);
+              }},
+         }))
+
+template <auto& give_back>
+std::vector<Refusal> free_refusals() {
+  return {
+      {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
+       [](const Attempt& a) { return give_back(nullptr, a.memory().address()); }},
+      {"not_usm", CL_INVALID_VALUE, "the pointer is the program's own",
+       [](const Attempt& a) { return give_back(a.context(), a.host); }},
+      {"interior_pointer", CL_INVALID_VALUE, "the pointer lies inside an allocation, and is not its start",
+       [](const Attempt& a) {
+         Allocation& memory = a.with_flags(0);
+         const cl::Outcome outcome = give_back(a.context(), memory.address() + 64);
+         if (outcome.ok()) memory.give_up();
+         return outcome;
+       }},
+  };
+}
+
+REFUSALS(usm_free, kinds_named({"usm_device"}), {"usm_free", "clMemFreeINTEL", section::usm, "1.0"}, one_way,
+         free_refusals<cl::api::clMemFreeINTEL>())
+REFUSALS(usm_blocking_free, kinds_named({"usm_device"}),
+         {"usm_blocking_free", "clMemBlockingFreeINTEL", section::usm, "1.0"}, one_way,
+         free_refusals<cl::api::clMemBlockingFreeINTEL>())
+
+REFUSALS(usm_info, kinds_named({"usm_device"}), {"usm_info", "clGetMemAllocInfoINTEL", section::usm, "1.0"}, one_way,
+         {
+             {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
+              [](const Attempt& a) {
+                return cl::api::clGetMemAllocInfoINTEL(nullptr, a.memory().address(), CL_MEM_ALLOC_SIZE_INTEL, 64,
+                                                       a.host, nullptr);
+              }},
+             {"unknown_name", CL_INVALID_VALUE, "the query is not one that it knows",
+              [](const Attempt& a) {
+                return cl::api::clGetMemAllocInfoINTEL(a.context(), a.memory().address(), 0x7ffe, 64, a.host, nullptr);
+              }},
+             {"short_value", CL_INVALID_VALUE, "the room for the answer is too small",
+              [](const Attempt& a) {
+                return cl::api::clGetMemAllocInfoINTEL(a.context(), a.memory().address(), CL_MEM_ALLOC_SIZE_INTEL, 1,
+                                                       a.host, nullptr);
+              }},
+         })
+
+cl::Outcome advise(const Attempt& a, cl::On on, cl_mem_advice_intel advice = 0) {
+  return cl::api::clEnqueueMemAdviseINTEL(on.queue, a.memory().address(), 64, advice, SVMCHECK_EVENTS(on));
+}
+
+// The extension defines no advice, so no call is surely valid in all else: only the last row is firm.
+REFUSALS(usm_advise, kinds_named({"usm_shared"}), {"usm_advise", "clEnqueueMemAdviseINTEL", section::usm, not_settled},
+         enqueuing,
+         {
+             {"invalid_queue", CL_INVALID_COMMAND_QUEUE, "the queue is not valid",
+              [](const Attempt& a) { return advise(a, cl::On{}.signalling(a.on.event)); }},
+             {"count_without_list", CL_INVALID_EVENT_WAIT_LIST, "the wait list has a length and is NULL",
+              [](const Attempt& a) { return advise(a, a.on.behind(nullptr)); }},
+             {"unknown_advice", CL_INVALID_VALUE, "the advice is none that the device knows",
+              [](const Attempt& a) { return advise(a, a.on, 0x7ffe0000); }, "1.0"},
+         })
+
+}  // namespace
+}  // namespace svmcheck

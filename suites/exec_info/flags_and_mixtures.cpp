@@ -1,0 +1,110 @@
+// The flags that declare a whole kind of memory, and sets of several kinds at once.
+#include "suites/exec_info/indirect.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Rule system_by_default{"exec_info.system_flag", FaultClass::data, section::exec_info, "2.0",
+                             "With system SVM a kernel may reach any host memory with no declaration, unless its "
+                             "system flag was last set to CL_FALSE."};
+
+SCENARIO(exec_info, system_flag, system_by_default,
+         over(kinds_named({"svm_system"}))
+             .with(Parameters<std::vector<cl_bool>>{
+                 {"never_set", {}}, {"true", {CL_TRUE}}, {"false_then_true", {CL_FALSE, CL_TRUE}}})) {
+  Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 3));
+  Launch& launch = indirect.kernel();
+  for (const cl_bool value : parameter()) check(launch.set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, value));
+  indirect.run_and_check(launch);
+}
+
+const Rule system_flag_off{
+    "exec_info.system_flag_off", FaultClass::data, section::exec_info, "2.0",
+    "Any SVM device takes a system flag of CL_FALSE, and arguments and declared allocations work as before."};
+
+SCENARIO(exec_info, system_flag_off, system_flag_off,
+         over(kinds_named({"svm_coarse", "svm_fine"}))
+             .with(Parameters<bool>{{"before_the_set", true}, {"after_the_set", false}})) {
+  Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
+  Launch& launch = indirect.kernel();
+  if (!parameter()) launch.declare(indirect.targets());
+  check(launch.set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_FALSE));
+  if (parameter()) launch.declare(indirect.targets());
+  indirect.run_and_check(launch);
+}
+
+SCENARIO(exec_info, system_argument_with_flag_off, system_flag_off, over(kinds_named({"svm_system"}))) {
+  Memory& memory = allocate();
+  Launch& launch = scrambler(*this).with(memory);
+  check(launch.set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_FALSE));
+  memory.scramble_with(launch, later(), memory.whole());
+  memory.expect_host_sees();
+}
+
+const Rule usm_flags{"exec_info.usm_indirect_flags", FaultClass::data, section::usm, "1.0",
+                     "With a kind's CL_KERNEL_EXEC_INFO_INDIRECT_*_ACCESS_INTEL flag, a kernel may reach every "
+                     "allocation of that kind, later ones too."};
+
+cl_kernel_exec_info indirect_flag(const Kind& kind) {
+  if (kind.name == "usm_host") return CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
+  return kind.name == "usm_device" ? CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
+                                   : CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL;
+}
+
+SCENARIO(exec_info, usm_indirect_flag, usm_flags, over(kinds_with(trait::usm_calls))) {
+  Launch& launch = kernel("pointers.cl", "follow");
+  check(launch.set_flag(indirect_flag(kind()), CL_TRUE));
+  // The flags are three, not one.
+  for (const Kind* other : kinds_with(trait::usm_calls)) {
+    if (other != &kind() && other->missing(device()) == nullptr)
+      check(launch.set_flag(indirect_flag(*other), CL_FALSE));
+  }
+  for (int round = 0; round < 2; ++round) {
+    Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 3));
+    indirect.run_and_check(indirect.aim(launch));
+  }
+}
+
+const Rule sets_together{"exec_info.sets_are_independent", FaultClass::data, section::exec_info, "2.0",
+                         "The SVM set, the USM set, the device-address set and the flags are separate: setting one "
+                         "leaves the others as they were."};
+
+Parameters<const Kind*> second_kinds() {
+  Parameters<const Kind*> seconds;
+  const Kinds group =
+      kinds_named({"svm_coarse", "svm_fine", "svm_system", "usm_device", "usm_shared", "device_address"});
+  for (const Kind* second : group) {
+    Kinds firsts = group;
+    std::erase(firsts, second);
+    seconds.push_back({"then_" + std::string(second->name), second, firsts});
+  }
+  return seconds;
+}
+
+SCENARIO(exec_info, two_kinds, sets_together, once().with(second_kinds())) {
+  const Kind& second = *parameter();
+  Indirect indirect(*this, kind_named("buffer"), {&allocate(300), &allocate(second, 300)});
+  Launch& launch = indirect.kernel();
+  if (kind().declared_by == second.declared_by) {
+    launch.declare(indirect.targets());
+  } else {
+    for (Memory* target : indirect.targets()) {
+      if (target->kind().declared_by == 0) check(launch.set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_TRUE));
+      launch.declare({target});
+    }
+  }
+  indirect.run_and_check(launch);
+}
+
+SCENARIO(exec_info, set_and_usm_flag, sets_together, over(kinds_named({"svm_coarse", "usm_host"}))) {
+  const Kind& flagged = kind_named("usm_device");
+  Indirect indirect(*this, kind_named("buffer"), {&allocate(300), &allocate(flagged, 300)});
+  Launch& launch = indirect.kernel().declare({indirect.targets()[0]});
+  check(launch.set_flag(indirect_flag(flagged), CL_TRUE));
+  indirect.run_and_check(launch);
+  indirect.run_and_check(launch.declare({indirect.targets()[0]}));
+}
+
+}  // namespace
+}  // namespace svmcheck

@@ -1,0 +1,37 @@
+// Memory that a kernel reaches only through a table of pointers.
+#pragma once
+
+#include "suites/chase/graph.hpp"
+
+namespace svmcheck {
+
+class Indirect {
+ public:
+  enum class Access { change, read };
+
+  // The table is the kernel's only argument. It points at the first, a middle and the last byte of each target, and
+  // has one NULL entry.
+  Indirect(Case& test, const Kind& table_kind, std::vector<Memory*> targets, Access access = Access::change);
+
+  const std::vector<Memory*>& targets() const { return targets_; }
+  Memory& table() const { return *table_; }
+  // A new kernel object whose arguments are set, and nothing declared.
+  Launch& kernel() const { return aim(test_.kernel("pointers.cl", "follow")); }
+  Launch& aim(Launch& launch) const;
+  // Launches a kernel that is aimed at this table, and updates what the table and the targets must hold.
+  void run(Launch& launch, cl::On on);
+  void expect_right(cl_command_queue queue = nullptr);
+  void run_and_check(Launch& launch) {
+    run(launch, test_.later());
+    expect_right();
+  }
+
+ private:
+  Case& test_;
+  std::vector<Memory*> targets_;
+  Memory* table_;
+};
+
+std::vector<Memory*> allocate_several(Case& test, const Kind& kind, std::size_t count, std::size_t size = 300);
+
+}  // namespace svmcheck

@@ -1,0 +1,119 @@
+// Fine-grain memory: no maps, and consistency byte by byte.
+#include "suites/callbacks.hpp"
+#include "suites/fine_grain/beside.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Kinds fine_svm = kinds_with(trait::svm_calls | trait::direct);
+
+const Rule visible_without_maps{
+    "fine_grain.visible_without_maps", FaultClass::data, section::svm, "2.0",
+    "At every synchronization point, host and device see each other's writes to fine-grain memory, with no map."};
+
+enum class Synchronization { finish, event, blocking_command, callback };
+
+SCENARIO(fine_grain, visible_without_maps, visible_without_maps,
+         over(kinds_with(trait::direct))
+             .with(Parameters<Synchronization>{{"finish", Synchronization::finish},
+                                               {"event", Synchronization::event},
+                                               {"blocking_command", Synchronization::blocking_command},
+                                               {"callback", Synchronization::callback}})) {
+  Memory& memory = allocate();
+  Memory& unrelated = allocate(kind_named("buffer"), 64);
+  for (int round = 0; round < 3; ++round) {
+    memory.host_writes({1000, 5000});
+    cl_event* const done = event();
+    memory.scramble(later().signalling(done), memory.whole());
+
+    if (parameter() == Synchronization::finish) finish();
+    if (parameter() == Synchronization::event) check(cl::api::clWaitForEvents(1, done));
+    if (parameter() == Synchronization::blocking_command) unrelated.expect_read_gives();
+    if (parameter() == Synchronization::callback) {
+      Callbacks& log = on_completion(*done, [] {});
+      check(cl::api::clFlush(queue()));
+      if (log.await(1).empty()) finish();
+    }
+
+    memory.expect_equal({memory.address(), memory.size()}, 0, "the host saw");
+  }
+}
+
+const Rule late_writes{"fine_grain.writes_before_user_event", FaultClass::ordering, section::memory_order, "2.0",
+                       "What the host writes to fine-grain memory before it completes a user event is seen by the "
+                       "commands that waited for it."};
+
+SCENARIO(fine_grain, writes_before_user_event, late_writes,
+         over(fine_svm).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
+  Memory& memory = allocate();
+  Memory& copy = allocate();
+  const std::span<Byte> fresh = memory.changed_by("a store by the host", memory.whole());
+  alter(fresh, 1);
+  const HostBlock stored(fresh);
+  Gate& held = gate();
+  if (parameter()) memory.scramble(later().behind(held.event()), {0, 4001});
+  if (!parameter()) copy.copy_from(later().behind(held.event()), copy.whole(), memory, 0);
+
+  std::ranges::copy(stored, memory.address());
+  held.open();
+
+  memory.expect_host_sees();
+  copy.expect_host_sees();
+}
+
+const Rule neighbouring_bytes{"fine_grain.neighbouring_bytes", FaultClass::data, section::svm, "2.0",
+                              "Host and device may write different bytes of fine-grain memory at the same time, "
+                              "however close, and all the writes last."};
+
+SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_svm)) {
+  constexpr std::size_t pairs = 512;
+  constexpr cl_uint rounds = 4001;
+  Memory& memory = allocate(2 * pairs);
+  Launch& launch = kernel("bytes.cl", "churn_alternate").with(memory, rounds, pairs);
+  volatile Byte* const shared = memory.address();
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const std::span<Byte> expected = memory.changed_by("clEnqueueNDRangeKernel", memory.whole());
+    std::size_t next = 1;
+    run_beside(*this, launch, pairs, [&] {
+      shared[next] = shared[next] + 1;
+      ++expected[next];
+      next = (next + 2) % memory.size();
+    });
+    for (std::size_t i = 0; i < pairs; ++i) expected[2 * i] += rounds;
+    memory.expect_host_sees();
+  }
+}
+
+const Rule mapped_fine_grain{"fine_grain.maps_restrict_nothing", FaultClass::data, section::svm_unmap, "2.0",
+                             "Kernels may use fine-grain memory while it is mapped, and the unmap undoes nothing."};
+
+SCENARIO(fine_grain, kernel_while_mapped, mapped_fine_grain, over(kinds_with(trait::direct | trait::maps))) {
+  Memory& memory = allocate();
+  Mapping mapping = memory.map(now(), CL_MAP_READ | CL_MAP_WRITE, memory.whole()).write();
+
+  memory.scramble(later(), memory.whole());
+  finish();
+
+  mapping.expect_current().unmap(later());
+  memory.expect_everywhere();
+}
+
+const Rule buffer_needs_no_map{"fine_grain.buffer_needs_no_map", FaultClass::data, section::svm, "2.0",
+                               "A buffer over fine-grain memory needs no map either."};
+
+SCENARIO(fine_grain, buffer_needs_no_map, buffer_needs_no_map, over(kinds_with(trait::direct | trait::maps))) {
+  Memory& memory = allocate();
+  Launch& launch =
+      scrambler(*this).with(keep(cl::Buffer(check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR,
+                                                                          memory.size(), memory.address()))))
+                                .get());
+  for (int round = 0; round < 3; ++round) {
+    memory.host_writes({1000, 5000});
+    memory.scramble_with(launch, later(), memory.whole());
+    memory.expect_host_sees();
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck

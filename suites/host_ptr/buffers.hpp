@@ -1,0 +1,54 @@
+// Buffers that a case makes itself, where no memory kind has the shape that it needs.
+#pragma once
+
+#include <algorithm>
+
+#include "harness/memory/buffer_allocation.hpp"
+#include "harness/testing/scenario.hpp"
+
+namespace svmcheck {
+
+// A CL_MEM_USE_HOST_PTR buffer over `storage`, which is given a pattern first.
+inline Memory& buffer_over(Case& test, const std::shared_ptr<Byte>& storage, std::size_t size) {
+  HostBlock contents = test.pattern(size);
+  std::copy(contents.begin(), contents.end(), storage.get());
+  Memory& memory =
+      test.adopt_buffer(check(cl::api::clCreateBuffer(test.context().get(), CL_MEM_USE_HOST_PTR, size, storage.get())),
+                        std::move(contents));
+  keep_until_destroyed(memory.buffer(), storage);
+  return memory;
+}
+
+inline cl::Made<cl_mem> make_sub_buffer(cl_mem parent, Range range, cl_mem_flags flags = 0) {
+  const cl_buffer_region region{range.offset, range.size};
+  return cl::api::clCreateSubBuffer(parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
+// Two names for the same bytes: `part` is `range` of `whole`. After a change through one, the other is told of it.
+struct Alias {
+  Memory& whole;
+  Memory& part;
+  Range range;
+
+  void part_changed() const {
+    std::ranges::copy(part.expected(), whole.changed_by("a change through the part", range).begin());
+  }
+  void whole_changed() const {
+    std::ranges::copy(whole.expected().part(range),
+                      part.changed_by("a change through the whole", part.whole()).begin());
+  }
+};
+
+inline Alias sub_buffer_of(Case& test, Memory& parent, Range range) {
+  return {parent,
+          test.adopt_buffer(check(make_sub_buffer(parent.buffer(), range)), HostBlock(parent.expected().part(range))),
+          range};
+}
+
+// A buffer over the first `size` bytes of an SVM allocation.
+inline Alias buffer_over_svm(Case& test, Memory& svm, std::size_t size) {
+  cl_mem buffer = check(cl::api::clCreateBuffer(test.context().get(), CL_MEM_USE_HOST_PTR, size, svm.address()));
+  return {svm, test.adopt_buffer(buffer, HostBlock(svm.expected().part({0, size}))), {0, size}};
+}
+
+}  // namespace svmcheck

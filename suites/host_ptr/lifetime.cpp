@@ -1,0 +1,179 @@
+// When a buffer dies, and what it tells the program.
+#include "kernels/sources.hpp"
+#include "suites/callbacks.hpp"
+#include "suites/host_ptr/buffers.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr const char* set_destructor = "clSetMemObjectDestructorCallback";
+
+// Adds `number` to the log when the buffer dies, or 0 if the callback is given another buffer; and then reuses `block`.
+void watch(cl_mem buffer, Callbacks& log, std::uintptr_t number, std::shared_ptr<HostBlock> block = nullptr) {
+  struct Watch {
+    cl_mem buffer;
+    Callbacks& log;
+    std::uintptr_t number;
+    std::shared_ptr<HostBlock> block;
+  };
+  const auto died = [](cl_mem dead, void* data) {
+    Watch& watched = *static_cast<Watch*>(data);
+    if (watched.block) alter(*std::exchange(watched.block, nullptr), 1);
+    watched.log.add(dead == watched.buffer ? watched.number : 0);
+  };
+  // Never freed, so that a second call is counted and is no crash.
+  static auto* const watches = new std::list<Watch>;
+  check(cl::api::clSetMemObjectDestructorCallback(
+      buffer, +died, &watches->emplace_back(Watch{buffer, log, number, std::move(block)})));
+}
+
+// A buffer of the case's kind that the case itself releases. Its host block is overwritten when it dies.
+struct Mortal {
+  Mortal(Case& test, std::size_t size) : contents(test.pattern(size)) {
+    const auto block = std::make_shared<HostBlock>(contents.part({0, size}), Placement{page_size()});
+    buffer = cl::Buffer(check(cl::api::clCreateBuffer(
+        test.context().get(), test.kind().has(trait::host_ptr) ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR, size,
+        block->data())));
+    watch(buffer.get(), log, 1, block);
+  }
+
+  void expect_alive(const char* although) const {
+    expect_true(log.seen().empty(), FaultClass::ordering, set_destructor,
+                std::string("The destructor callback ran although ") + although + ".");
+  }
+
+  void expect_dead(const std::vector<std::uintptr_t>& order = {1}) const {
+    const std::vector<std::uintptr_t> seen = log.await(order.size());
+    expect_true(seen == order, FaultClass::ordering, set_destructor,
+                "The destructor callbacks: expected " + ::testing::PrintToString(order) + ", got " +
+                    ::testing::PrintToString(seen) + " (0 stands for a wrong memobj).");
+  }
+
+  HostBlock contents;
+  Callbacks& log = Callbacks::make();
+  cl::Buffer buffer;
+};
+
+void expect_holds(cl_command_queue queue, cl_mem buffer, std::span<const Byte> expected) {
+  const HostBlock got(expected.size());
+  poison(got, expected);
+  check(cl::api::clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, got.size(), got.data(), 0, nullptr, nullptr));
+  expect_bytes(got, expected, {"clReleaseMemObject", "clEnqueueReadBuffer gave"});
+}
+
+const auto mortals = over(kinds_named({"copy_host_ptr", "use_host_ptr"}));
+
+const Rule callbacks_run{
+    "destructor.runs_in_reverse", FaultClass::ordering, section::destructors, "1.1",
+    "When a buffer dies, each of its destructor callbacks runs once, with its own data, the newest first."};
+
+SCENARIO(host_ptr, destructors_run_in_reverse, callbacks_run, mortals) {
+  Mortal mortal(*this, usual_size);
+  for (const std::uintptr_t number : {2, 3, 4, 5}) watch(mortal.buffer.get(), mortal.log, number);
+  mortal.expect_alive("the buffer was not released");
+
+  check(mortal.buffer.reset());
+
+  mortal.expect_dead({5, 4, 3, 2, 1});
+}
+
+const Rule retained{"release.last_reference", FaultClass::ordering, section::releasing, "1.0",
+                    "A buffer lives until its last reference is released."};
+
+SCENARIO(host_ptr, retained_buffer_lives, retained, mortals) {
+  Mortal mortal(*this, usual_size);
+  check(cl::api::clRetainMemObject(mortal.buffer.get()));
+  check(cl::api::clReleaseMemObject(mortal.buffer.get()));
+
+  // A driver may hold a buffer as long as a queue that has used it.
+  expect_holds(context().make_queue().get(), mortal.buffer.get(), mortal.contents);
+  mortal.expect_alive("a reference was left");
+
+  check(mortal.buffer.reset());
+  mortal.expect_dead();
+}
+
+const Rule parent_outlives{
+    "release.parent_outlives_sub_buffers", FaultClass::ordering, section::releasing, "1.1",
+    "A released buffer lives until its sub-buffers have died, and a sub-buffer's death does not touch it."};
+
+SCENARIO(host_ptr, parent_outlives_sub_buffer, parent_outlives, mortals) {
+  const Range range{device().base_alignment, 1000};
+  Mortal mortal(*this, range.end() + 100);
+  check(cl::api::clReleaseMemObject(check(make_sub_buffer(mortal.buffer.get(), range))));
+  cl::Buffer part(check(make_sub_buffer(mortal.buffer.get(), range)));
+
+  check(mortal.buffer.reset());
+  allocate(mortal.contents.size());
+  expect_holds(context().make_queue().get(), part.get(), mortal.contents.part(range));
+  mortal.expect_alive("a sub-buffer was alive");
+
+  check(part.reset());
+  mortal.expect_dead();
+}
+
+const Rule commands_keep_alive{
+    "release.waits_for_commands", FaultClass::ordering, section::releasing, "1.0",
+    "A released buffer lives, and its host_ptr stays in use, until the commands that use it have finished."};
+
+// A release behind a user event is undefined, so the command is kept waiting by work in front of it.
+SCENARIO(host_ptr, released_while_in_use, commands_keep_alive,
+         mortals.with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
+  Mortal mortal(*this, usual_size);
+  Memory& result = allocate(kind_named("buffer"));
+  Memory& ballast = allocate(kind_named("buffer"), 4_MiB);
+  {
+    const cl::Queue busy = context().make_queue();
+    std::optional<Launch> gather;
+    if (parameter()) gather.emplace(context(), context().make_kernel(kernels::source("bytes.cl"), "gather"));
+    for (int round = 0; round < 16; ++round)
+      check(ballast.raw().copy_from({busy.get()}, {0, 2_MiB}, ballast.raw(), 2_MiB));
+    if (gather) {
+      gather->with(mortal.buffer.get(), result, 0U, usual_size, 1U, usual_size).run({busy.get()}, usual_size);
+    } else {
+      check(cl::api::clEnqueueCopyBuffer(busy.get(), mortal.buffer.get(), result.buffer(), 0, 0, usual_size, 0, nullptr,
+                                         nullptr));
+    }
+    const cl::Outcome released = mortal.buffer.reset();
+    check(cl::api::clFinish(busy.get()));
+    check(released);
+  }
+  std::ranges::copy(mortal.contents, result.changed_by("clReleaseMemObject", result.whole()).begin());
+  result.expect_read_gives();
+  mortal.expect_dead();
+}
+
+const Rule kernels_hold_nothing{"release.arguments_are_not_retained", FaultClass::ordering, section::arguments, "1.1",
+                                "Being a kernel's argument does not keep a buffer alive."};
+
+SCENARIO(host_ptr, argument_is_not_retained, kernels_hold_nothing, mortals) {
+  Mortal mortal(*this, usual_size);
+  scrambler(*this).with(mortal.buffer.get());
+
+  check(mortal.buffer.reset());
+
+  mortal.expect_dead();
+}
+
+const Rule address_reuse{
+    "create_buffer.same_host_ptr_again", FaultClass::data, section::destructors, "1.1",
+    "Once a buffer has died, its host memory can lie under a new buffer, which starts with the new contents."};
+
+SCENARIO(host_ptr, same_host_ptr_again, address_reuse, over(kinds_named({"use_host_ptr"}))) {
+  const auto block = std::make_shared<HostBlock>(usual_size, Placement{page_size()});
+  for (const std::size_t size : {usual_size, usual_size, std::size_t{1000}, usual_size}) {
+    const HostBlock contents = pattern(size);
+    std::ranges::copy(contents, block->begin());
+    cl::Buffer buffer(check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR, size, block->data())));
+    Callbacks& log = Callbacks::make();
+    watch(buffer.get(), log, 1, block);
+    expect_holds(context().make_queue().get(), buffer.get(), contents);
+    check(buffer.reset());
+    if (log.await(1).empty())
+      return report({FaultClass::ordering, set_destructor, "The destructor callback never ran."});
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck

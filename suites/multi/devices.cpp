@@ -1,0 +1,149 @@
+// Two devices in one context: another of the platform's, or else two halves of this one.
+#include "suites/exec_info/indirect.hpp"
+#include "suites/host_ptr/buffers.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+// Switches the case to the context of two, and returns a queue on each device.
+std::array<cl_command_queue, 2> two_devices(Case& test) {
+  test.switch_context(test.context().pair());
+  require_kind(test.kind(), test.device());
+  require_kind(test.kind(), cl::read_capabilities(test.context().devices()[1]));
+  return {test.queue(), test.make_queue(cl::Order::in_order, 1)};
+}
+
+// An origin that suits both devices.
+std::size_t common_alignment(const Case& test) {
+  return std::max(test.device().base_alignment, cl::read_capabilities(test.context().devices()[1]).base_alignment);
+}
+
+const auto shared_by_two = over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse",
+                                             "svm_coarse_buffer", "svm_fine", "svm_system", "usm_host"}));
+
+const Rule devices_in_turn{"devices.take_turns", FaultClass::data, section::several_queues, "1.2",
+                           "Memory can be allocated in a context of several devices, and each sees what the others "
+                           "wrote before a synchronization point."};
+
+SCENARIO(multi, devices_take_turns, devices_in_turn,
+         shared_by_two.with(Parameters<bool>{{"by_events", true}, {"by_finish", false}})) {
+  const auto queues = two_devices(*this);
+  Memory& memory = allocate();
+  const cl_event* previous = nullptr;
+  for (std::size_t turn = 0; turn < 6; ++turn) {
+    const cl::On on = cl::On{queues[turn % 2]}
+                          .behind(previous, previous != nullptr ? 1 : 0)
+                          .signalling(parameter() ? event() : nullptr);
+    if (turn == 3) memory.write(on, {500, 5000});
+    if (turn != 3) memory.scramble(on, {turn * 500, 5000});
+    check(parameter() ? cl::api::clFlush(on.queue) : cl::api::clFinish(on.queue));
+    previous = on.event;
+  }
+  check(cl::api::clFinish(queues[1]));
+  for (cl_command_queue each : queues) memory.expect_everywhere(each);
+}
+
+SCENARIO(multi, host_between_devices, devices_in_turn, shared_by_two) {
+  const auto queues = two_devices(*this);
+  Memory& memory = allocate();
+  for (std::size_t turn = 0; turn < 4; ++turn) {
+    // Both devices now hold a copy, and the host's write must reach both.
+    for (cl_command_queue each : queues) memory.expect_kernel_sees(each);
+    memory.host_writes({turn * 1000, 3000}, queues[turn % 2]);
+  }
+  for (cl_command_queue each : queues) memory.expect_kernel_sees(each);
+}
+
+const Rule migration_between{"devices.migration", FaultClass::data, section::migrating, "1.2",
+                             "A migration to another device carries the latest contents."};
+
+SCENARIO(multi, migration_between_devices, migration_between,
+         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine"}))) {
+  const auto queues = two_devices(*this);
+  Memory& memory = allocate();
+  for (std::size_t turn = 0; turn < 4; ++turn) {
+    memory.migrate({queues[turn % 2]}, 0);
+    memory.scramble({queues[turn % 2]}, memory.whole());
+    check(cl::api::clFinish(queues[turn % 2]));
+  }
+  memory.expect_everywhere();
+}
+
+const Rule parts_on_devices{"devices.sub_buffers", FaultClass::data, section::sub_buffers, "1.2",
+                            "A parent and its sub-buffers agree when devices use them in turn, and disjoint "
+                            "sub-buffers can be on two devices at once."};
+const auto parents_on_two = over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse_buffer"}));
+
+SCENARIO(multi, parent_and_sub_buffer, parts_on_devices, parents_on_two) {
+  const auto queues = two_devices(*this);
+  const std::size_t origin = common_alignment(*this);
+  const Alias alias = sub_buffer_of(*this, allocate(usual_size + origin), {origin, 3000});
+  for (std::size_t turn = 0; turn < 4; ++turn) {
+    cl_command_queue of_parent = queues[turn / 2];
+    cl_command_queue of_part = queues[1 - turn / 2];
+    alias.whole.scramble({of_parent}, alias.whole.whole());
+    check(cl::api::clFinish(of_parent));
+    alias.whole_changed();
+    alias.part.scramble({of_part}, alias.part.whole());
+    check(cl::api::clFinish(of_part));
+    alias.part_changed();
+    alias.whole.expect_kernel_sees(of_parent);
+  }
+  alias.whole.expect_everywhere();
+}
+
+SCENARIO(multi, a_sub_buffer_each, parts_on_devices, parents_on_two) {
+  const auto queues = two_devices(*this);
+  const std::size_t half = 8 * common_alignment(*this);
+  Memory& parent = allocate(2 * half);
+  const std::array parts{sub_buffer_of(*this, parent, {0, half}), sub_buffer_of(*this, parent, {half, half})};
+
+  for (std::size_t i = 0; i < 2; ++i) {
+    parts[i].part.scramble({queues[i]}, {0, half});
+    check(cl::api::clFlush(queues[i]));
+    parts[i].part_changed();
+  }
+  for (cl_command_queue each : queues) check(cl::api::clFinish(each));
+
+  parent.expect_everywhere();
+}
+
+const Rule declared_on_devices{"devices.exec_info", FaultClass::data, section::exec_info, "2.0",
+                               "Memory that only exec info names follows the kernel from device to device."};
+
+SCENARIO(multi, declared_memory_follows, declared_on_devices,
+         over(kinds_named({"svm_coarse", "svm_fine", "usm_host"}))) {
+  const auto queues = two_devices(*this);
+  Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
+  Launch& launch = indirect.kernel().declare(indirect.targets());
+  for (std::size_t turn = 0; turn < 2; ++turn) {
+    for (Memory* target : indirect.targets()) target->scramble({queues[turn]}, target->whole());
+    check(cl::api::clFinish(queues[turn]));
+    indirect.run(launch, {queues[1 - turn]});
+    check(cl::api::clFinish(queues[1 - turn]));
+    for (Memory* target : indirect.targets()) target->expect_kernel_sees(queues[turn]);
+    indirect.expect_right(queues[turn]);
+  }
+}
+
+const Rule separate_contexts{"devices.two_contexts", FaultClass::data, section::threads, "1.0",
+                             "A process may have several contexts at once, each with memory of its own."};
+
+SCENARIO(multi, two_contexts, separate_contexts,
+         over(kinds_named({"use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}))) {
+  Memory& first = allocate();
+  first.write(later(), {100, 5000});
+  switch_context(context().sibling());
+  Memory& second = allocate();
+
+  second.fill(later(), {128, 4096}, 4);
+  second.host_writes({4000, 1000});
+  first.host_writes({4000, 1000});
+
+  first.expect_read_gives();
+  second.expect_read_gives();
+}
+
+}  // namespace
+}  // namespace svmcheck

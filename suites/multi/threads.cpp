@@ -1,0 +1,85 @@
+// Several host threads.
+#include <future>
+#include <latch>
+
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+constexpr std::size_t thread_count = 4;
+
+// Starts all the threads together, and passes on the first one's failure once all have ended.
+template <class Work>
+void on_threads(Work work) {
+  std::latch start(thread_count);
+  std::vector<std::future<void>> threads;
+  for (std::size_t i = 0; i < thread_count; ++i) {
+    threads.push_back(std::async(std::launch::async, [&, i] {
+      start.arrive_and_wait();
+      work(i);
+    }));
+  }
+  for (std::future<void>& thread : threads) thread.get();
+}
+
+const auto threaded = over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}));
+
+const Rule thread_safe{"threads.commands", FaultClass::data, section::threads, "1.1",
+                       "Threads may enqueue transfers, maps and kernels at the same time, each on memory of its own, "
+                       "through their own queues or one."};
+
+SCENARIO(multi, threads, thread_safe, threaded.with(Parameters<bool>{{"own_queues", true}, {"one_queue", false}})) {
+  std::vector<std::pair<Memory*, cl_command_queue>> shares;
+  while (shares.size() < thread_count) shares.emplace_back(&allocate(), parameter() ? make_queue() : queue());
+
+  on_threads([&](std::size_t i) {
+    const auto [memory, own] = shares[i];
+    for (std::size_t round = 0; round < 15; ++round) {
+      memory->write({own, static_cast<cl_bool>(round % 2)}, {round, 6000});
+      memory->scramble({own}, {4000, 1000});
+      memory->fill({own}, {7168, 512}, 8);
+      memory->expect_read_gives(own);
+      memory->host_writes({round, 3000}, own);
+    }
+    memory->expect_everywhere(own);
+  });
+}
+
+const Rule threads_allocate{"threads.allocation", FaultClass::data, section::threads, "1.1",
+                            "Threads may allocate and free at the same time."};
+
+SCENARIO(multi, threads_allocate, threads_allocate, threaded) {
+  std::vector<cl_command_queue> queues;
+  while (queues.size() < thread_count) queues.push_back(make_queue());
+
+  on_threads([&](std::size_t i) {
+    for (std::size_t round = 0; round < 25; ++round) {
+      const HostBlock contents(1000 + 100 * round);
+      fill_pattern(contents, i * 100 + round);
+      const HostBlock got(contents.size());
+      poison(got, contents);
+      const std::unique_ptr<Allocation> memory = create_allocation({kind(), context(), queues[i], contents});
+      const char* call = check(memory->read({queues[i], CL_TRUE}, {0, got.size()}, got.data()));
+      expect_bytes(got, contents, {call, "the host received"});
+    }
+  });
+}
+
+const Rule handed_over{"threads.hand_over", FaultClass::data, section::threads, "1.1",
+                       "Memory and its maps belong to no thread: one may map, a second write, and a third unmap."};
+
+SCENARIO(multi, map_changes_hands, handed_over,
+         over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse"}))) {
+  Memory& memory = allocate();
+  memory.scramble(later(), memory.whole());
+
+  Mapping mapping = memory.map(now(), CL_MAP_READ | CL_MAP_WRITE, {100, 8000});
+  std::async(std::launch::async, [&] { mapping.expect_current().write(); }).get();
+  std::async(std::launch::async, [&] { mapping.unmap(later()); }).get();
+
+  memory.expect_everywhere();
+}
+
+}  // namespace
+}  // namespace svmcheck

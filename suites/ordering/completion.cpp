@@ -1,0 +1,226 @@
+// What the end of a command means to those who wait for it.
+#include <algorithm>
+
+#include "harness/cl/names.hpp"
+#include "suites/callbacks.hpp"
+#include "suites/commands.hpp"
+#include "suites/ordering/holding.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+enum class Waiter { event, finish, marker, callback, other_queue };
+
+struct Awaited {
+  const Command* command;
+  Waiter how;
+};
+
+Parameters<Awaited> awaited_commands() {
+  Parameters<Awaited> all;
+  for (const Command& command : all_commands()) {
+    const Rule rule =
+        command.rule("completes", FaultClass::ordering,
+                     "has had its whole effect by the time that a wait for its event, or for its queue, is over.");
+    for (const Named<Waiter>& way : Parameters<Waiter>{{"event", Waiter::event},
+                                                       {"finish", Waiter::finish},
+                                                       {"marker", Waiter::marker},
+                                                       {"callback", Waiter::callback},
+                                                       {"other_queue", Waiter::other_queue}}) {
+      all.push_back({command.name + "_" + way.name,
+                     {&command, way.value},
+                     way.value == Waiter::event ? command.kinds : Kinds{command.kinds[0]},
+                     rule});
+    }
+  }
+  return all;
+}
+
+// The effect is checked at once and through another queue, with nothing in between that could finish the work late.
+SCENARIO(ordering, completion, std::nullopt, once().with(awaited_commands())) {
+  const auto [command, how] = parameter();
+  const Issue issue = prepare(*this, *command);
+  cl_command_queue own = how == Waiter::marker ? make_queue(cl::Order::out_of_order) : queue();
+  cl_command_queue other = make_queue();
+  Gate& held = gate();
+  cl_event* const done = event();
+  issue.enqueue(
+      cl::On{own}.behind(held.event()).signalling(how == Waiter::finish || how == Waiter::marker ? nullptr : done));
+  if (how == Waiter::marker) check(cl::api::clEnqueueMarkerWithWaitList(own, 0, nullptr, done));
+  Callbacks* const log = how == Waiter::callback ? &on_completion(*done, [] {}) : nullptr;
+  held.open_within(std::chrono::milliseconds(1));
+
+  if (how == Waiter::event || how == Waiter::marker) check(cl::api::clWaitForEvents(1, done));
+  if (how == Waiter::finish) check(cl::api::clFinish(own));
+  if (how == Waiter::callback || how == Waiter::other_queue) check(cl::api::clFlush(own));
+  if (how == Waiter::callback && log->await(1).empty())
+    return report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran."});
+  if (how == Waiter::other_queue) {
+    check(cl::api::clEnqueueBarrierWithWaitList(other, 1, done, nullptr));
+    check(cl::api::clFinish(other));
+  }
+
+  if (!held.opened())
+    return report(
+        {FaultClass::ordering, command->call,
+         std::string("A wait for ") + command->call + " ended while a user event in front of it was still unset."});
+  issue.completed();
+  issue.verify(other);
+}
+
+Parameters<std::pair<const Command*, bool>> described_commands() {
+  Parameters<std::pair<const Command*, bool>> all;
+  for (const Command& command : all_commands()) {
+    // Before 3.0 there was no command type for an SVM migration.
+    const Rule rule = command.rule(
+        "event", FaultClass::query,
+        "returns an event that names its type of command, its queue and its context, and that ends as CL_COMPLETE.",
+        command.key == "svm_migrate" ? "3.0" : nullptr);
+    all.push_back({command.name, {&command, false}, command.kinds, rule});
+    if (command.blocks) all.push_back({command.name + "_blocking", {&command, true}, {command.kinds[0]}, rule});
+  }
+  return all;
+}
+
+SCENARIO(ordering, event, std::nullopt, once().with(described_commands())) {
+  const auto [command, blocking] = parameter();
+  const Issue issue = prepare(*this, *command);
+  cl_event* const done = event();
+
+  issue.enqueue((blocking ? now() : later()).signalling(done));
+
+  if (*done == nullptr)
+    return report(
+        {FaultClass::query, command->call, std::string(command->call) + " succeeded, and returned no event."});
+  check(cl::api::clWaitForEvents(1, done));
+  const auto type = cl::query<cl_command_type>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_TYPE);
+  expect_true(type == command->type, FaultClass::query, command->call,
+              std::string(command->call) + ", CL_EVENT_COMMAND_TYPE: expected " + cl::command_name(command->type) +
+                  ", got " + cl::command_name(type) + ".");
+  expect_address(cl::query<cl_command_queue>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_QUEUE), queue(),
+                 FaultClass::query, command->call, "CL_EVENT_COMMAND_QUEUE");
+  expect_address(cl::query<cl_context>(cl::api::clGetEventInfo, *done, CL_EVENT_CONTEXT), context().get(),
+                 FaultClass::query, command->call, "CL_EVENT_CONTEXT");
+  expect_value(cl::query<cl_int>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_EXECUTION_STATUS), CL_COMPLETE,
+               FaultClass::query, command->call, "CL_EVENT_COMMAND_EXECUTION_STATUS");
+}
+
+const Rule chained{"events.chain", FaultClass::ordering, section::memory_order, "1.2",
+                   "Commands that are linked by events, markers or barriers take effect in that order, across queues "
+                   "and in out-of-order ones."};
+
+enum class Link { two_queues, events, markers, barriers, barriers_with_list };
+
+// All of it is enqueued before any of it may run, and no two of the steps commute.
+SCENARIO(ordering, chain, chained,
+         over(kinds_named({"buffer", "use_host_ptr", "sub_buffer", "svm_coarse", "svm_fine", "usm_device"}))
+             .with(Parameters<Link>{{"two_queues", Link::two_queues},
+                                    {"events", Link::events},
+                                    {"markers", Link::markers},
+                                    {"barriers", Link::barriers},
+                                    {"barriers_with_list", Link::barriers_with_list}})) {
+  const Link link = parameter();
+  Memory& memory = allocate();
+  Temptation temptation(*this);
+  const std::vector queues = link == Link::two_queues ? std::vector{make_queue(), make_queue()}
+                                                      : std::vector{make_queue(cl::Order::out_of_order)};
+  Gate& start = gate();
+  const cl_event* previous = start.event();
+  std::vector<const Arrival*> arrivals;
+  for (std::size_t step = 0; step < 24; ++step) {
+    cl::On on{queues[step % queues.size()]};
+    if (link == Link::markers) {
+      cl_event* const marker = event();
+      check(cl::api::clEnqueueMarkerWithWaitList(on.queue, 1, previous, marker));
+      previous = marker;
+    }
+    const bool listed = link == Link::barriers_with_list || step == 0;
+    const bool barrier = link == Link::barriers || link == Link::barriers_with_list;
+    if (barrier)
+      check(cl::api::clEnqueueBarrierWithWaitList(on.queue, listed ? 1 : 0, listed ? previous : nullptr, nullptr));
+    on = (barrier ? on : on.behind(previous)).signalling(event());
+    const Range range{64 * step, 2048};
+    if (step % 5 == 0) memory.scramble(on, memory.whole());
+    if (step % 5 == 1) memory.copy_from(on, {4096, 4096}, memory, 0);
+    if (step % 5 == 2) memory.fill(on, range, 8);
+    if (step % 5 == 3) arrivals.push_back(&memory.start_read(on, memory.whole()));
+    if (step % 5 == 4) memory.write(on, range);
+    previous = on.event;
+  }
+  temptation.expect_held(start, queues, *previous, "the last command of a chain");
+
+  check(cl::api::clWaitForEvents(1, previous));
+  for (const Arrival* arrival : arrivals) arrival->expect_right();
+  memory.expect_everywhere();
+}
+
+const Rule queued_behind_unmap{"unmap.commands_queued_behind", FaultClass::ordering, section::mapped_regions, "1.0",
+                               "A kernel may be enqueued while its memory is still mapped, and sees the host's writes "
+                               "if it runs after the unmap."};
+
+SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
+         over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse", "svm_coarse_buffer"}))) {
+  Memory& memory = allocate();
+  Temptation temptation(*this);
+  cl_command_queue other = make_queue();
+  Mapping mapping = memory.map(now(), CL_MAP_WRITE, memory.whole()).write();
+  Gate& held = gate();
+  cl_event* const unmapped = event();
+  cl_event* const done = event();
+
+  mapping.unmap(later().behind(held.event()).signalling(unmapped));
+  memory.scramble(cl::On{other}.behind(unmapped).signalling(done), memory.whole());
+  temptation.expect_held(held, {queue(), other}, *done, "clEnqueueNDRangeKernel");
+
+  memory.expect_everywhere(other);
+}
+
+const Rule several_events{"events.wait_for_all", FaultClass::ordering, section::events, "1.0",
+                          "clWaitForEvents returns only once every command in its list has completed."};
+
+SCENARIO(ordering, wait_for_all, several_events,
+         over(kinds_named({"buffer", "svm_coarse"}))
+             .with(Parameters<std::size_t>{{"first", 0}, {"middle", 1}, {"last", 2}})) {
+  Memory& memory = allocate();
+  Gate& held = gate();
+  std::vector<cl_event> events;
+  std::vector<const Arrival*> arrivals;
+  for (std::size_t i = 0; i < 3; ++i) {
+    const cl::On on = cl::On{make_queue()}.signalling(event());
+    arrivals.push_back(&memory.start_read(i == parameter() ? on.behind(held.event()) : on, memory.whole()));
+    events.push_back(*on.event);
+  }
+  held.open_within(std::chrono::milliseconds(2));
+
+  check(cl::api::clWaitForEvents(events.size(), events.data()));
+
+  if (!held.opened())
+    return report({FaultClass::ordering, "clWaitForEvents",
+                   "clWaitForEvents returned while one of its commands was still held by a user event."});
+  for (const Arrival* arrival : arrivals) arrival->expect_right();
+}
+
+const Rule terminated{"events.failure_terminates", FaultClass::ordering, section::events, "1.1",
+                      "A command that waits for a user event is terminated, and does not run, when that event is given "
+                      "a negative status."};
+
+// After the failure only the host's own memory is looked at: the context may be of no more use.
+SCENARIO(ordering, failed_event_stops_command, terminated, over(kinds_named({"buffer", "svm_coarse"})).isolated()) {
+  Memory& memory = allocate();
+  Gate& held = gate();
+  const Arrival& arrival = memory.start_read(later().behind(held.event()), memory.whole());
+  abandon();
+
+  held.fail();
+  cl::api::clFlush(queue());
+
+  // There is nothing to wait on for a command that must never run.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  expect_true(!std::ranges::equal(arrival.got, arrival.expected), FaultClass::ordering, arrival.observation.call,
+              std::string(arrival.observation.call) +
+                  " delivered its data although the user event that it waited for had failed.");
+}
+
+}  // namespace
+}  // namespace svmcheck

@@ -1,0 +1,26 @@
+#include "suites/ordering/holding.hpp"
+
+namespace svmcheck {
+
+Temptation::Temptation(Case& test)
+    : idle_(test.make_queue()), scratch_(test.allocate(kind_named("copy_host_ptr"), 64)) {}
+
+void Temptation::expect_held(Gate& gate, const std::vector<cl_command_queue>& queues, cl_event held, const char* call,
+                             const std::function<bool()>& early) {
+  // Nothing promises that a flush returns, or that another queue moves, while a command waits.
+  gate.open_within(std::chrono::milliseconds(30));
+  for (cl_command_queue queue : queues) check(cl::api::clFlush(queue));
+  for (int round = 0; round < 4; ++round) {
+    std::this_thread::yield();
+    scratch_.fill({idle_}, scratch_.whole(), 4);
+    check(cl::api::clFinish(idle_));
+  }
+  const bool done =
+      cl::query<cl_int>(cl::api::clGetEventInfo, held, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE ||
+      (early && early());
+  expect_true(!done || gate.opened(), FaultClass::ordering, call,
+              std::string(call) + " completed while a user event that it had to wait for was still unset.");
+  gate.open();
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,169 @@
+// Each command waits for what it must. Commands are held behind user events, so no outcome depends on a race.
+#include <algorithm>
+
+#include "suites/commands.hpp"
+#include "suites/ordering/holding.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+enum class Hold {
+  user_event,
+  no_event,
+  first_of_many,
+  middle_of_many,
+  last_of_many,
+  other_queue,
+  in_order,
+  out_of_order,
+  out_of_order_user_event,
+  barrier
+};
+
+struct Held {
+  const Command* command;
+  Hold how;
+};
+
+Parameters<Held> held_commands(const Parameters<Hold>& ways, bool blocking,
+                               const std::function<Rule(const Command&)>& rule) {
+  Parameters<Held> all;
+  for (const Command& command : all_commands()) {
+    if (blocking && !command.blocks) continue;
+    for (const Named<Hold>& way : ways) {
+      // The other kinds differ in how the command runs, not in how a list is read.
+      const bool every_kind =
+          way.value == Hold::user_event || way.value == Hold::other_queue || way.value == Hold::in_order;
+      all.push_back({command.name + "_" + way.name,
+                     {&command, way.value},
+                     every_kind ? command.kinds : Kinds{command.kinds[0]},
+                     rule(command)});
+    }
+  }
+  return all;
+}
+
+// Puts a gate, and perhaps a command, in front of the command under test.
+class Obstacle {
+ public:
+  Obstacle(Case& test, const Issue& issue, Hold how) : gate(test.gate()) {
+    const bool unordered = how == Hold::out_of_order || how == Hold::out_of_order_user_event || how == Hold::barrier;
+    queue = unordered ? test.make_queue(cl::Order::out_of_order) : test.queue();
+    queues = {queue};
+    if (how == Hold::other_queue) queues.insert(queues.begin(), test.make_queue());
+    if (how == Hold::first_of_many || how == Hold::middle_of_many || how == Hold::last_of_many) {
+      for (int i = 0; i < 18; ++i) {
+        Gate& done = test.gate();
+        done.open();
+        waits_.push_back(*done.event());
+      }
+      waits_.insert(waits_.begin() + (how == Hold::first_of_many    ? 0
+                                      : how == Hold::middle_of_many ? 5
+                                                                    : waits_.size()),
+                    *gate.event());
+    } else if (how == Hold::user_event || how == Hold::no_event || how == Hold::out_of_order_user_event) {
+      waits_ = {*gate.event()};
+    } else {
+      cl_event* const earlier = test.event();
+      issue.precede(cl::On{queues.front()}.behind(gate.event()).signalling(earlier));
+      if (how == Hold::barrier) check(cl::api::clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr));
+      if (how == Hold::other_queue || how == Hold::out_of_order) waits_ = {*earlier};
+    }
+    list_ = HostBlock(bytes_of(waits_));
+  }
+
+  cl::On on() const {
+    return waits_.empty() ? cl::On{queue}
+                          : cl::On{queue}.behind(reinterpret_cast<const cl_event*>(list_.data()), waits_.size());
+  }
+  // The list is the caller's again once the call has returned.
+  void reuse_list() const { std::fill(list_.begin(), list_.end(), 0); }
+
+  Gate& gate;
+  cl_command_queue queue;
+  std::vector<cl_command_queue> queues;
+
+ private:
+  std::vector<cl_event> waits_;
+  HostBlock list_;
+};
+
+void hold_and_release(Case& test, const Held& held) {
+  const Issue issue = prepare(test, *held.command);
+  Temptation temptation(test);
+  const Obstacle obstacle(test, issue, held.how);
+  cl_event* const done = test.event();
+
+  issue.enqueue(held.how == Hold::no_event ? obstacle.on() : obstacle.on().signalling(done));
+  obstacle.reuse_list();
+  if (held.how == Hold::no_event) check(cl::api::clEnqueueMarkerWithWaitList(obstacle.queue, 0, nullptr, done));
+  temptation.expect_held(obstacle.gate, obstacle.queues, *done, held.command->call);
+
+  for (cl_command_queue queue : obstacle.queues) check(cl::api::clFinish(queue));
+  issue.completed();
+  issue.verify(test.queue());
+}
+
+SCENARIO(ordering, wait_list, std::nullopt,
+         once().with(held_commands(
+             {{"user_event", Hold::user_event},
+              {"no_event", Hold::no_event},
+              {"first_of_many", Hold::first_of_many},
+              {"middle_of_many", Hold::middle_of_many},
+              {"last_of_many", Hold::last_of_many},
+              {"other_queue", Hold::other_queue},
+              {"out_of_order", Hold::out_of_order},
+              {"out_of_order_user_event", Hold::out_of_order_user_event}},
+             false, [](const Command& command) {
+               return command.rule(
+                   "waits", FaultClass::ordering,
+                   "runs only after every event in its wait list, with the arguments that it was given at the time.");
+             }))) {
+  hold_and_release(*this, parameter());
+}
+
+SCENARIO(ordering, queue_order, std::nullopt,
+         once().with(held_commands(
+             {{"in_order", Hold::in_order}, {"barrier", Hold::barrier}}, false, [](const Command& command) {
+               return command.rule(
+                   "keeps_its_place", FaultClass::ordering,
+                   "runs after the earlier commands of an in-order queue, and after a barrier in any queue.");
+             }))) {
+  hold_and_release(*this, parameter());
+}
+
+SCENARIO(ordering, blocking, std::nullopt,
+         once().with(held_commands({{"user_event", Hold::user_event},
+                                    {"in_order", Hold::in_order},
+                                    {"other_queue", Hold::other_queue},
+                                    {"out_of_order", Hold::out_of_order}},
+                                   true, [](const Command& command) {
+                                     // Until 2.2 a blocking write could return once it had taken a copy of the data.
+                                     const bool writes = command.key.starts_with("write_");
+                                     return command.rule(
+                                         "blocks", FaultClass::ordering,
+                                         "returns, when it blocks, only once the command has completed.",
+                                         writes ? "2.2" : nullptr);
+                                   }))) {
+  const auto [command, how] = parameter();
+  const Issue issue = prepare(*this, *command);
+  const Obstacle obstacle(*this, issue, how);
+  cl::On on = obstacle.on();
+  on.blocking = CL_TRUE;
+  obstacle.gate.open_within(std::chrono::milliseconds(2));
+  if (how == Hold::other_queue) check(cl::api::clFlush(obstacle.queues.front()));
+
+  issue.enqueue(on);
+
+  if (!obstacle.gate.opened()) {
+    return report({FaultClass::ordering, command->call,
+                   std::string(command->call) +
+                       " was to block, and returned while a user event in front of it was still unset."});
+  }
+  issue.completed();
+  issue.verify(make_queue());
+}
+
+}  // namespace
+}  // namespace svmcheck

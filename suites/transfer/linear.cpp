@@ -1,0 +1,229 @@
+// Reads, writes, copies and fills, through the calls of each kind.
+#include <algorithm>
+
+#include "suites/boundaries.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Rule buffer_write{"write_buffer.data", FaultClass::data, section::transfers, "1.0",
+                        "clEnqueueWriteBuffer puts the host's bytes at the offset, and changes no others."};
+const Rule buffer_read{
+    "read_buffer.data", FaultClass::data, section::transfers, "1.0",
+    "clEnqueueReadBuffer delivers the latest bytes from the offset, and writes nowhere else on the host."};
+const Rule buffer_copy{
+    "copy_buffer.data", FaultClass::data, section::copying, "1.0",
+    "clEnqueueCopyBuffer moves the range between the two offsets, and changes nothing else in either buffer."};
+const Rule buffer_fill{"fill_buffer.data", FaultClass::data, section::filling, "1.2",
+                       "clEnqueueFillBuffer repeats a pattern of 1 to 128 bytes over exactly the range."};
+const Rule svm_copy{"svm_memcpy.data", FaultClass::data, section::svm_memcpy, "2.0",
+                    "clEnqueueSVMMemcpy moves exactly the given bytes, whether each end is SVM or host memory."};
+const Rule svm_fill{"svm_fill.data", FaultClass::data, section::svm_fill, "2.0",
+                    "clEnqueueSVMMemFill repeats a pattern of 1 to 128 bytes over exactly the range."};
+const Rule usm_copy{"usm_memcpy.data", FaultClass::data, section::usm, "1.0",
+                    "clEnqueueMemcpyINTEL moves exactly the given bytes, whether each end is USM or host memory."};
+const Rule usm_fill{"usm_fill.data", FaultClass::data, section::usm, "1.0",
+                    "clEnqueueMemFillINTEL repeats a pattern of 1 to 128 bytes over exactly the range."};
+
+const auto copies = over(all_kinds()).citing(trait::svm_calls, svm_copy).citing(trait::usm_calls, usm_copy);
+const auto fills = over(kinds_with(trait::fills)).citing(trait::svm_calls, svm_fill).citing(trait::usm_calls, usm_fill);
+
+// By a kernel and by the host, and in the one way that the host has besides the transfer under test.
+void expect_on_both_sides(Memory& memory) {
+  memory.expect_kernel_sees();
+  memory.expect_host_sees();
+}
+
+SCENARIO(transfer, write, buffer_write, copies.with(parts())) {
+  Memory& memory = allocate(parameter().whole);
+  memory.scramble(later(), memory.whole());
+
+  memory.write(later(), parameter().range);
+
+  expect_on_both_sides(memory);
+}
+
+SCENARIO(transfer, read, buffer_read, copies.with(parts())) {
+  Memory& memory = allocate(parameter().whole);
+  memory.scramble(later(), memory.whole());
+
+  const Arrival& arrival = memory.start_read(later(), parameter().range);
+  finish();
+
+  arrival.expect_right();
+}
+
+SCENARIO(transfer, copy, buffer_copy, copies.with(parts())) {
+  const auto [whole, range] = parameter();
+  const std::size_t source_offset = range.offset == 0 ? 0 : range.offset / 2 + 5;
+  Memory& source = allocate(source_offset + range.size);
+  Memory& destination = allocate(whole);
+  source.scramble(later(), source.whole());
+
+  destination.copy_from(later(), range, source, source_offset);
+
+  expect_on_both_sides(destination);
+  source.expect_kernel_sees();
+}
+
+// Blocking and not, from each remainder of an address and of a length that a vector loop could mishandle.
+SCENARIO(
+    transfer, host_alignment, buffer_read,
+    over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}))
+        .citing(trait::svm_calls, svm_copy)
+        .citing(trait::usm_calls, usm_copy)
+        .with(Parameters<std::size_t>{
+            {"1", 1}, {"2", 2}, {"4", 4}, {"8", 8}, {"16", 16}, {"32", 32}, {"64", 64}, {"128", 128}, {"page", 0}})) {
+  Memory& memory = allocate();
+  const Placement placement{page_size(), parameter()};
+  for (const std::size_t size : {1, 2, 3, 4, 7, 8, 15, 17, 33, 63, 64, 65, 100, 255, 4096, 4099}) {
+    const Range range{size % 2 == 0 ? 256 : random().below(200), size};
+    memory.write(size % 3 == 0 ? now() : later(), range, placement);
+    memory.start_read(now(), range, placement).expect_right();
+  }
+  expect_on_both_sides(memory);
+}
+
+SCENARIO(transfer, copy_within, buffer_copy, copies.with(Parameters<bool>{{"forward", true}, {"backward", false}})) {
+  Memory& memory = allocate();
+  memory.scramble(later(), memory.whole());
+
+  // The ranges touch, and do not overlap.
+  memory.copy_from(later(), {parameter() ? 3003U : 3U, 3000}, memory, parameter() ? 3 : 3003);
+
+  expect_on_both_sides(memory);
+}
+
+Parameters<const Kind*> other_ends() {
+  Parameters<const Kind*> sources;
+  for (const unsigned calls : {trait::buffer_calls, trait::svm_calls, trait::usm_calls}) {
+    const Kinds group =
+        calls == trait::buffer_calls
+            ? kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "sub_buffer", "svm_coarse_buffer"})
+            : kinds_with(calls);
+    for (const Kind* source : group) {
+      Kinds destinations = group;
+      std::erase(destinations, source);
+      sources.push_back({"from_" + std::string(source->name), source, destinations});
+    }
+  }
+  return sources;
+}
+
+SCENARIO(transfer, copy_between_kinds, buffer_copy, copies.with(other_ends())) {
+  Memory& source = allocate(*parameter());
+  Memory& destination = allocate();
+  source.scramble(later(), source.whole());
+  destination.scramble(later(), destination.whole());
+
+  destination.copy_from(later(), {129, 5001}, source, 3000);
+
+  expect_on_both_sides(destination);
+}
+
+struct FillShape {
+  std::size_t whole;
+  Range range;
+  std::size_t pattern_size;
+};
+
+Parameters<FillShape> fill_shapes() {
+  Parameters<FillShape> shapes;
+  // An odd count at an odd place: no multiple of any wider store.
+  for (std::size_t size = 1; size <= 128; size *= 2)
+    shapes.push_back({"pattern_" + std::to_string(size), {Case::usual_size, {3 * size, 37 * size}, size}});
+  shapes.push_back({"one_byte", {1, {0, 1}, 1}});
+  shapes.push_back({"whole", {Case::usual_size, {0, Case::usual_size}, 8}});
+  shapes.push_back({"past_64kib", {68_KiB, {6, 64_KiB + 2}, 2}});
+  shapes.push_back({"offset_past_64kib", {68_KiB, {64_KiB + 32, 96}, 32}});
+  shapes.push_back({"past_1mib", {1_MiB + 256, {48, 1_MiB + 16}, 16}});
+  shapes.push_back({"past_32mib", {32_MiB + 256, {4, 32_MiB + 4}, 4}, kinds_for_large_data(trait::fills)});
+  return shapes;
+}
+
+SCENARIO(transfer, fill, buffer_fill, fills.with(fill_shapes())) {
+  const auto [whole, range, pattern_size] = parameter();
+  need(pattern_size <= device().largest_type, "the pattern is larger than the device's largest type");
+  Memory& memory = allocate(whole);
+  memory.scramble(later(), memory.whole());
+
+  memory.fill(later(), range, pattern_size);
+
+  expect_on_both_sides(memory);
+}
+
+// Drivers turn patterns of zeros and of equal bytes into a memset, and may take a near miss for one.
+SCENARIO(transfer, fill_plain_patterns, buffer_fill, fills) {
+  Memory& memory = allocate();
+  std::size_t offset = 0;
+  for (const std::size_t size : {16, 8, 4, 2, 1}) {
+    for (const auto [most, last] : {std::array<Byte, 2>{0, 0}, {0, 1}, {0xff, 0xff}, {0x80, 0x7f}}) {
+      const HostBlock& bytes = keep(HostBlock(size));
+      std::fill(bytes.begin(), bytes.end(), most);
+      bytes[size - 1] = last;
+      const Range range{offset, 5 * size};
+      repeat_pattern(memory.changed_by(check(memory.raw().fill(later(), range, bytes.data(), size)), range), bytes);
+      offset = range.end() + size;
+    }
+  }
+  expect_on_both_sides(memory);
+}
+
+const Rule blocking_source_reuse{"transfer.blocking_source_is_free", FaultClass::ordering, section::transfers, "1.0",
+                                 "Once a blocking write or copy from the host has returned, its source may be reused."};
+
+SCENARIO(transfer, blocking_source_is_free, blocking_source_reuse,
+         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}))
+             .with(Parameters<std::size_t>{{"small", 100}, {"past_1mib", 1_MiB + 1}})) {
+  Memory& memory = allocate(parameter());
+  memory.scramble(later(), memory.whole());
+  Gate& held = gate();
+  check(cl::api::clEnqueueMarkerWithWaitList(queue(), 1, held.event(), nullptr));
+  held.open_within(std::chrono::milliseconds(2));
+
+  alter(memory.write(now(), memory.whole()), 1);
+
+  held.open();
+  expect_on_both_sides(memory);
+}
+
+const Rule repeated_transfers{"transfer.repeated", FaultClass::data, section::transfers, "1.0",
+                              "Hundreds of transfers in one queue each take effect in turn, with their own arguments."};
+
+SCENARIO(transfer, repeated, repeated_transfers, over(all_kinds())) {
+  Memory& memory = allocate(1024);
+  Memory& other = allocate(1024);
+  std::vector<const Arrival*> arrivals;
+  for (int round = 0; round < repetitions(kind()); ++round) {
+    const auto some = [&](std::size_t unit) {
+      return Range{unit * random().below(512 / unit), unit * (1 + random().below(128 / unit))};
+    };
+    other.write(later(), some(1));
+    if (kind().has(trait::fills)) memory.fill(later(), some(4), 1 << round % 3);
+    memory.copy_from(later(), some(1), other, random().below(512));
+    arrivals.push_back(&memory.start_read(later(), {0, 640}));
+  }
+  finish();
+  for (const Arrival* arrival : arrivals) arrival->expect_right();
+  expect_on_both_sides(other);
+}
+
+// The same host address and the same range each time: a cached staging copy would go stale.
+SCENARIO(transfer, same_host_block_again, repeated_transfers,
+         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "usm_device"}))) {
+  Memory& memory = allocate();
+  const HostBlock& block = keep(HostBlock(memory.size(), Placement{page_size()}));
+  for (int round = 0; round < 5; ++round) {
+    fill_pattern(block, random().next());
+    std::ranges::copy(
+        block,
+        memory.changed_by(check(memory.raw().write(now(), memory.whole(), block.data())), memory.whole()).begin());
+    memory.scramble(later(), memory.whole());
+    check(memory.raw().read(now(), memory.whole(), block.data()));
+    memory.expect_equal(block, 0, "a read gave");
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck

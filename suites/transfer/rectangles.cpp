@@ -1,0 +1,90 @@
+// Reads, writes and copies of rectangles.
+#include "suites/rectangle.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Rule rectangle_write{"write_rect.data", FaultClass::data, section::rectangles, "1.1",
+                           "clEnqueueWriteBufferRect follows both origins and all four pitches, takes 0 for a tight "
+                           "pitch, and leaves the padding alone."};
+const Rule rectangle_read{"read_rect.data", FaultClass::data, section::rectangles, "1.1",
+                          "clEnqueueReadBufferRect follows both origins and all four pitches, takes 0 for a tight "
+                          "pitch, and leaves the padding alone."};
+const Rule rectangle_copy{"copy_rect.data", FaultClass::data, section::copying_rectangles, "1.1",
+                          "clEnqueueCopyBufferRect follows both origins and all four pitches, takes 0 for a tight "
+                          "pitch, and leaves the padding alone."};
+
+struct RectangleCase {
+  Rectangle shape;
+  std::size_t spare;  // Bytes of a buffer beyond the rectangle's last.
+};
+
+const Kinds main_buffers = kinds_named({"buffer", "use_host_ptr"});
+
+const auto rectangles =
+    over(kinds_named(
+             {"buffer", "alloc_host_ptr", "use_host_ptr", "use_host_ptr_unaligned", "sub_buffer", "svm_coarse_buffer"}))
+        .with(Parameters<RectangleCase>{
+            {"one_byte", {{{1, 1, 1}, {{5, 2, 1}, 16, 64}, {{3, 1, 2}, 8, 32}}, 100}, main_buffers},
+            {"padded_2d", {{{13, 7, 1}, {{3, 2, 0}, 29, 0}, {{5, 1, 0}, 41, 0}}, 400}},
+            {"padded_3d", {{{13, 7, 5}, {{3, 2, 1}, 29, 290}, {{5, 1, 2}, 41, 369}}, 800}},
+            {"zero_pitches", {{{13, 7, 5}, {}, {}}, 100}},
+            {"zero_pitches_with_origins", {{{13, 7, 5}, {{0, 0, 1}}, {{0, 0, 2}}}, 100}, main_buffers},
+            {"tight_source", {{{16, 6, 3}, {}, {{4, 1, 1}, 32, 256}}, 500}, main_buffers},
+            {"tight_destination", {{{16, 6, 3}, {{4, 1, 1}, 32, 256}, {}}, 500}, main_buffers},
+            {"zero_slice_pitches", {{{10, 4, 3}, {{2, 0, 1}, 24, 0}, {{1, 0, 0}, 17, 0}}, 200}, main_buffers},
+            {"zero_row_pitches", {{{10, 4, 3}, {{0, 1, 0}, 0, 60}, {{0, 2, 1}, 0, 80}}, 200}, main_buffers},
+            {"equal_pitches", {{{20, 4, 3}, {{0, 0, 0}, 32, 192}, {{0, 0, 0}, 32, 192}}, 200}, main_buffers},
+            {"one_column", {{{1, 70, 2}, {{2, 0, 0}, 3, 0}, {{6, 0, 0}, 7, 0}}, 100}, main_buffers},
+            {"ends_on_last_byte", {{{13, 7, 3}, {{3, 2, 1}, 29, 290}, {{5, 1, 2}, 41, 369}}, 0}},
+            {"wide_rows",
+             {{{64_KiB + 1, 3, 1}, {{1, 0, 0}, 64_KiB + 7, 0}, {{2, 1, 0}, 64_KiB + 64, 0}}, 64_KiB},
+             main_buffers},
+            {"past_1mib",
+             {{{1025, 300, 4}, {{1, 1, 0}, 1030, 1030 * 301}, {{7, 0, 0}, 1088, 1088 * 302}}, 4000},
+             main_buffers},
+        });
+
+SCENARIO(transfer, write_rectangle, rectangle_write, rectangles) {
+  const auto& [shape, spare] = parameter();
+  Memory& memory = allocate(shape.destination.extent(shape.region) + spare);
+  memory.scramble(later(), memory.whole());
+
+  write_rectangle(*this, later(), memory, shape);
+
+  memory.expect_kernel_sees();
+  memory.expect_host_sees();
+}
+
+SCENARIO(transfer, read_rectangle, rectangle_read, rectangles) {
+  const auto& [shape, spare] = parameter();
+  Memory& memory = allocate(shape.source.extent(shape.region) + spare);
+  memory.scramble(later(), memory.whole());
+
+  read_rectangle(*this, now(), memory, shape).expect_right();
+}
+
+SCENARIO(transfer, copy_rectangle, rectangle_copy, rectangles) {
+  const auto& [shape, spare] = parameter();
+  Memory& source = allocate(shape.source.extent(shape.region) + spare);
+  Memory& destination = allocate(shape.destination.extent(shape.region) + spare);
+  source.scramble(later(), source.whole());
+
+  copy_rectangle(later(), source, destination, shape);
+
+  destination.expect_kernel_sees();
+  destination.expect_host_sees();
+}
+
+// Their rows interleave, so the spans overlap although no byte does.
+SCENARIO(transfer, copy_rectangle_within, rectangle_copy, over(main_buffers)) {
+  Memory& memory = allocate();
+
+  copy_rectangle(later(), memory, memory, {{16, 8, 3}, {{0, 0, 0}, 64, 1024}, {{16, 1, 0}, 64, 1024}});
+
+  memory.expect_everywhere();
+}
+
+}  // namespace
+}  // namespace svmcheck
