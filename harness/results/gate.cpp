@@ -6,6 +6,8 @@
 #include <span>
 #include <unordered_set>
 
+#include "harness/results/cost_gate.hpp"
+#include "harness/results/measurement.hpp"
 #include "harness/results/pairing.hpp"
 #include "harness/results/text.hpp"
 
@@ -58,6 +60,7 @@ class Judge {
       for (std::size_t i = 0; i < run_.devices.size(); ++i) compare_cases(i, nullptr);
     }
     if (baseline_ != nullptr) verdict_.baseline = baseline_->source;
+    judge_costs(run_, baseline_ != nullptr, options_, verdict_);
     note_limits();
 
     std::stable_sort(verdict_.changes.begin(), verdict_.changes.end(), [](const Change& a, const Change& b) {
@@ -77,6 +80,8 @@ class Judge {
     Tally tally;
     for (const Device& device : run_.devices) {
       for (const Result& result : device.results) tally.add(result.status);
+      if (!is_measure_only(run_)) continue;
+      for (const Measurement& measurement : device.measurements) tally.add(measurement.status);
     }
     std::vector<std::string>& reasons = verdict_.no_verdict;
     // One shard of many may rightly be left with nothing that the device can run.
@@ -232,7 +237,7 @@ class Judge {
       limits.emplace_back(
           "The baseline is a bare list, so these cannot be judged: lost devices, capabilities and cases, a pass that "
           "became unsupported, and a failure that got worse where its line has no class.");
-    } else if (baseline_ != nullptr && !baseline_->complete) {
+    } else if (baseline_ != nullptr && !baseline_->complete && !is_measure_only(run_)) {
       limits.emplace_back("The old run is incomplete: any failure in a case that it lacks counts as new.");
     }
     verdict_.notes.insert(verdict_.notes.begin(), limits.begin(), limits.end());
@@ -258,10 +263,16 @@ class Judge {
 }  // namespace
 
 std::string_view name_of(ChangeKind kind) {
-  constexpr std::array names{"missing device", "lost capability",          "new failure",   "worse failure",
-                             "new flaky case", "now unsupported",          "lost case",     "fixed",
-                             "milder failure", "gained capability",        "now supported", "new case",
-                             "new device",     "failure no longer tested", "new warning"};
+  constexpr std::array names{"missing device",   "lost capability",
+                             "new failure",      "worse failure",
+                             "new flaky case",   "now unsupported",
+                             "lost case",        "fixed",
+                             "milder failure",   "gained capability",
+                             "now supported",    "new case",
+                             "new device",       "failure no longer tested",
+                             "new warning",      "failed measurement",
+                             "lost zero-copy",   "slower",
+                             "gained zero-copy", "faster"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

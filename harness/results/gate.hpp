@@ -11,6 +11,8 @@ struct GateOptions {
   bool strict = false;
   std::set<FaultClass> classes;  // Empty: all.
   std::vector<std::string> pairs;
+  bool stop_on_lost_zero_copy = false;
+  std::optional<double> stop_on_slowdown;  // A factor above 1.
 };
 
 // In the order in which they are shown.
@@ -30,6 +32,12 @@ enum class ChangeKind {
   new_device,
   failure_untested,
   new_warning,
+  // These are about costs, and their subject says all.
+  failed_measurement,
+  lost_zero_copy,
+  slower,
+  gained_zero_copy,
+  faster,
 };
 
 // "new failure" and so on.

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "harness/results/files.hpp"
+#include "harness/results/measurement_json.hpp"
 #include "harness/results/porting.hpp"
 #include "harness/results/text.hpp"
 
@@ -108,6 +109,7 @@ Device read_device_with_results(const Json& json) {
       throw InputError(fmt::format("{} has two results for {}", device.name, device.results.back().name));
     }
   }
+  device.measurements = read_measurements(json);
   return device;
 }
 
@@ -179,6 +181,7 @@ void to_json(Json& json, const Result& result) {
   json["seconds"] = to_microseconds(result.seconds);
   if (!result.output.empty()) json["output"] = result.output;
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
+  if (!result.payload.empty()) json["payload"] = result.payload;
   if (result.refused) json["refused"] = true;
   if (result.first_status) json["first_status"] = name_of(*result.first_status);
   if (!result.after.empty()) json["after"] = result.after;
@@ -197,6 +200,7 @@ void from_json(const Json& json, Result& result) {
   want(json, "message", result.message);
   want(json, "output", result.output);
   want(json, "repeat", result.repeat);
+  want(json, "payload", result.payload);
   want(json, "refused", result.refused);
   want(json, "after", result.after);
   want(json, "seconds", result.seconds);
@@ -294,7 +298,7 @@ std::string results_json(const Run& run) {
       head["porting"].push_back({{"cuda", row.cuda}, {"state", row.state}, {"way", row.way}, {"broken", row.broken}});
     }
     next_line();
-    text += left_open(head) + ",\"results\":[";
+    text += left_open(head) + measurement_members(device) + ",\"results\":[";
     for (const Result& result : device.results) {
       next_line();
       text += json_text(result);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/results/measurement.hpp"
 #include "harness/results/text.hpp"
 
 namespace svmcheck {
@@ -92,20 +93,25 @@ class Merger {
     for (Device& device : part.run.devices) {
       const std::string identity = merge_identity(device);
       const auto [place, added] = places_.emplace(std::pair(identity, copies[identity]++), merged_.devices.size());
-      for (const Result& result : device.results) {
-        const auto [earlier, fresh] = sources_.emplace(std::pair(place->second, result.name), &part.source);
-        if (fresh) continue;
-        throw InputError(fmt::format("{} on {} is there twice: in {} and in {}", result.name, device.title(),
-                                     *earlier->second, part.source));
-      }
+      const auto enter = [&, index = place->second](const std::string& name) {
+        const auto [earlier, fresh] = sources_.emplace(std::pair(index, name), &part.source);
+        if (fresh) return;
+        throw InputError(fmt::format("{} on {} is there twice: in {} and in {}", name, device.title(), *earlier->second,
+                                     part.source));
+      };
+      for (const Result& result : device.results) enter(result.name);
+      for (const Measurement& measurement : device.measurements) enter("the measurement " + measurement.name);
       if (added) {
         merged_.devices.push_back(std::move(device));
       } else {
         std::vector<Result>& results = merged_.devices[place->second].results;
         std::move(device.results.begin(), device.results.end(), std::back_inserter(results));
+        std::ranges::move(device.measurements, std::back_inserter(merged_.devices[place->second].measurements));
       }
     }
-    merged_.complete = merged_.complete && part.run.complete;
+    // Measurements that were cut short take nothing from a conformance run.
+    if (!is_measure_only(part.run) || is_measure_only(merged_))
+      merged_.complete = merged_.complete && part.run.complete;
     merged_.requirements.merge(part.run.requirements);
     merged_.seconds += part.run.seconds;
     merged_.worker_seconds += part.run.worker_seconds;

@@ -93,10 +93,36 @@ struct Result {
   std::vector<std::string> after;      // The cases that must run before it, in one process, for it to fail.
   std::string repeat;                  // The command that repeats a generated case; empty for a registered one.
   double seconds = 0;
+  std::string payload;  // What a generated case hands to the command that made it.
 
   Severity severity() const;
   // "wrong data", "crash" and so on.
   std::string_view what_went_wrong() const;
+};
+
+// The times of one operation, repeated, in seconds.
+struct Figure {
+  std::string metric;
+  std::uint64_t at = 0;  // Bytes; for a launch, declared pointers.
+  unsigned samples = 0;
+  double least = 0;
+  double low = 0;  // The quartiles.
+  double median = 0;
+  double high = 0;
+  double yardstick = 0;  // The median of the host alone doing the like, in the same rounds; 0 where there is none.
+};
+
+enum class ZeroCopy { no, yes, unknown };
+
+// One topic on one memory kind. Only one whose status is `pass` has figures.
+struct Measurement {
+  std::string name;  // Such as "map.svm_coarse".
+  std::string kind;
+  Status status = Status::notrun;
+  std::string message;
+  std::optional<ZeroCopy> zero_copy;  // Of a map.
+  std::uint64_t alignment = 0;        // Of the host pointer, where that is the topic.
+  std::vector<Figure> figures;
 };
 
 using Capability = std::variant<bool, std::uint64_t, std::string, std::vector<std::string>>;
@@ -113,6 +139,7 @@ struct Device {
   unsigned position = 0;  // Among its driver's devices.
   std::map<std::string, Capability> capabilities;
   std::vector<Result> results;
+  std::vector<Measurement> measurements;
 
   std::string opencl_version() const;
   // What it claims to offer, as far as losing it matters to a program that shares memory.
