@@ -15,6 +15,7 @@ namespace {
 
 std::mutex findings_mutex;
 std::vector<Finding> findings_so_far;
+std::string attached_payload;
 
 std::string hex_pairs(std::span<const Byte> bytes) { return fmt::format("{:02x}", fmt::join(bytes, " ")); }
 
@@ -45,6 +46,10 @@ std::vector<Finding> take_findings() {
   const std::lock_guard lock(findings_mutex);
   return std::exchange(findings_so_far, {});
 }
+
+void attach_payload(std::string payload) { attached_payload = std::move(payload); }
+
+std::string take_payload() { return std::exchange(attached_payload, {}); }
 
 void need(bool offered, const std::string& otherwise) {
   if (!offered) throw cl::Unsupported(otherwise);

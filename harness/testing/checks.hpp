@@ -22,6 +22,10 @@ void report(const Finding& finding);
 // The findings since the last call.
 std::vector<Finding> take_findings();
 
+// Hands `payload` to the command that made the running case, as Result::payload.
+void attach_payload(std::string payload);
+std::string take_payload();
+
 // Thrown once a finding is reported after which the case cannot go on.
 struct CaseOver : std::exception {};
 

@@ -26,8 +26,10 @@ void blame(Result& result, const std::vector<Finding>& findings) {
 }
 
 Result result_of(const CaseInfo& info, const ::testing::TestResult& test) {
-  Result result{info.name, Status::pass, registered_requirement(info.requirement).fault_class, info.requirement,
-                info.kind};
+  Result result{info.name, Status::pass, FaultClass::data, info.requirement, info.kind};
+  // A measurement cites no requirement.
+  if (!info.requirement.empty()) result.fault_class = registered_requirement(info.requirement).fault_class;
+  result.payload = take_payload();
   const std::vector<Finding> findings = take_findings();
   if (test.total_part_count() > 0) result.message = test.GetTestPartResult(0).message();
   if (!findings.empty()) {
