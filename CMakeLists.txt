@@ -6,7 +6,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 foreach(folder kernels harness/cl harness/memory harness/results harness/testing harness/worker harness/run suites
-               reports harness/cli)
+               harness/measure reports harness/cli)
   add_subdirectory(${folder})
 endforeach()
 

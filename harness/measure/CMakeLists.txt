@@ -1,0 +1,2 @@
+# Objects and not an archive: nothing refers to a scenario, it registers itself.
+svmcheck_folder(measure OBJECT PRIVATE_USES svmcheck_testing)
