@@ -82,6 +82,15 @@ Arguments& Arguments::seconds(const char* name, std::optional<double>& value, co
   return *this;
 }
 
+Arguments& Arguments::factor(const char* name, std::optional<double>& value, const char* help) {
+  parser_->add_text(name, "FACTOR", help, [name, &value](const std::string& given) {
+    value = read_number<double>(given);
+    if (!value || !(*value > 1 && *value < 1e9))
+      throw InputError(fmt::format("--{} takes a factor above 1, such as 1.5, not '{}'", name, given));
+  });
+  return *this;
+}
+
 Arguments& Arguments::drivers(std::vector<std::string>& values) {
   return list("icd", "DRIVER", values,
               "a library, an .icd file or a folder of them; may be repeated (default: all that the loader would find)");

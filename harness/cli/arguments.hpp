@@ -25,6 +25,7 @@ class Arguments {
   Arguments& number(const char* name, std::optional<std::uint64_t>& value, std::uint64_t least, std::uint64_t most,
                     const char* help);
   Arguments& seconds(const char* name, std::optional<double>& value, const char* help);
+  Arguments& factor(const char* name, std::optional<double>& value, const char* help);
   Arguments& drivers(std::vector<std::string>& values);
   Arguments& selectors(std::vector<std::string>& values);
   Arguments& filters(Selection& selection);

@@ -18,6 +18,7 @@ ExitCode ctest_command(const Invocation& invocation);
 ExitCode devices_command(const Invocation& invocation);
 ExitCode explain_command(const Invocation& invocation);
 ExitCode list_command(const Invocation& invocation);
+ExitCode measure_command(const Invocation& invocation);
 ExitCode merge_command(const Invocation& invocation);
 ExitCode report_command(const Invocation& invocation);
 ExitCode run_command(const Invocation& invocation);

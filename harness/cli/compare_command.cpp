@@ -18,6 +18,9 @@ ExitCode compare_command(const Invocation& invocation) {
                 "folder;\nOLD may also be a baseline.")
           .text("out", "DIR", out, "also write report.html, summary.md and junit.xml with the verdict")
           .gate(gate)
+          .flag("stop-on-lost-zero-copy", gate.stop_on_lost_zero_copy, "stop when a map that was zero-copy now copies")
+          .factor("stop-on-slowdown", gate.stop_on_slowdown,
+                  "stop when a measured time has grown more than FACTOR-fold")
           .parse(invocation.words, 2, 2);
 
   const Baseline baseline = load_baseline(paths[0]);
