@@ -76,7 +76,8 @@ class Case : public ::testing::Test {
     return *made;
   }
 
-  // For a case after which the context's behaviour is the implementation's to define: nothing more is called in it.
+  // For a case after which the context's behaviour is the implementation's to define: nothing more is called in it,
+  // and the worker ends.
   void abandon();
   // Whether a case of this process did so.
   static bool context_abandoned();

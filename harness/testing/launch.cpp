@@ -6,6 +6,12 @@
 
 namespace svmcheck {
 
+cl_kernel_exec_info indirect_flag(const Kind& kind) {
+  if (kind.name == "usm_host") return CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
+  return kind.name == "usm_device" ? CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
+                                   : CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL;
+}
+
 cl::Kernel Launch::clone() const {
   need(context_.capabilities().version >= 210, "clCloneKernel needs OpenCL 2.1");
   return cl::Kernel(check(cl::api::clCloneKernel(get())));
@@ -30,10 +36,21 @@ Launch& Launch::declare(const std::vector<Memory*>& memories) {
   return *this;
 }
 
-cl::Outcome Launch::declare_pointers(cl_kernel_exec_info set, const std::vector<const void*>& pointers) {
-  const HostBlock& list = spoiled_lists_.emplace_back(bytes_of(pointers));
+Launch& Launch::reach(const std::vector<Memory*>& memories) {
+  std::set<cl_kernel_exec_info> flags;
+  for (const Memory* memory : memories) {
+    if (memory->kind().has(trait::usm_calls)) flags.insert(indirect_flag(memory->kind()));
+  }
+  for (const cl_kernel_exec_info flag : flags) check(set_flag(flag, CL_TRUE));
+  return declare(memories);
+}
+
+cl::Outcome Launch::declare_pointers(cl_kernel_exec_info set, const std::vector<const void*>& pointers, List form) {
+  std::vector<const void*> entries = pointers;
+  if (form == List::padded) entries.resize(sizeof(void*) * (pointers.size() + 1));
+  const HostBlock& list = spoiled_lists_.emplace_back(bytes_of(entries));
   const cl::Outcome outcome =
-      cl::api::clSetKernelExecInfo(get(), set, list.size(), pointers.empty() ? nullptr : list.data());
+      cl::api::clSetKernelExecInfo(get(), set, bytes_of(pointers).size(), pointers.empty() ? nullptr : list.data());
   std::fill(list.begin(), list.end(), 0);
   return outcome;
 }

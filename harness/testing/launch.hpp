@@ -15,6 +15,9 @@ struct PointerInto {
   std::size_t offset = 0;
 };
 
+// The exec info that opens all USM of this kind to a kernel.
+cl_kernel_exec_info indirect_flag(const Kind& kind);
+
 class Launch {
  public:
   Launch(const cl::Context& context, cl::Kernel kernel) : context_(context), kernel_(std::move(kernel)) {}
@@ -37,8 +40,14 @@ class Launch {
 
   // Declares memory that is not an argument, each kind in its own set.
   Launch& declare(const std::vector<Memory*>& memories);
-  // The driver is given a copy of the list that ends at an inaccessible page, and is spoiled once the call returns.
-  cl::Outcome declare_pointers(cl_kernel_exec_info set, const std::vector<const void*>& pointers);
+  // Declares it in every way there is, for a case that is about something other than the declaring.
+  Launch& reach(const std::vector<Memory*>& memories);
+  // The driver is given a copy of the list, which is spoiled once the call returns. Only one scenario asks for a
+  // list that ends at an inaccessible page: a driver that reads too far would otherwise crash in hundreds of cases,
+  // and hide whatever else they could find.
+  enum class List { padded, exact };
+  cl::Outcome declare_pointers(cl_kernel_exec_info set, const std::vector<const void*>& pointers,
+                               List form = List::padded);
   cl::Outcome set_flag(cl_kernel_exec_info flag, cl_bool value);
 
   // At least `items` work-items: the kernels ignore those beyond their count.

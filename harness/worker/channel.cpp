@@ -71,6 +71,12 @@ void wait_for_supervisor() {
   if (got != 1) _exit(1);
 }
 
+void end_worker() {
+  send_to_supervisor({{"event", "done"}});
+  // Drivers' exit handlers are slow, and some hang; they are not what is tested.
+  _exit(0);
+}
+
 double driver_seconds() { return std::chrono::duration<double>(time_in_calls).count(); }
 
 }  // namespace svmcheck

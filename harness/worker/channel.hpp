@@ -10,6 +10,8 @@ bool open_channel();
 std::string read_job();
 void send_to_supervisor(const Json& message);
 void wait_for_supervisor();
+// Tells the supervisor that this is no crash, and ends the process.
+[[noreturn]] void end_worker();
 // The time that the main thread has spent inside OpenCL calls so far.
 double driver_seconds();
 

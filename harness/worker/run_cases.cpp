@@ -61,6 +61,8 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
     result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
     send_to_supervisor(
         {{"event", "end"}, {"result", result}, {"driver_seconds", driver_seconds() - driver_seconds_before_}});
+    // The supervisor gives the rest of the batch to a new worker.
+    if (Case::context_abandoned()) end_worker();
   }
 
  private:

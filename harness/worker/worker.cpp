@@ -26,10 +26,9 @@ void run_job(const Json& job) {
   const std::vector<cl_device_id> devices = load_driver(job.at("icd"));
   const auto position = job.at("device").get<std::size_t>();
   if (position >= devices.size()) throw std::runtime_error("the device is no longer there");
-  auto context = std::make_unique<cl::Context>(std::vector{devices[position]});
+  cl::Context context({devices[position]});
   send_to_supervisor({{"event", "ready"}});
-  run_cases(job.at("cases").get<std::vector<CaseInfo>>(), *context, job.at("seed"));
-  if (Case::context_abandoned()) static_cast<void>(context.release());
+  run_cases(job.at("cases").get<std::vector<CaseInfo>>(), context, job.at("seed"));
 }
 
 }  // namespace
@@ -48,12 +47,11 @@ void be_worker() {
     } else {
       describe_driver(job.at("icd"));
     }
-    send_to_supervisor({{"event", "done"}});
+
   } catch (const std::exception& error) {
     send_to_supervisor({{"event", "problem"}, {"message", error.what()}});
   }
-  // Drivers' exit handlers are slow, and some hang; they are not what is tested.
-  _exit(0);
+  end_worker();
 }
 
 }  // namespace svmcheck

@@ -7,7 +7,8 @@
 namespace svmcheck {
 
 // The `external` pointers go into `outside_count` allocations that are no kernel arguments, and are declared.
-inline void sum_elements(Case& test, std::size_t count, std::size_t outside_count) {
+inline void sum_elements(Case& test, std::size_t count, std::size_t outside_count,
+                         Launch& (Launch::*declare)(const std::vector<Memory*>&)) {
   // Small whole numbers, whose sums are exact.
   const auto some_value = [&] { return static_cast<float>(test.random().below(100000)); };
   std::vector<std::vector<float>> values(outside_count, std::vector<float>(count / outside_count + 1));
@@ -30,10 +31,8 @@ inline void sum_elements(Case& test, std::size_t count, std::size_t outside_coun
   expect_records(memory, "", elements);
   memory.host_stores(memory.whole());
 
-  const char* call = test.kernel("pointers.cl", "sum_elements")
-                         .with(PointerInto{memory}, count)
-                         .declare(outside)
-                         .run(test.later(), count);
+  Launch& launch = test.kernel("pointers.cl", "sum_elements").with(PointerInto{memory}, count);
+  const char* call = (launch.*declare)(outside).run(test.later(), count);
 
   for (std::size_t i = 0; i < count; ++i) elements[i].sum = sums[i];
   expect_records(memory, call, elements);

@@ -51,7 +51,7 @@ void Graph::expect_device_walks(const std::vector<Route>& routes) {
   const bool mark = routes.size() == 1;
   const char* call = test_.kernel("pointers.cl", "walk")
                          .with(PointerInto{memory}, routes.size(), mark ? 1U : 0U)
-                         .declare(allocations_)
+                         .reach(allocations_)
                          .run(test_.later(), routes.size());
 
   std::vector<layout::Walk> walks = records_in<layout::Walk>(memory);

@@ -20,7 +20,7 @@ const Rule changed_in_turn{"chase.changed_in_turn", FaultClass::data, section::s
 
 SCENARIO(chase, elements, follows_host_pointers,
          with_pointers.with(Parameters<std::size_t>{{"16", 16}, {"1000", 1000}, {"past_1mib", 50000}})) {
-  sum_elements(*this, parameter(), 1);
+  sum_elements(*this, parameter(), 1, &Launch::reach);
 }
 
 std::vector<std::size_t> shuffled(Case& test, std::size_t count) {
@@ -133,7 +133,7 @@ SCENARIO(chase, changed_in_turn, changed_in_turn,
     graph.store();
 
     const char* call =
-        kernel("pointers.cl", "reverse_list").with(PointerInto{list}).declare(graph.allocations()).run(later(), 1);
+        kernel("pointers.cl", "reverse_list").with(PointerInto{list}).reach(graph.allocations()).run(later(), 1);
 
     std::reverse(order.begin(), order.end());
     std::vector<layout::Walk> walks = records_in<layout::Walk>(list);

@@ -111,12 +111,12 @@ REFUSALS(svm_unmap, coarse_only, {"svm_unmap", "clEnqueueSVMUnmap", section::svm
 REFUSALS(svm_enqueued_free, coarse_only, {"svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0"},
          enqueuing,
          {
-             {"list_without_count", CL_INVALID_VALUE, "there is a list and its length is zero",
+             {"pointers_without_count", CL_INVALID_VALUE, "there is a list and its length is zero",
               [](const Attempt& a) {
                 void* pointer = a.memory().address();
                 return cl::api::clEnqueueSVMFree(a.on.queue, 0, &pointer, nullptr, nullptr, SVMCHECK_EVENTS(a.on));
               }},
-             {"count_without_list", CL_INVALID_VALUE, "there is a length and the list is NULL",
+             {"count_without_pointers", CL_INVALID_VALUE, "there is a length and the list is NULL",
               [](const Attempt& a) {
                 return cl::api::clEnqueueSVMFree(a.on.queue, 1, nullptr, nullptr, nullptr, SVMCHECK_EVENTS(a.on));
               }},

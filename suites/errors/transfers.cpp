@@ -203,6 +203,8 @@ cl::Outcome spoiled(const Attempt& a, void (*spoil)(RectangleCall&)) {
 // The conditions that the three calls share, followed by `more`.
 template <RectangleUse use>
 std::vector<Refusal> rectangle_refusals(const std::vector<Refusal>& more) {
+  // For reads and writes, the text before 3.1 asks for both faults of a slice pitch at once.
+  const char* const either_since = use == RectangleUse::copy ? nullptr : "3.1";
   std::vector<Refusal> rows{
       {"null_first_origin", CL_INVALID_VALUE, "its first origin is NULL", SPOILED(call.left_out = &call.near.origin)},
       {"null_second_origin", CL_INVALID_VALUE, "its second origin is NULL", SPOILED(call.left_out = &call.far.origin)},
@@ -216,19 +218,19 @@ std::vector<Refusal> rectangle_refusals(const std::vector<Refusal>& more) {
        SPOILED(call.near.row_pitch = 5)},
       {"second_row_pitch_short", CL_INVALID_VALUE, "its second row pitch is less than the width",
        SPOILED(call.far.row_pitch = 5)},
-      // Until 3.1 the text joined these two conditions with "and".
+
       {"first_slice_pitch_bad", CL_INVALID_VALUE,
        "its first slice pitch is both too small and no multiple of the row pitch", SPOILED(call.near.slice_pitch = 70)},
       {"second_slice_pitch_bad", CL_INVALID_VALUE,
        "its second slice pitch is both too small and no multiple of the row pitch", SPOILED(call.far.slice_pitch = 70)},
       {"first_slice_pitch_short", CL_INVALID_VALUE, "its first slice pitch is less than the rows take",
-       SPOILED(call.near.slice_pitch = 60), "3.1"},
+       SPOILED(call.near.slice_pitch = 60), either_since},
       {"second_slice_pitch_short", CL_INVALID_VALUE, "its second slice pitch is less than the rows take",
-       SPOILED(call.far.slice_pitch = 60), "3.1"},
+       SPOILED(call.far.slice_pitch = 60), either_since},
       {"first_slice_pitch_odd", CL_INVALID_VALUE, "its first slice pitch is no multiple of the row pitch",
-       SPOILED(call.near.slice_pitch = 110), "3.1"},
+       SPOILED(call.near.slice_pitch = 110), either_since},
       {"second_slice_pitch_odd", CL_INVALID_VALUE, "its second slice pitch is no multiple of the row pitch",
-       SPOILED(call.far.slice_pitch = 110), "3.1"},
+       SPOILED(call.far.slice_pitch = 110), either_since},
   };
   rows.insert(rows.end(), more.begin(), more.end());
   return rows;

@@ -124,7 +124,8 @@ cl::Outcome advise(const Attempt& a, cl::On on, cl_mem_advice_intel advice = 0) 
   return cl::api::clEnqueueMemAdviseINTEL(on.queue, a.memory().address(), 64, advice, SVMCHECK_EVENTS(on));
 }
 
-// The extension defines no advice, so no call is surely valid in all else: only the last row is firm.
+// The extension defines no advice, so no call is surely valid in all else; and it says both that unknown
+// advice is an error and that it is ignored.
 REFUSALS(usm_advise, kinds_named({"usm_shared"}), {"usm_advise", "clEnqueueMemAdviseINTEL", section::usm, not_settled},
          enqueuing,
          {
@@ -133,7 +134,7 @@ REFUSALS(usm_advise, kinds_named({"usm_shared"}), {"usm_advise", "clEnqueueMemAd
              {"count_without_list", CL_INVALID_EVENT_WAIT_LIST, "the wait list has a length and is NULL",
               [](const Attempt& a) { return advise(a, a.on.behind(nullptr)); }},
              {"unknown_advice", CL_INVALID_VALUE, "the advice is none that the device knows",
-              [](const Attempt& a) { return advise(a, a.on, 0x7ffe0000); }, "1.0"},
+              [](const Attempt& a) { return advise(a, a.on, 0x7ffe0000); }},
          })
 
 }  // namespace

@@ -46,12 +46,6 @@ const Rule usm_flags{"exec_info.usm_indirect_flags", FaultClass::data, section::
                      "With a kind's CL_KERNEL_EXEC_INFO_INDIRECT_*_ACCESS_INTEL flag, a kernel may reach every "
                      "allocation of that kind, later ones too."};
 
-cl_kernel_exec_info indirect_flag(const Kind& kind) {
-  if (kind.name == "usm_host") return CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
-  return kind.name == "usm_device" ? CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
-                                   : CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL;
-}
-
 SCENARIO(exec_info, usm_indirect_flag, usm_flags, over(kinds_with(trait::usm_calls))) {
   Launch& launch = kernel("pointers.cl", "follow");
   check(launch.set_flag(indirect_flag(kind()), CL_TRUE));

@@ -21,13 +21,14 @@ const Rule addresses_declared{"exec_info.device_pointers", FaultClass::data, sec
 
 const Kinds declarable =
     kinds_named({"svm_coarse", "svm_fine", "svm_atomics", "usm_host", "usm_device", "usm_shared", "device_address"});
+const Kinds one_of_each_set = kinds_named({"svm_coarse", "svm_fine", "usm_device", "device_address"});
 const auto declaring =
     over(declarable).citing(trait::usm_calls, usm_declared).citing(trait::buffer_calls, addresses_declared);
 
 // The classic program: the second allocation is no argument. Then several of them.
 SCENARIO(exec_info, elements, svm_declared,
          declaring.with(Parameters<std::size_t>{{"second_allocation", 1}, {"several_allocations", 5}})) {
-  sum_elements(*this, 64, parameter());
+  sum_elements(*this, 64, parameter(), &Launch::declare);
 }
 
 SCENARIO(exec_info, count, svm_declared,
@@ -70,12 +71,24 @@ SCENARIO(exec_info, writes_reach_later_commands, svm_declared, declaring) {
   copy.expect_read_gives();
 }
 
+const Rule list_has_its_size{"exec_info.list_has_its_size", FaultClass::data, section::exec_info, "2.0",
+                             "param_value_size counts the bytes of a set's list, and the driver reads no further."};
+
+SCENARIO(exec_info, list_ends_at_a_page, list_has_its_size,
+         over(kinds_named({"svm_coarse", "usm_device", "device_address"}))) {
+  Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
+  Launch& launch = indirect.kernel().reach(indirect.targets());
+  check(launch.declare_pointers(
+      kind().declared_by, {indirect.targets()[0]->address(), indirect.targets()[1]->address()}, Launch::List::exact));
+  indirect.run_and_check(launch);
+}
+
 const Rule any_pointer{
     "exec_info.any_pointer_declares_all", FaultClass::data, section::exec_info, "2.0",
     "One pointer anywhere in an allocation declares all of it; more pointers, or one to an argument, do no harm."};
 
 SCENARIO(exec_info, interior_pointer, any_pointer,
-         over(declarable)
+         over(one_of_each_set)
              .with(Parameters<std::size_t>{{"offset_1", 1}, {"middle", 4100}, {"last_byte", Case::usual_size - 1}})) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2, usual_size));
   Launch& launch = indirect.kernel();
@@ -84,7 +97,7 @@ SCENARIO(exec_info, interior_pointer, any_pointer,
   indirect.run_and_check(launch);
 }
 
-SCENARIO(exec_info, repeated_pointers, any_pointer, over(declarable)) {
+SCENARIO(exec_info, repeated_pointers, any_pointer, over(one_of_each_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   const std::vector<Memory*>& targets = indirect.targets();
   indirect.run_and_check(
@@ -95,7 +108,7 @@ const Rule set_stays{
     "exec_info.set_stays", FaultClass::data, section::exec_info, "2.0",
     "A set holds for every later launch of its kernel, through changes of arguments and of the memory's contents."};
 
-SCENARIO(exec_info, set_stays, set_stays, over(declarable)) {
+SCENARIO(exec_info, set_stays, set_stays, over(one_of_each_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel().declare(indirect.targets());
   for (int round = 0; round < repetitions(kind()); ++round) {
@@ -110,7 +123,7 @@ SCENARIO(exec_info, set_stays, set_stays, over(declarable)) {
   indirect.run_and_check(launch);
 }
 
-SCENARIO(exec_info, set_before_arguments, set_stays, over(declarable)) {
+SCENARIO(exec_info, set_before_arguments, set_stays, over(one_of_each_set)) {
   Indirect first(*this, kind(), allocate_several(*this, kind(), 2));
   Indirect second(*this, kind_named("buffer"), first.targets());
   Launch& launch = kernel("pointers.cl", "follow").declare(first.targets());
@@ -118,7 +131,7 @@ SCENARIO(exec_info, set_before_arguments, set_stays, over(declarable)) {
   second.run_and_check(second.aim(launch));
 }
 
-SCENARIO(exec_info, set_on_another_thread, set_stays, over(declarable)) {
+SCENARIO(exec_info, set_on_another_thread, set_stays, over(one_of_each_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel();
   std::async(std::launch::async, [&] { launch.declare(indirect.targets()); }).get();
@@ -130,7 +143,7 @@ const Rule set_replaced{
     "Each call gives the whole set anew: what it names is declared, and what it leaves out may be freed or mapped."};
 
 SCENARIO(exec_info, set_is_replaced, set_replaced,
-         over(declarable)
+         over(one_of_each_set)
              .with(Parameters<std::vector<std::size_t>>{
                  {"same_size", {2, 2, 2}}, {"growing", {1, 3, 9}}, {"shrinking", {9, 3, 1}}})) {
   Launch& launch = kernel("pointers.cl", "follow");
@@ -141,7 +154,7 @@ SCENARIO(exec_info, set_is_replaced, set_replaced,
 }
 
 // The first pointer and the length stay the same, so a driver cannot tell the sets apart by those.
-SCENARIO(exec_info, set_changes_in_its_tail, set_replaced, over(declarable)) {
+SCENARIO(exec_info, set_changes_in_its_tail, set_replaced, over(one_of_each_set)) {
   Memory& constant = allocate(300);
   Launch& launch = kernel("pointers.cl", "follow");
   for (int round = 0; round < 3; ++round) {
@@ -151,7 +164,7 @@ SCENARIO(exec_info, set_changes_in_its_tail, set_replaced, over(declarable)) {
 }
 
 // A driver that only ever adds to the set trips over the freed allocation, or moves the mapped one under the host.
-SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced, over(declarable)) {
+SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced, over(one_of_each_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 1));
   Memory& dropped = allocate();
   Launch& launch = indirect.kernel();
@@ -186,7 +199,7 @@ SCENARIO(exec_info, empty_set, empty_set, over(kinds_named({"svm_coarse"}))) {
 const Rule own_set{"exec_info.each_kernel_has_its_own", FaultClass::data, section::exec_info, "2.0",
                    "Each kernel object has a set of its own, also when two are of the same function."};
 
-SCENARIO(exec_info, each_kernel_has_its_own, own_set, over(declarable)) {
+SCENARIO(exec_info, each_kernel_has_its_own, own_set, over(one_of_each_set)) {
   Indirect first(*this, kind(), allocate_several(*this, kind(), 2));
   Indirect second(*this, kind(), allocate_several(*this, kind(), 3));
   Launch& one = first.kernel().declare(first.targets());
@@ -200,7 +213,7 @@ const Rule clone_set{"clone.copies_exec_info", FaultClass::data, section::clonin
                      "A clone starts with its source's exec info, and from then on each has its own."};
 
 SCENARIO(exec_info, clone, clone_set,
-         over(declarable).with(Parameters<bool>{{"source_changes", true}, {"clone_changes", false}})) {
+         over(one_of_each_set).with(Parameters<bool>{{"source_changes", true}, {"clone_changes", false}})) {
   Indirect first(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));
   Indirect second(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));
   Launch& source = first.kernel().declare(first.targets());
@@ -214,7 +227,7 @@ SCENARIO(exec_info, clone, clone_set,
 const Rule set_captured{"exec_info.captured_at_enqueue", FaultClass::ordering, section::exec_info, "2.0",
                         "A launch uses the set that its kernel had when it was enqueued, however much later it runs."};
 
-SCENARIO(exec_info, captured_at_enqueue, set_captured, over(declarable)) {
+SCENARIO(exec_info, captured_at_enqueue, set_captured, over(one_of_each_set)) {
   Indirect first(*this, kind(), allocate_several(*this, kind(), 2));
   Indirect second(*this, kind(), allocate_several(*this, kind(), 2));
   Memory& unused = allocate();

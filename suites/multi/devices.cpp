@@ -116,7 +116,7 @@ SCENARIO(multi, declared_memory_follows, declared_on_devices,
          over(kinds_named({"svm_coarse", "svm_fine", "usm_host"}))) {
   const auto queues = two_devices(*this);
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
-  Launch& launch = indirect.kernel().declare(indirect.targets());
+  Launch& launch = indirect.kernel().reach(indirect.targets());
   for (std::size_t turn = 0; turn < 2; ++turn) {
     for (Memory* target : indirect.targets()) target->scramble({queues[turn]}, target->whole());
     check(cl::api::clFinish(queues[turn]));

@@ -134,9 +134,8 @@ SCENARIO(usm, free_null, usm_free_null, over(kinds_named({"usm_device"}))) {
 const Rule blocking_free_waits{"usm_blocking_free.waits", FaultClass::ordering, section::usm, "1.0",
                                "clMemBlockingFreeINTEL waits for the commands that use the memory before it frees it."};
 
-SCENARIO(
-    usm, blocking_free_waits, blocking_free_waits,
-    over(kinds_named({"usm_device"})).with(Parameters<bool>{{"kernel", true}, {"copy", false}}).marked(&Cases::alone)) {
+SCENARIO(usm, blocking_free_waits, blocking_free_waits,
+         over(kinds_named({"usm_device"})).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
   Memory& doomed = allocate();
   Memory& copy = allocate();
   Launch& gather = kernel("bytes.cl", "gather").with(doomed, copy, 0U, usual_size, 1U, usual_size);
