@@ -1,0 +1,1 @@
+svmcheck_layer(misbehaving_layer calls.cpp identity.cpp misdeeds.cpp)

@@ -1,0 +1,32 @@
+// A layer that makes a driver misbehave, to test the harness and not the suites. Variables steer it:
+//
+//   MISBEHAVE               crash, hang, exit, flood, error, corrupt, kill_supervisor or unkillable
+//   MISBEHAVE_CALL          where: clEnqueueMapBuffer (the default), clGetDeviceIDs, clCreateContext, clReleaseContext
+//   MISBEHAVE_OFFSET        only in a map at this offset, which is how a test picks one case
+//   MISBEHAVE_AFTER_OFFSET  only in a process that has mapped at this offset before
+//   MISBEHAVE_LOG           a file that gets the process's id, on a line, before each misdeed
+//   MISBEHAVE_ONCE          only while that file does not exist
+//   MISBEHAVE_NAME          the name of every device
+//   MISBEHAVE_GPU           every device says that it is a GPU
+//   MISBEHAVE_NO_SVM        every device says that it has no SVM
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+#include "tests/layers/entry/layer.hpp"
+
+namespace misbehaving {
+
+inline std::string_view setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// What is left for the call to do, where the misdeed lets it go on at all.
+enum class Answer { honest, error, corrupt };
+
+Answer misbehave_in(std::string_view call);
+void disguise_devices(cl_icd_dispatch& table);
+
+}  // namespace misbehaving
