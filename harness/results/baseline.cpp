@@ -1,5 +1,7 @@
 #include "harness/results/baseline.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "harness/results/files.hpp"
@@ -26,6 +28,9 @@ const BaselineEntry* BaselineEntries::add(BaselineEntry entry) {
   const auto [found, added] = by_text_.emplace(entry.glob, entries_.size());
   if (!added) return &entries_[found->second];
   if (has_wildcard(entry.glob)) globs_.push_back(entries_.size());
+  if (globs_.size() > max_baseline_globs) {
+    throw InputError(fmt::format("past the limit of {} globs", max_baseline_globs));
+  }
   entries_.push_back(std::move(entry));
   return nullptr;
 }
@@ -59,18 +64,23 @@ std::optional<Expectation> Baseline::expectation(const BaselineDevice* device, c
     return entry != nullptr && !spanned ? entry->expected : known->second;
   }
   if (entry != nullptr) return entry->expected;
-  // Only a complete run that asked for this case shows that its svmcheck did not have it.
-  if (complete && selection.includes(case_name)) return std::nullopt;
+  // Only a complete run that asked for this case shows that its svmcheck did not have it. Devices that were merged or
+  // updated apart may have been asked for less than the selection says.
+  if (complete && conformance && selection.includes(case_name) && !known_cases.contains(case_name)) return std::nullopt;
   return Expectation{Status::notrun};
 }
 
 Baseline baseline_of(const Run& run, const std::string& source) {
-  Baseline baseline{.source = source, .selection = run.selection, .complete = run.complete && run.kind == "run"};
+  Baseline baseline{
+      .source = source, .selection = run.selection, .complete = run.complete, .conformance = run.kind == "run"};
   for (const Device& device : run.devices) {
     BaselineDevice& expected = baseline.devices.emplace_back();
     expected.identity = device;
     expected.identity.results = std::vector<Result>();
-    for (const Result& result : device.results) expected.cases.emplace(result.name, Expectation::of(result));
+    for (const Result& result : device.results) {
+      expected.cases.emplace(result.name, Expectation::of(result));
+      baseline.known_cases.insert(result.name);
+    }
   }
   return baseline;
 }
@@ -79,7 +89,7 @@ Baseline load_baseline(const std::filesystem::path& path) {
   const std::string source = results_file(path).string();
   const std::string text = read_file(source);
   const std::string_view start = trimmed(std::string_view(text).substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
-  if (start.starts_with('{') || start.starts_with('[') || source.ends_with(".json")) {
+  if (start.starts_with('{') || start.starts_with('[') || (source.ends_with(".json") && !start.starts_with('#'))) {
     return baseline_of(parse_results(text, source), source);
   }
   return parse_baseline(text, source);

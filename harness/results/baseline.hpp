@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "harness/results/model.hpp"
 
@@ -10,6 +11,8 @@ namespace svmcheck {
 
 inline constexpr int baseline_format = 1;
 inline constexpr std::size_t max_baseline_line = 65536;
+inline constexpr std::size_t max_baseline_lines = 1'000'000;
+inline constexpr std::size_t max_baseline_globs = 10'000;  // Of one device, or above all devices.
 
 struct Expectation {
   Status status = Status::pass;
@@ -56,8 +59,10 @@ struct Baseline {
   Selection selection;
   BaselineEntries shared;  // Entries above the first device: they hold for all. A bare list has nothing else.
   std::vector<BaselineDevice> devices;
+  std::unordered_set<std::string> known_cases;  // Those of all its devices.
   bool bare = false;
   bool complete = true;
+  bool conformance = true;  // False for the results of a command that does not run the suites.
 
   // The line that speaks of this case. `device` is null for a device that the baseline does not know.
   const BaselineEntry* entry_for(const BaselineDevice* device, const std::string& case_name) const;

@@ -13,6 +13,7 @@ namespace svmcheck {
 namespace {
 
 constexpr std::size_t max_listed_cases = 5'000'000;
+constexpr std::size_t max_cases_in_a_line = 100'000;
 
 std::string without_separators(std::string_view text) {
   std::string word = lower_case(text);
@@ -61,7 +62,9 @@ class BaselineReader {
     if (line.size() > max_baseline_line) {
       throw InputError(fmt::format("the line is past the limit of {} bytes", max_baseline_line));
     }
+    if (line.find('\0') != std::string_view::npos) throw InputError("it holds a NUL byte: save it as UTF-8 text");
     const CsvLine split = split_csv_line(line);
+    blank_ = blank_ && split.fields.empty() && split.comment.empty();
     if (!split.fields.empty()) {
       read_entry(split.fields, line);
     } else if (split.comment.starts_with("#@")) {
@@ -76,7 +79,7 @@ class BaselineReader {
     baseline_.bare = !has_format_;
     if (has_format_ && !ended_) refuse("the file is cut short: its last line, '#@ end', is missing");
     if (has_format_ && baseline_.devices.empty()) refuse("it names no device");
-    if (line_ == 0) refuse("the file is empty; a list that expects no failure needs at least a comment");
+    if (blank_) refuse("the file is empty; a list that expects no failure needs at least a comment");
     return std::move(baseline_);
   }
 
@@ -166,7 +169,9 @@ class BaselineReader {
     } else if (key == "claims") {
       for (const std::string& claim : words_of(lower_case(value))) device.identity.capabilities[claim] = true;
     } else if (key == "ran" || key == "unsupported") {
-      for (std::string& name : unfold_names(lower_case(value), max_listed_cases - listed_)) {
+      const std::size_t room = std::min(max_cases_in_a_line, max_listed_cases - listed_);
+      for (std::string& name : unfold_names(lower_case(value), room)) {
+        baseline_.known_cases.insert(name);
         device.cases[std::move(name)] = {key == "ran" ? Status::pass : Status::unsupported};
         ++listed_;
       }
@@ -178,6 +183,7 @@ class BaselineReader {
   Baseline baseline_;
   std::size_t line_ = 0;
   std::size_t listed_ = 0;
+  bool blank_ = true;
   bool has_format_ = false;
   bool ended_ = false;
 };
@@ -185,6 +191,11 @@ class BaselineReader {
 }  // namespace
 
 Baseline parse_baseline(std::string_view text, const std::string& source) {
+  // Before the lines are held one by one, which costs far more than their bytes.
+  const auto count = [&](char end) { return static_cast<std::size_t>(std::count(text.begin(), text.end(), end)); };
+  if (std::max(count('\n'), count('\r')) > max_baseline_lines) {
+    throw InputError(fmt::format("{}: longer than the limit of {} lines", source, max_baseline_lines));
+  }
   BaselineReader reader(source);
   std::size_t number = 0;
   for (const std::string& line : text_lines(text)) {

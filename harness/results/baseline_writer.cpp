@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/results/baseline.hpp"
 #include "harness/results/case_inventory.hpp"
@@ -18,7 +19,8 @@ namespace {
 std::string directive(std::string_view key, std::string_view value) {
   std::string line = fmt::format("#@ {} ", key);
   for (const char c : value) {
-    const bool escape = (c >= 0 && c < ' ') || std::string_view(",;|\"%").find(c) != std::string_view::npos;
+    const bool escape =
+        static_cast<unsigned char>(c) < ' ' || std::string_view(",;|\"%").find(c) != std::string_view::npos;
     line += escape ? fmt::format("%{:02X}", c) : std::string(1, c);
   }
   return std::string(trimmed(line)) + "\n";
@@ -40,171 +42,189 @@ bool still_holds(const Expectation& expected, const Result& result) {
   return expected == Expectation::of(result);
 }
 
+// What a run says of the cases that one entry speaks for.
+struct Evidence {
+  bool stands = false;                // One of them bears it out, or was not run.
+  std::vector<Expectation> failures;  // The different ways in which they failed.
+};
+
+std::string identity_lines(const Device& device, bool named) {
+  return directive("device", device.type) + (named && !device.name.empty() ? directive("name", device.name) : "") +
+         directive("platform", device.platform) + directive("vendor", device.vendor) +
+         directive("driver", device.driver_version) + directive("opencl", device.opencl_version()) +
+         directive("claims", fmt::format("{}", fmt::join(device.claims(), " ")));
+}
+
+std::string selection_lines(const Selection& selection) {
+  std::string text;
+  for (const std::string& glob : selection.filters) text += directive("filter", glob);
+  for (const std::string& glob : selection.excludes) text += directive("exclude", glob);
+  if (selection.shard.count > 1) {
+    text += directive("shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count));
+  }
+  return selection.large ? text + directive("large", "") : text;
+}
+
+std::string inventory_lines(const std::map<std::string, Status>& cases) {
+  std::string text;
+  for (const bool supported : {true, false}) {
+    std::vector<std::string> names;
+    for (const auto& [name, status] : cases) {
+      if ((status != Status::unsupported) == supported) names.push_back(name);
+    }
+    for (const std::string& line : fold_names(names)) text += directive(supported ? "ran" : "unsupported", line);
+  }
+  return text;
+}
+
+std::string paragraph(std::string_view lines) {
+  return trimmed(lines).empty() ? "" : fmt::format("\n{}\n", trimmed(lines));
+}
+
 class BaselineWriter {
  public:
   BaselineWriter(const Run& run, std::string_view earlier, const std::string& source)
       : run_(run),
-        lines_(text_lines(earlier)),
-        old_(lines_.empty() ? Baseline{.bare = true} : parse_baseline(earlier, source)) {}
+        lines_(text_lines(trimmed(earlier).empty() ? "" : earlier)),
+        old_(lines_.empty() ? Baseline{.bare = true} : parse_baseline(earlier, source)) {
+    // Of a directive, a header row or a repeated entry, only a remark stays. revise() puts the entries back.
+    for (const std::string& line : lines_) {
+      const CsvLine split = split_csv_line(line);
+      const bool is_directive = split.fields.empty() && split.comment.starts_with("#@");
+      own_text_.push_back(is_directive ? "" : split.fields.empty() ? line + "\n" : remark_line(split));
+    }
+  }
 
   BaselineUpdate write(const std::vector<std::string>& pairs) {
     const Pairing pairing = pair_devices(old_, run_.devices, pairs);
     if (!pairing.ambiguous.empty()) throw InputError(pairing.ambiguous.front());
-    find_stale_entries(pairing);
-
-    if (lines_.empty()) {
-      text_ =
-          "# An svmcheck baseline. Each name,Status,class line is a known fault; any other case is to pass.\n"
-          "# Globs and comments are welcome, and 'svmcheck baseline' keeps them. It writes the #@ lines itself.\n";
-    }
-    shared_ = copy_own_lines(0, section_start(0), old_.shared, nullptr);
-    write_head();
-    for (std::size_t i = 0; i < old_.devices.size(); ++i) {
-      const auto partner = std::find(pairing.old_of_new.begin(), pairing.old_of_new.end(), i);
-      write_device(partner == pairing.old_of_new.end() ? nullptr : &run_.devices[partner - pairing.old_of_new.begin()],
-                   i);
-    }
+    std::vector<const Device*> successors(old_.devices.size());
     for (std::size_t i = 0; i < run_.devices.size(); ++i) {
-      if (!pairing.old_of_new[i]) write_device(&run_.devices[i], std::nullopt);
+      if (const std::optional<std::size_t> old = pairing.old_of_new[i]) successors[*old] = &run_.devices[i];
+      gather_evidence(pairing.partner(old_, i), &run_.devices[i]);
     }
-    return {text_ + "#@ end\n", changes_};
+    for (const std::size_t missing : pairing.missing) gather_evidence(&old_.devices[missing], nullptr);
+
+    std::string text = head();
+    for (std::size_t i = 0; i < old_.devices.size(); ++i) text += updated_device(i, successors[i]);
+    for (std::size_t i = 0; i < run_.devices.size(); ++i) {
+      const Device& device = run_.devices[i];
+      if (pairing.old_of_new[i]) continue;
+      text += paragraph(identity_lines(device, true)) + paragraph(new_entries(device, {})) +
+              paragraph(inventory_lines(listed_cases(nullptr, &device)));
+    }
+    return {text + "#@ end\n", changes_};
   }
 
  private:
-  std::size_t section_start(std::size_t device) const {
-    return device < old_.devices.size() ? old_.devices[device].line - 1 : lines_.size();
-  }
+  static std::string remark_line(const CsvLine& split) { return split.comment.empty() ? "" : split.comment + "\n"; }
 
-  // An entry is stale once no case that it speaks for bears it out, unless it speaks of cases that were not run.
-  void find_stale_entries(const Pairing& pairing) {
-    std::set<std::size_t> borne_out;
-    const auto keep_unjudged = [&](const BaselineDevice* device, bool absent) {
-      if (device == nullptr) return;
-      for (const auto& [name, known] : device->cases) {
-        const BaselineEntry* entry = old_.entry_for(device, name);
-        if (entry != nullptr && (absent || !run_.selection.includes(name))) borne_out.insert(entry->line);
+  // `old` is null for a device that is new, and `now` for one that is not in the run.
+  void gather_evidence(const BaselineDevice* old, const Device* now) {
+    if (old != nullptr) {
+      for (const auto& [name, known] : old->cases) {
+        const BaselineEntry* entry = is_rerun(name, now) ? nullptr : old_.entry_for(old, name);
+        if (entry != nullptr) evidence_[entry->line].stands = true;
       }
-    };
-    const auto collect = [&](const BaselineEntries& entries) {
-      for (const BaselineEntry& entry : entries.all()) {
-        if (!borne_out.contains(entry.line) && run_.selection.includes(entry.glob)) stale_.insert(entry.line);
-      }
-    };
-    for (const std::size_t missing : pairing.missing) keep_unjudged(&old_.devices[missing], true);
-    for (std::size_t i = 0; i < run_.devices.size(); ++i) {
-      const BaselineDevice* device = pairing.partner(old_, i);
-      keep_unjudged(device, false);
-      for (const Result& result : run_.devices[i].results) {
-        const BaselineEntry* entry = old_.entry_for(device, result.name);
-        if (entry != nullptr && still_holds(entry->expected, result)) borne_out.insert(entry->line);
-      }
-      if (device != nullptr) collect(device->entries);
     }
-    collect(old_.shared);
+    if (now == nullptr) return;
+    for (const Result& result : now->results) {
+      const BaselineEntry* entry = old_.entry_for(old, result.name);
+      if (entry == nullptr) continue;
+      Evidence& evidence = evidence_[entry->line];
+      evidence.stands = evidence.stands || still_holds(entry->expected, result);
+      const Expectation seen = Expectation::of(result);
+      if (is_failure(result.status) && std::count(evidence.failures.begin(), evidence.failures.end(), seen) == 0) {
+        evidence.failures.push_back(seen);
+      }
+    }
   }
 
-  // Copies what a person wrote between two lines, and returns the entries that stay. A stale entry for one case of
-  // `device` that still fails, in another way, is rewritten where it stands, beside its comments.
-  BaselineEntries copy_own_lines(std::size_t from, std::size_t to, const BaselineEntries& entries,
-                                 const Device* device) {
-    std::map<std::size_t, const BaselineEntry*> by_line;
-    for (const BaselineEntry& entry : entries.all()) by_line[entry.line] = &entry;
+  bool is_rerun(const std::string& case_name, const Device* now) const {
+    return now != nullptr && run_.selection.includes(case_name);
+  }
+
+  // Returns the entries that stay. A stale one whose cases now all fail in one other way is rewritten where it stands,
+  // beside its comments.
+  BaselineEntries revise(const BaselineEntries& entries, bool judged) {
     BaselineEntries kept;
-    std::string copied;
-    for (std::size_t i = from; i < to; ++i) {
-      const CsvLine split = split_csv_line(lines_[i]);
-      const auto entry = by_line.find(i + 1);
-      if (entry == by_line.end()) {
-        // Of a header row, a repeated entry or a shared one that moves to the top, only the comment stays here.
-        if (split.fields.empty() && !split.comment.starts_with("#@")) copied += lines_[i] + "\n";
-        if (!split.fields.empty() && !split.comment.empty()) copied += split.comment + "\n";
-      } else if (!stale_.contains(i + 1)) {
-        copied += lines_[i] + "\n";
-        kept.add(*entry->second);
-      } else {
-        copied += replace_stale(*entry->second, split.comment, device, kept);
+    for (const BaselineEntry& entry : entries.all()) {
+      const Evidence& evidence = evidence_[entry.line];
+      std::string& text = own_text_[entry.line - 1];
+      if (!judged || evidence.stands || !run_.selection.covers(entry.glob)) {
+        text = lines_[entry.line - 1] + "\n";
+        kept.add(entry);
+        continue;
       }
+      std::string fate = "removed";
+      if (evidence.failures.size() == 1) {
+        const std::string line = entry_line(entry.glob, evidence.failures[0]);
+        text = text.empty() ? line + "\n" : fmt::format("{}  {}", line, text);
+        kept.add({entry.glob, evidence.failures[0]});
+        fate = "now " + line;
+      }
+      changes_.push_back(
+          fmt::format("{}:{}: stale, {}: {}", old_.source, entry.line, fate, entry_line(entry.glob, entry.expected)));
     }
-    if (&entries == &old_.shared) copied += shared_lines_below_end(to, kept);
-    if (!trimmed(copied).empty()) text_ += std::string(trimmed(copied)) + "\n";
     return kept;
   }
 
-  std::string shared_lines_below_end(std::size_t head_end, BaselineEntries& kept) {
-    std::string lines;
-    for (const BaselineEntry& entry : old_.shared.all()) {
-      if (entry.line <= head_end) continue;
-      if (stale_.contains(entry.line)) {
-        replace_stale(entry, "", nullptr, kept);
-      } else {
-        lines += entry_line(entry.glob, entry.expected) + "\n";
-        kept.add(entry);
-      }
-    }
-    return lines;
+  // A device's section takes in the comments that stand directly above it.
+  std::size_t section_start(std::size_t device) const {
+    if (device == old_.devices.size()) return lines_.size();
+    std::size_t start = old_.devices[device].line - 1;
+    while (start > 0 && lines_[start - 1].starts_with('#') && !lines_[start - 1].starts_with("#@")) --start;
+    return start;
   }
 
-  std::string replace_stale(const BaselineEntry& entry, const std::string& comment, const Device* device,
-                            BaselineEntries& kept) {
-    std::string line;
-    for (const Result& result : device != nullptr ? device->results : no_results_) {
-      if (result.name != entry.glob || !is_failure(result.status)) continue;
-      line = entry_line(result.name, Expectation::of(result));
-      kept.add({result.name, Expectation::of(result)});
-    }
-    changes_.push_back(fmt::format("{}:{}: stale, {}: {}", old_.source, entry.line,
-                                   line.empty() ? "removed" : "now " + line, entry_line(entry.glob, entry.expected)));
-    if (!comment.empty()) line += line.empty() ? comment : "  " + comment;
-    return line.empty() ? "" : line + "\n";
+  std::string take_own_text(std::size_t from, std::size_t to) {
+    std::string text;
+    for (std::size_t i = from; i < to; ++i) text += std::exchange(own_text_[i], "");
+    return text;
   }
 
-  void write_head() {
-    text_ += directive("format", std::to_string(baseline_format));
+  std::string head() {
+    shared_ = revise(old_.shared, true);
+    std::string own = take_own_text(0, section_start(0));
+    // Those that were added below the end move up.
+    for (const BaselineEntry& entry : old_.shared.all()) own += take_own_text(entry.line - 1, entry.line);
+    if (lines_.empty()) {
+      own =
+          "# An svmcheck baseline. Each name,Status,class line is a known fault; any other case is to pass.\n"
+          "# Globs and comments are welcome, and 'svmcheck baseline' keeps them. It writes the #@ lines itself.\n";
+    }
     // The cases that were not run this time stay listed, so the wider of the two selections describes the file.
     const Selection& selection = old_.bare || !run_.selection.is_partial() ? run_.selection : old_.selection;
-    for (const std::string& glob : selection.filters) text_ += directive("filter", glob);
-    for (const std::string& glob : selection.excludes) text_ += directive("exclude", glob);
-    if (selection.shard.count > 1) {
-      text_ += directive("shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count));
-    }
-    if (selection.large) text_ += directive("large", "");
+    // With the format first, a file that is cut short anywhere cannot pass for a bare list.
+    return directive("format", std::to_string(baseline_format)) + selection_lines(selection) + paragraph(own);
   }
 
-  void write_device(const Device* device, std::optional<std::size_t> old_index) {
-    const BaselineDevice* old = old_index ? &old_.devices[*old_index] : nullptr;
-    const Device& identity = device != nullptr ? *device : old->identity;
-    if (device == nullptr) changes_.push_back("not in these results, and left as it was: " + identity.title());
-    text_ += "\n" + directive("device", identity.type);
+  std::string updated_device(std::size_t index, const Device* now) {
+    const BaselineDevice& old = old_.devices[index];
+    if (now == nullptr) changes_.push_back("not in these results, and left as it was: " + old.identity.title());
+    const BaselineEntries kept = revise(old.entries, now != nullptr);
     // A baseline whose name line was deleted is meant for any processor.
-    if (!identity.name.empty() && (old == nullptr || !old->identity.name.empty()))
-      text_ += directive("name", identity.name);
-    text_ += directive("platform", identity.platform) + directive("vendor", identity.vendor) +
-             directive("driver", identity.driver_version) + directive("opencl", identity.opencl_version()) +
-             directive("claims", fmt::format("{}", fmt::join(identity.claims(), " "))) + "\n";
+    const std::string identity = take_own_text(section_start(index), old.line) +
+                                 identity_lines(now != nullptr ? *now : old.identity, !old.identity.name.empty());
+    std::string entries(trimmed(take_own_text(old.line, section_start(index + 1))));
+    if (now != nullptr) entries += "\n" + new_entries(*now, kept);
+    return paragraph(identity) + paragraph(entries) + paragraph(inventory_lines(listed_cases(&old, now)));
+  }
 
-    BaselineEntries kept;
+  std::map<std::string, Status> listed_cases(const BaselineDevice* old, const Device* now) const {
     std::map<std::string, Status> cases;
     if (old != nullptr) {
-      kept = copy_own_lines(section_start(*old_index), section_start(*old_index + 1), old->entries, device);
       for (const auto& [name, known] : old->cases) {
-        if (device == nullptr || !run_.selection.includes(name)) cases[name] = known.status;
+        if (!is_rerun(name, now)) cases[name] = known.status;
       }
     }
-    if (device != nullptr) {
-      write_new_entries(*device, kept);
-      for (const Result& result : device->results) cases[result.name] = result.status;
+    if (now != nullptr) {
+      for (const Result& result : now->results) cases[result.name] = result.status;
     }
-    text_ += "\n";
-    for (const bool supported : {true, false}) {
-      std::vector<std::string> names;
-      for (const auto& [name, status] : cases) {
-        if ((status != Status::unsupported) == supported) names.push_back(name);
-      }
-      for (const std::string& line : fold_names(names)) text_ += directive(supported ? "ran" : "unsupported", line);
-    }
+    return cases;
   }
 
-  void write_new_entries(const Device& device, const BaselineEntries& kept) {
+  std::string new_entries(const Device& device, const BaselineEntries& kept) {
     std::map<std::string, Expectation> added;
     for (const Result& result : device.results) {
       const BaselineEntry* entry = kept.find(result.name);
@@ -214,18 +234,20 @@ class BaselineWriter {
       if (entry != nullptr ? still_holds(entry->expected, result) : result.status == Status::pass) continue;
       added.emplace(result.name, Expectation::of(result));
     }
-    for (const auto& [name, expected] : added) text_ += entry_line(name, expected) + "\n";
-    if (!added.empty())
+    if (!added.empty()) {
       changes_.push_back(fmt::format("{} added for {}", counted(added.size(), "line"), device.title()));
+    }
+    std::string text;
+    for (const auto& [name, expected] : added) text += entry_line(name, expected) + "\n";
+    return text;
   }
 
   const Run& run_;
   const std::vector<std::string> lines_;
   const Baseline old_;
-  const std::vector<Result> no_results_;
-  std::set<std::size_t> stale_;
+  std::vector<std::string> own_text_;         // What the new file keeps of each old line.
+  std::map<std::size_t, Evidence> evidence_;  // By an entry's line.
   BaselineEntries shared_;
-  std::string text_;
   std::vector<std::string> changes_;
 };
 

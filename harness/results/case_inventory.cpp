@@ -51,9 +51,11 @@ std::vector<std::string> unfold_names(std::string_view folded, std::size_t limit
     if (names.size() * parts.size() > limit) throw InputError("it lists more cases than the limit allows");
     std::vector<std::string> longer;
     for (const std::string& name : names) {
-      for (const std::string& part : parts) longer.push_back(name + part);
+      for (const std::string& part : parts) {
+        if (name.size() + part.size() > 256) throw InputError("a name is past the limit of 256 bytes");
+        longer.push_back(name + part);
+      }
     }
-    if (!longer.empty() && longer.back().size() > 1024) throw InputError("a name is past the limit of 1024 bytes");
     names = std::move(longer);
     folded.remove_prefix(std::min(braced ? end + 1 : end, folded.size()));
   }

@@ -84,6 +84,16 @@ bool Selection::includes(std::string_view case_name) const {
          std::none_of(excludes.begin(), excludes.end(), matches);
 }
 
+bool Selection::covers(std::string_view glob) const {
+  if (!has_wildcard(glob)) return includes(glob);
+  // A filter's `?` would match the glob's `*`, which stands for more.
+  const auto spans = [&](const std::string& filter) {
+    return filter.find('?') == std::string::npos && glob_matches(filter, glob);
+  };
+  return excludes.empty() && shard.count == 1 && (large || !needs_large(glob)) &&
+         (filters.empty() || std::any_of(filters.begin(), filters.end(), spans));
+}
+
 bool Selection::is_partial() const {
   return !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1;
 }

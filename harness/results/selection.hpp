@@ -37,6 +37,8 @@ struct Selection {
   bool shuffle = false;
 
   bool includes(std::string_view case_name) const;
+  // Whether it surely includes every case that the glob matches.
+  bool covers(std::string_view glob) const;
   // Whether it leaves out cases or devices that a plain run has.
   bool is_partial() const;
   // The options that choose these cases, each after a space.
