@@ -103,6 +103,7 @@ class Judge {
     const Pairing pairing = pair_devices(*baseline_, run_.devices, options_.pairs);
     verdict_.no_verdict.insert(verdict_.no_verdict.end(), pairing.ambiguous.begin(), pairing.ambiguous.end());
     if (baseline_->devices.empty() && !baseline_->bare) verdict_.no_verdict.emplace_back("the old run has no device");
+    if (!baseline_->complete) verdict_.no_verdict.emplace_back("the old run is incomplete");
     bool all_paired = true;
     for (std::size_t i = 0; i < run_.devices.size(); ++i) {
       if (pairing.undecided.contains(i)) continue;
@@ -213,9 +214,7 @@ class Judge {
       }
     }
     for (const BaselineEntry& entry : entries.all()) {
-      const bool judged = has_wildcard(entry.glob) ? !run_.selection.is_partial() && !needs_large(entry.glob)
-                                                   : run_.selection.includes(entry.glob);
-      if (!judged || borne_out.contains(entry.line)) continue;
+      if (!run_.selection.covers(entry.glob) || borne_out.contains(entry.line)) continue;
       verdict_.notes.push_back(fmt::format("{}:{}: stale entry, {} {}", baseline_->source, entry.line, entry.glob,
                                            used.contains(entry.line) ? "no longer fails" : "matches no case"));
     }
@@ -227,6 +226,10 @@ class Judge {
       std::string arguments = run_.selection.arguments();
       for (const std::string& selector : run_.selection.devices) arguments += " --device " + shell_word(selector);
       limits.push_back("This is a filtered run, judged on its selection only:" + arguments);
+    }
+    const std::string old_arguments = baseline_ != nullptr ? baseline_->selection.arguments() : "";
+    if (!old_arguments.empty() && old_arguments != run_.selection.arguments() && baseline_->selection.is_partial()) {
+      limits.push_back("The baseline is filtered, and any failure outside it is new:" + old_arguments);
     }
     if (!options_.classes.empty()) {
       std::string classes;
