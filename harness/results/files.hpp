@@ -10,6 +10,9 @@ namespace svmcheck {
 
 inline constexpr std::size_t max_file_size = std::size_t{512} << 20;
 
+// A run keeps this file in its folder until it ends. Results beside it are those of an earlier run.
+inline constexpr const char* unfinished_marker = "unfinished";
+
 std::string read_file(const std::filesystem::path& path, std::size_t limit = max_file_size);
 
 void make_folder(const std::filesystem::path& path);

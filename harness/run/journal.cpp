@@ -66,11 +66,19 @@ Journal::Journal(const std::filesystem::path& folder, const JournalHead& head, b
   if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw InputError(fmt::format("another run is writing to {}: choose another --out", folder.string()));
   }
-  if (resuming) {
-    // Ends a torn line.
-    if (!write_all(file_.get(), "\n")) cannot_write(path_);
-    return;
+  if (!resuming) {
+    begin(head);
+  } else if (!write_all(file_.get(), "\n")) {  // Ends a torn line.
+    cannot_write(path_);
   }
+  write_file(folder / unfinished_marker, "A run began here and has not ended. 'svmcheck run --resume' continues it.\n");
+  const Descriptor parent(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  fsync(parent.get());
+}
+
+Journal::~Journal() { unlink((path_.parent_path() / unfinished_marker).c_str()); }
+
+void Journal::begin(const JournalHead& head) {
   if (ftruncate(file_.get(), 0) != 0) cannot_write(path_);
   append({{"svmcheck_version", head.version},
           {"seed", head.seed},
@@ -78,8 +86,6 @@ Journal::Journal(const std::filesystem::path& folder, const JournalHead& head, b
           {"drivers", head.drivers},
           {"devices", head.devices}});
   sync();
-  const Descriptor parent(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  fsync(parent.get());
 }
 
 void Journal::started(std::size_t device, const std::string& case_name) {

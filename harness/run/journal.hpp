@@ -29,6 +29,9 @@ class Journal {
  public:
   // Starts afresh, unless `resuming`.
   Journal(const std::filesystem::path& folder, const JournalHead& head, bool resuming);
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal();
 
   void started(std::size_t device, const std::string& case_name);
   // The case was stopped on purpose, and is not to blame.
@@ -39,6 +42,7 @@ class Journal {
   void sync_now_and_then();
 
  private:
+  void begin(const JournalHead& head);
   void append(const Json& line);
   void sync();
 
