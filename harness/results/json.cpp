@@ -323,7 +323,14 @@ std::filesystem::path results_file(const std::filesystem::path& path) {
 
 Run load_results(const std::filesystem::path& path) {
   const std::filesystem::path file = results_file(path);
-  return parse_results(read_file(file), file.string());
+  Run run = parse_results(read_file(file), file.string());
+  std::error_code unreadable;
+  if (file.filename() == "results.json" &&
+      std::filesystem::exists(file.parent_path() / unfinished_marker, unreadable)) {
+    run.complete = false;
+    run.notes.push_back(file.string() + " is from an earlier run: a later one in its folder has not ended.");
+  }
+  return run;
 }
 
 }  // namespace svmcheck
