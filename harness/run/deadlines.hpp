@@ -14,9 +14,9 @@ class Deadlines {
   void saw_start_up(double seconds);
   void saw_case(const CaseInfo& info, double seconds, bool hung);
 
-  // For a worker to get its context or to give it up, and for one kernel build.
+  // For a worker to get its context, and for one kernel build.
   double start_up_or_build() const;
-  // For a case in which no OpenCL call starts or returns.
+  // For a case in which no OpenCL call starts or returns, and for a worker to give up its context.
   double silence(const CaseInfo& info, bool hang_expected) const;
   // For a whole case, kernel builds aside.
   double whole_case(const CaseInfo& info) const;

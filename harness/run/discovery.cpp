@@ -36,8 +36,9 @@ class Probe {
       }
     }
     if (!loaded_ && problem_.empty() && (ending || out_of_patience)) {
-      problem_ =
-          fmt::format("its worker {} in {}. {}", ending.value_or("hung"), process_.last_call(), process_.take_output());
+      const std::string call = process_.last_call();
+      problem_ = fmt::format("its worker {} {}. {}", ending.value_or(interrupted() ? "was interrupted" : "hung"),
+                             call.empty() ? "before any OpenCL call" : "in " + call, process_.take_output());
     }
     over_ = loaded_ || !problem_.empty();
     return over_;
@@ -53,8 +54,9 @@ class Probe {
       Device& device = discovery.devices.emplace_back(devices_[position]);
       device.icd = library_;
       device.position = position;
-      device.selector =
-          devices_.size() == 1 && !device.name.empty() ? "name:" + device.name : fmt::format("index:{}", position);
+      // The selector is printed in a command to copy, which must survive being shown on one line.
+      const bool by_name = devices_.size() == 1 && !device.name.empty() && device.name == one_line(device.name);
+      device.selector = by_name ? "name:" + device.name : fmt::format("index:{}", position);
     }
   }
 
@@ -90,7 +92,7 @@ Discovery discover(const std::vector<std::string>& drivers, double patience) {
     if (waiting.empty()) break;
     WorkerProcess::wait_for_any(waiting);
   }
-  for (Probe& probe : probes) probe.add_to(discovery, !drivers.empty());
+  for (Probe& probe : probes) probe.add_to(discovery, !drivers.empty() || interrupted());
   return discovery;
 }
 

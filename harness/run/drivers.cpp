@@ -26,7 +26,7 @@ class LibraryList {
     std::error_code error;
     if (fs::is_directory(driver, error)) {
       add_folder(driver);
-    } else if (driver.ends_with(".icd")) {
+    } else if (lower_case(driver).ends_with(".icd")) {
       add_icd_file(driver);
     } else {
       add_library(driver.find('/') == std::string::npos && fs::exists(driver, error) ? "./" + driver : driver);

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <deque>
 #include <list>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
@@ -33,7 +34,7 @@ struct Lane {
   Device& device;
   const BaselineDevice* expected;
   Deadlines deadlines;
-  std::optional<Schedule> schedule;
+  Schedule schedule;
   std::vector<bool> recorded;
 };
 
@@ -55,13 +56,12 @@ class Supervisor {
         options.baseline != nullptr ? pair_devices(*options.baseline, run.devices, options.gate.pairs) : Pairing{};
     for (Device& device : run.devices) {
       const std::size_t index = lanes_.size();
-      Lane& lane = lanes_.emplace_back(
-          Lane{index, device, options.baseline != nullptr ? pairing.partner(*options.baseline, index) : nullptr,
-               Deadlines(options.timeout)});
-      lane.schedule.emplace(
-          Schedule::Hooks{[this, &lane](const Result& result) { return !options_.retry || expects(lane, result); },
-                          [this, &lane](const Result& result, bool settled) { record(lane, result, settled); }});
-      lane.recorded.resize(catalog.cases.size());
+      const Schedule::Hooks hooks{
+          [this, index](const Result& result) { return !options_.retry || expects(lanes_[index], result); },
+          [this, index](const Result& result, bool settled) { record(lanes_[index], result, settled); }};
+      lanes_.push_back({index, device,
+                        options.baseline != nullptr ? pairing.partner(*options.baseline, index) : nullptr,
+                        Deadlines(options.timeout), Schedule(hooks), std::vector<bool>(catalog.cases.size())});
       device.results.clear();
       for (const CaseInfo& info : catalog.cases)
         device.results.push_back(blank(info, Status::notrun, "The run stopped before this case."));
@@ -75,7 +75,7 @@ class Supervisor {
       const unsigned workers =
           lane.device.type == "cpu" || options_.jobs ? (jobs + lanes_.size() - 1) / lanes_.size() : 1;
       for (auto& batch : make_batches(cases_left(lane), catalog_, workers, options_.least_per_worker))
-        lane.schedule->add(std::move(batch));
+        lane.schedule.add(std::move(batch));
     }
     work(jobs);
     if (interrupted()) note("The run was interrupted.");
@@ -121,14 +121,10 @@ class Supervisor {
         const auto times = earlier.cut_off.find({lane.index, info->name});
         if (times == earlier.cut_off.end()) continue;
         if (times->second >= 2) {
-          record(
-              lane,
-              judged(lane,
-                     blank(*info, Status::crash,
-                           "The machine or the whole run went down twice during this case, so it was not run again.")),
-              true);
+          const char* why = "The machine or the whole run went down twice during this case, so it was not run again.";
+          record(lane, judged(lane, blank(*info, Status::crash, why)), true);
         } else {
-          lane.schedule->add({info});
+          lane.schedule.add({info});
           work(1);
         }
       }
@@ -140,7 +136,7 @@ class Supervisor {
     while (true) {
       if (interrupted()) stop_workers([](const Task& /*task*/) { return true; });
       if (failed_fast_) {
-        for (Lane& lane : lanes_) lane.schedule->drop_first_attempts();
+        for (Lane& lane : lanes_) lane.schedule.drop_first_attempts();
         stop_workers([](const Task& task) { return task.purpose == Task::Purpose::first; });
       }
       if (!interrupted()) start_workers(jobs);
@@ -162,9 +158,9 @@ class Supervisor {
     for (bool started = true; started;) {
       started = false;
       for (Lane& lane : lanes_) {
-        const Task* task = lane.schedule->peek();
+        const Task* task = lane.schedule.peek();
         if (task == nullptr || !has_room(lane, *task, jobs)) continue;
-        running_.emplace_back(lane, lane.schedule->take(), run_.seed);
+        running_.emplace_back(lane, lane.schedule.take(), run_.seed);
         started = true;
       }
     }
@@ -197,31 +193,33 @@ class Supervisor {
     return options_.journal != nullptr && each.task.purpose == Task::Purpose::first;
   }
 
+  // Returns whether the case is expected to hang. A baseline cannot say how a warning came about; in a brief case it
+  // may be a hang.
+  bool start_case(const Assignment& each, const CaseInfo& info) {
+    if (journals(each)) options_.journal->started(each.lane.index, info.name);
+    const Status expected = expectation(each.lane, info.name).value_or(Expectation{}).status;
+    return expected == Status::timeout || (expected == Status::warn && info.brief);
+  }
+
+  void finish_case(Assignment& each, Result result, double driver_seconds) {
+    run_.worker_seconds += result.seconds;
+    run_.driver_seconds += driver_seconds;
+    if (result.status == Status::crash || result.status == Status::timeout) {
+      result.fault_class = catalog_.requirements.at(result.requirement).fault_class;
+    }
+    each.lane.schedule.finish_case(each.task, judged(each.lane, std::move(result)));
+  }
+
   // True when the worker is gone.
   bool advance(Assignment& each, double elapsed) {
     Lane& lane = each.lane;
-    const Worker::Hooks hooks{.starting =
-                                  [&](const CaseInfo& info) {
-                                    if (journals(each)) options_.journal->started(lane.index, info.name);
-                                    const std::optional<Expectation> expected = expectation(lane, info.name);
-                                    return expected &&
-                                           (expected->status == Status::timeout || expected->status == Status::warn) &&
-                                           (info.brief || expected->status == Status::timeout);
-                                  },
-                              .finished =
-                                  [&](Result result, double driver_seconds) {
-                                    run_.worker_seconds += result.seconds;
-                                    run_.driver_seconds += driver_seconds;
-                                    if (result.status == Status::crash || result.status == Status::timeout) {
-                                      result.fault_class = catalog_.requirements.at(result.requirement).fault_class;
-                                    }
-                                    lane.schedule->finish_case(each.task, judged(lane, std::move(result)));
-                                  }};
+    const Worker::Hooks hooks{[&](const CaseInfo& info) { return start_case(each, info); },
+                              [&](Result result, double seconds) { finish_case(each, std::move(result), seconds); }};
     if (!each.worker.advance(elapsed, hooks)) return false;
 
     if (!each.worker.trouble().empty()) note(lane.device.title() + ": " + each.worker.trouble());
     if (interrupted()) return true;
-    for (const CaseInfo* info : lane.schedule->end_task(each.task)) {
+    for (const CaseInfo* info : lane.schedule.end_task(each.task)) {
       record(lane, blank(*info, Status::notrun, "No worker could run it: " + each.worker.trouble()), true);
     }
     return true;
@@ -275,7 +273,7 @@ class Supervisor {
   const Catalog& catalog_;
   const SupervisorOptions& options_;
   std::unordered_map<std::string_view, std::size_t> places_;
-  std::list<Lane> lanes_;
+  std::deque<Lane> lanes_;
   std::list<Assignment> running_;
   std::size_t done_ = 0;
   bool failed_fast_ = false;

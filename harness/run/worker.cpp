@@ -66,7 +66,9 @@ void Worker::check_deadlines(double elapsed, const Hooks& hooks) {
   const std::uint64_t steps = process_.steps();
   silent_ = std::exchange(steps_, steps) == steps ? silent_ + elapsed : 0;
   if (current_ == nullptr || process_.call_in_flight() == "clBuildProgram") {
-    if (silent_ > deadlines_.start_up_or_build())
+    // A driver that hangs as its context is released does so in every worker, so that wait is kept short.
+    const bool leaving = current_ == nullptr && next_ > 0 && next_ == cases_.size();
+    if (silent_ > (leaving ? deadlines_.silence(CaseInfo{}, false) : deadlines_.start_up_or_build()))
       blame(Status::timeout, fmt::format("hung for {:.1f} s", silent_), hooks);
     return;
   }
