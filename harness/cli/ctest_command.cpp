@@ -5,6 +5,7 @@
 //   matrix   joins the parts into one page
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "harness/cli/arguments.hpp"
@@ -49,7 +50,8 @@ class CTestFolder {
                   "suite, and leaves one matrix in DIR/svmcheck-results. SVMCHECK_BASELINE in ctest's environment "
                   "names a baseline.")
             .drivers(drivers_)
-            .selectors(selectors_)
+            .selectors(selection_.devices)
+            .filters(selection_)
             .text("baseline", "PATH", baseline_path_, "known failures, unless SVMCHECK_BASELINE names others")
             .gate(gate_)
             .text("step", "STEP", step_, nullptr)
@@ -82,6 +84,16 @@ class CTestFolder {
     return (caller != nullptr && fs::exists(caller / path, absent) ? caller / path : fs::absolute(path)).string();
   }
 
+  std::optional<Baseline> baseline() const {
+    return baseline_path_ ? std::optional(load_baseline(*baseline_path_)) : std::nullopt;
+  }
+
+  std::set<std::string> suites() const {
+    std::set<std::string> names;
+    for (const CaseInfo& info : selected_cases(catalog_(), selection_).cases) names.emplace(suite_of(info.name));
+    return names;
+  }
+
   Words gate_words() const {
     Words words;
     if (gate_.strict) words.emplace_back("--strict");
@@ -95,7 +107,9 @@ class CTestFolder {
       std::error_code absent;
       append(words, "--icd", {fs::exists(driver, absent) ? fs::absolute(driver).string() : driver});
     }
-    append(words, "--device", selectors_);
+    append(words, "--device", selection_.devices);
+    append(words, "--filter", selection_.filters);
+    append(words, "--exclude", selection_.excludes);
     append(words, "--pair", gate_.pairs);
     if (baseline_path_) append(words, "--baseline", {fs::absolute(*baseline_path_).string()});
     const Words gate = gate_words();
@@ -110,7 +124,10 @@ class CTestFolder {
     if (fs::exists(file, absent) && !read_file(file).starts_with(marker)) {
       throw InputError(file.string() + " was not written by svmcheck, and would be lost: choose another folder");
     }
-    if (baseline_path_) load_baseline(*baseline_path_);
+    // Bad arguments are refused now, and not when ctest starts.
+    suites();
+    baseline();
+    for (const std::string& selector : selection_.devices) select_devices(selector, {});
     write_file(file, fmt::format("{} The devices are listed each time that ctest starts.\n"
                                  "execute_process(COMMAND {} RESULT_VARIABLE svmcheck_status)\n"
                                  "if(NOT svmcheck_status EQUAL 0)\n"
@@ -128,13 +145,23 @@ class CTestFolder {
     Run run;
     bool all_drivers_loaded = false;
     std::optional<Baseline> baseline;
+    Pairing pairing;
+    Verdict verdict;  // On the devices and their claims alone.
   };
 
   Survey survey() const {
     Survey found;
-    found.run.selection.devices = selectors_;
+    found.baseline = baseline();
+    found.run.selection.devices = selection_.devices;
     found.all_drivers_loaded = find_devices(found.run, drivers_);
-    if (baseline_path_) found.baseline = load_baseline(*baseline_path_);
+    if (found.baseline && !found.run.devices.empty()) {
+      found.pairing = pair_devices(*found.baseline, found.run.devices, gate_.pairs);
+      found.verdict = judge(found.run, &*found.baseline, gate_);
+      found.verdict.no_verdict = found.pairing.ambiguous;
+      if (!found.baseline->complete) found.verdict.no_verdict.emplace_back("the old run is incomplete");
+      if (found.verdict.code == ExitCode::no_verdict && found.verdict.no_verdict.empty())
+        found.verdict.code = ExitCode::ok;
+    }
     return found;
   }
 
@@ -148,66 +175,89 @@ class CTestFolder {
     // As clean-up steps these run whichever tests -R picks.
     text += test("svmcheck.devices", step_command("devices"), "FIXTURES_CLEANUP svmcheck LABELS device");
     text += test("svmcheck.matrix", step_command("matrix"), "FIXTURES_CLEANUP svmcheck LABELS device");
+    bool all_there = false;
     try {
-      text += device_tests(survey());
+      const Survey found = survey();
+      for (std::size_t i = 0; i < found.run.devices.size(); ++i) text += device_tests(found, i);
+      all_there = found.all_drivers_loaded &&
+                  std::none_of(found.verdict.changes.begin(), found.verdict.changes.end(),
+                               [](const Change& change) { return change.kind == ChangeKind::missing_device; });
     } catch (const InputError& error) {
       // The test svmcheck.devices meets the same error, and fails with it.
       complain(error.what());
     }
+    if (!all_there) text += absent_device_tests();
     write_file(folder_ / "svmcheck-tests.cmake", text);
     return ExitCode::ok;
   }
 
-  std::string device_tests(const Survey& found) const {
-    std::set<std::string> suites;
-    for (const CaseInfo& info : selected_cases(catalog_(), {}).cases) suites.emplace(suite_of(info.name));
-    const Pairing pairing = found.baseline ? pair_devices(*found.baseline, found.run.devices, gate_.pairs) : Pairing{};
+  // ctest succeeds when -R or -L picks no test, so a device that is not there leaves tests that fail in its place.
+  std::string absent_device_tests() const {
     std::string text;
-    for (std::size_t i = 0; i < found.run.devices.size(); ++i) {
-      const Device& device = found.run.devices[i];
-      const std::string label = fmt::format("{}{}", device.type, i);
-      Words common = gate_words();
-      append(common, "--icd", {device.icd});
-      append(common, "--device", {fmt::format("index:{}", device.position)});
-      if (found.baseline && baseline_path_) {
-        const std::optional<std::size_t> old = pairing.old_of_new[i];
-        if (old || found.baseline->bare) append(common, "--baseline", {fs::absolute(*baseline_path_).string()});
-        if (old) append(common, "--pair", {fmt::format("index:{}=index:0", *old)});
-      }
-      for (const std::string& suite : suites) {
-        const std::string name = label + "." + suite;
-        Words command{own_executable(),         "run", "--for-ctest", "--filter", suite + ".*", "--out",
-                      (parts() / name).string()};
-        command.insert(command.end(), common.begin(), common.end());
-        text += test(name, command,
-                     fmt::format("FIXTURES_REQUIRED svmcheck SKIP_RETURN_CODE 77 LABELS \"device;{};{};{}\"{}", label,
-                                 device.type, suite, device.type == "cpu" ? "" : " RESOURCE_LOCK " + label));
-      }
+    for (const std::string& suite : suites()) {
+      text += test("no_device." + suite, step_command("devices"),
+                   fmt::format("LABELS \"device;cpu;gpu;accelerator;{}\"", suite));
+    }
+    return text;
+  }
+
+  // Filters add up, so only --exclude can narrow the user's to one suite.
+  Words case_words(const std::string& suite, const std::set<std::string>& all) const {
+    Words words;
+    append(words, "--filter", selection_.filters.empty() ? Words{suite + ".*"} : selection_.filters);
+    append(words, "--exclude", selection_.excludes);
+    for (const std::string& other : all) {
+      if (other != suite && !selection_.filters.empty()) append(words, "--exclude", {other + ".*"});
+    }
+    return words;
+  }
+
+  std::string device_tests(const Survey& found, std::size_t index) const {
+    const Device& device = found.run.devices[index];
+    const std::string label = fmt::format("{}{}", device.type, index);
+    Words common{own_executable(), "run", "--for-ctest"};
+    const Words gate = gate_words();
+    common.insert(common.end(), gate.begin(), gate.end());
+    append(common, "--icd", {device.icd});
+    append(common, "--device", {fmt::format("index:{}", device.position)});
+    if (found.baseline && baseline_path_) {
+      const std::optional<std::size_t> old = found.pairing.old_of_new[index];
+      if (old || found.baseline->bare) append(common, "--baseline", {fs::absolute(*baseline_path_).string()});
+      if (old) append(common, "--pair", {fmt::format("index:{}=index:0", *old)});
+    }
+    std::string text;
+    const std::set<std::string> all = suites();
+    for (const std::string& suite : all) {
+      Words command = case_words(suite, all);
+      command.insert(command.begin(), common.begin(), common.end());
+      // The parts sort in the order of the devices, which --pair counts on.
+      append(command, "--out", {(parts() / fmt::format("{:03}.{}", index, suite)).string()});
+      text += test(fmt::format("{}.{}", label, suite), command,
+                   fmt::format("FIXTURES_REQUIRED svmcheck SKIP_RETURN_CODE 77 LABELS \"device;{};{};{}\"{}", label,
+                               device.type, suite, device.type == "cpu" ? "" : " RESOURCE_LOCK " + label));
     }
     return text;
   }
 
   ExitCode check_devices() const {
-    Survey found = survey();
+    const Survey found = survey();
     for (std::size_t i = 0; i < found.run.devices.size(); ++i)
       say(fmt::format("{}{}: {}\n", found.run.devices[i].type, i, found.run.devices[i].title()));
     for (const std::string& note : found.run.notes) complain(note);
     if (found.run.devices.empty()) complain("there is no device");
     if (!found.all_drivers_loaded) return ExitCode::no_verdict;
-    if (!found.baseline) return ExitCode::ok;
-    // With no results, the verdict is on the devices and their claims alone.
-    Verdict verdict = judge(found.run, &*found.baseline, gate_);
-    verdict.no_verdict = pair_devices(*found.baseline, found.run.devices, gate_.pairs).ambiguous;
-    if (verdict.code == ExitCode::no_verdict && verdict.no_verdict.empty()) verdict.code = ExitCode::ok;
-    say(verdict_text(found.run, verdict, Palette(stdout)));
-    return verdict.code;
+    if (found.baseline) say(verdict_text(found.run, found.verdict, Palette(stdout)));
+    return found.verdict.code;
   }
 
   ExitCode write_matrix() const {
     std::set<fs::path> files;
+    bool part_lost = false;
     std::error_code absent;
     for (const fs::directory_entry& part : fs::directory_iterator(parts(), absent)) {
-      if (fs::exists(part.path() / "results.json", absent)) files.insert(part.path());
+      const bool ended = fs::exists(part.path() / "results.json", absent);
+      if (ended) files.insert(part.path());
+      part_lost = part_lost || !ended;
     }
     if (files.empty()) {
       say("No suite ran, so there is no matrix.\n");
@@ -218,14 +268,16 @@ class CTestFolder {
     for (const fs::path& file : files) runs.push_back({file.string(), load_results(file)});
     Run merged = merge_runs(std::move(runs));
     // The parts picked their devices by position; a later comparison must miss a device that is gone.
-    merged.selection.devices = selectors_;
-    if (selected_cases(catalog_(), merged.selection).cases.size() == selected_cases(catalog_(), {}).cases.size())
-      merged.selection.filters.clear();
-    const std::optional<Baseline> baseline =
-        baseline_path_ ? std::optional(load_baseline(*baseline_path_)) : std::nullopt;
-    const Verdict verdict = judge(merged, baseline ? &*baseline : nullptr, gate_);
+    merged.selection.devices = selection_.devices;
+    const auto size = [&](const Selection& some) { return selected_cases(catalog_(), some).cases.size(); };
+    const bool every_suite = size(merged.selection) == size(selection_);
+    if (every_suite) merged.selection = selection_;
+    // A test that ctest had to kill leaves a folder with no results.
+    merged.complete = merged.complete && !part_lost;
+    const std::optional<Baseline> known = baseline();
+    const Verdict verdict = judge(merged, known ? &*known : nullptr, gate_);
     conclude(merged, verdict, out());
-    return merged.selection.filters.empty() ? verdict_on_whole(verdict) : ExitCode::ok;
+    return every_suite ? verdict_on_whole(verdict) : ExitCode::ok;
   }
 
   // The other tests have judged all but two things, which only show in the whole: that nothing at all was supported,
@@ -240,7 +292,7 @@ class CTestFolder {
   CatalogSource catalog_;
   fs::path folder_;
   Words drivers_;
-  Words selectors_;
+  Selection selection_;
   std::optional<std::string> baseline_path_;
   std::optional<std::string> step_;
   GateOptions gate_;
