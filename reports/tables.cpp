@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cctype>
+
 #include "harness/results/porting.hpp"
 #include "harness/results/text.hpp"
 #include "reports/findings.hpp"
@@ -14,12 +16,17 @@ constexpr std::size_t most_markdown_lines = 100;  // GitHub takes 1 MiB of summa
 
 std::string markdown_text(std::string_view text) {
   std::string escaped;
-  for (const char c : one_line(text)) {
+  const std::string line = one_line(text);
+  const auto in_word = [&](std::size_t at) { return at < line.size() && std::isalnum(line[at] & 0xff) != 0; };
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
     if (c == '<' || c == '>' || c == '&') {
       escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
       continue;
     }
-    if (std::string_view("\\`*_[]|~#!$").find(c) != std::string_view::npos) escaped += '\\';
+    // An underscore inside a word is no markup, and a case's name stays fit for grep.
+    const bool harmless = c == '_' && i > 0 && in_word(i - 1) && in_word(i + 1);
+    if (!harmless && std::string_view("\\`*_[]|~#!$").find(c) != std::string_view::npos) escaped += '\\';
     escaped += c;
   }
   return escaped;
