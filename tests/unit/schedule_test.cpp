@@ -1,0 +1,125 @@
+#include "harness/run/schedule.hpp"
+
+#include "tests/unit/samples.hpp"
+
+namespace svmcheck {
+namespace {
+
+// Plays the workers of one batch. A crash ends its worker.
+struct Rehearsal {
+  // How a case ends, given those that its process ran before it.
+  using Driver = std::function<Result(const std::string& name, const Lines& earlier)>;
+
+  Rehearsal(const Lines& names, const Driver& driver, bool failures_expected = false) {
+    std::deque<CaseInfo> cases;
+    std::vector<const CaseInfo*> batch;
+    for (const std::string& name : names) batch.push_back(&cases.emplace_back(CaseInfo{name}));
+    Schedule schedule({[&](const Result& /*result*/) { return failures_expected; },
+                       [&](const Result& result, bool final) {
+                         EXPECT_TRUE(!final || settled.emplace(result.name, result).second) << result.name;
+                       }});
+    schedule.add(batch);
+    while (schedule.peek() != nullptr) {
+      Task task = schedule.take();
+      Lines& ran = workers.emplace_back();
+      for (const CaseInfo* info : task.cases) {
+        const Result result = driver(info->name, ran);
+        ran.push_back(info->name);
+        schedule.finish_case(task, result);
+        if (result.status == crash) break;
+      }
+      schedule.end_task(task);
+    }
+  }
+
+  std::map<std::string, Result> settled;
+  std::vector<Lines> workers;
+};
+
+Rehearsal::Driver failing_in_b(Status status) {
+  return [=](const std::string& name, const Lines&) { return outcome(name, name == "b" ? status : pass); };
+}
+
+TEST(Schedule, ACrashCostsOneCaseAndIsTriedAgainAlone) {
+  const Rehearsal played({"a", "b", "c"}, failing_in_b(crash));
+  EXPECT_EQ(played.workers, (std::vector<Lines>{{"a", "b"}, {"c"}, {"b"}}));
+  EXPECT_EQ(played.settled.at("b").status, crash);
+  EXPECT_EQ(played.settled.at("c").status, pass);
+}
+
+TEST(Schedule, DoesNotRetryWhatIsExpected) {
+  EXPECT_EQ(Rehearsal({"a", "b"}, failing_in_b(fail), true).workers.size(), 1U);
+}
+
+TEST(Schedule, AFailureThatNeedsEarlierCasesNamesThem) {
+  const Rehearsal played({"a", "b", "c"}, [](const std::string& name, const Lines& earlier) {
+    return outcome(name, name == "b" && !earlier.empty() ? fail : pass);
+  });
+  EXPECT_EQ(played.workers, (std::vector<Lines>{{"a", "b", "c"}, {"b"}, {"a", "b"}}));
+  EXPECT_EQ(played.settled.at("b").status, fail);
+  EXPECT_EQ(played.settled.at("b").after, Lines{"a"});
+}
+
+TEST(Schedule, AFailureThatNeverReturnsIsFlakyWithItsFirstEvidence) {
+  int tries = 0;
+  const Rehearsal played({"a", "b"}, [&](const std::string& name, const Lines&) {
+    Result result = outcome(name, name == "b" && ++tries == 1 ? crash : pass);
+    result.message = "try " + std::to_string(tries);
+    return result;
+  });
+  const Result& result = played.settled.at("b");
+  EXPECT_EQ(result.status, flaky);
+  EXPECT_EQ(result.first_status, crash);
+  EXPECT_TRUE(holds(result.message, "try 1"));
+}
+
+TEST(Schedule, StopsRetryingAFaultOnceItIsConfirmed) {
+  const auto retries = [](FaultClass fault_class) {
+    const Rehearsal played({"s.a.1", "s.a.2", "s.a.3", "s.a.4", "s.a.5"},
+                           [&](const std::string& name, const Lines&) { return outcome(name, fail, fault_class); });
+    EXPECT_EQ(played.settled.size(), 5U);
+    return played.workers.size() - 1;
+  };
+  EXPECT_EQ(retries(error_code), 1U);
+  EXPECT_EQ(retries(data), 3U);
+}
+
+TEST(Schedule, GivesUpWhenWorkersKeepDyingBeforeTheirFirstCase) {
+  const CaseInfo info{"a"};
+  Schedule schedule({});
+  schedule.add({&info});
+  for (const std::size_t given_up : {0, 1}) {
+    ASSERT_NE(schedule.peek(), nullptr);
+    Task task = schedule.take();
+    EXPECT_EQ(schedule.end_task(task).size(), given_up);
+  }
+  EXPECT_EQ(schedule.peek(), nullptr);
+}
+
+TEST(ScheduleProperty, EveryCaseSettlesOnceAndAFirstFailureNeverBecomesAPass) {
+  for_seeds(500, [](Dice& dice) {
+    const Lines names{"s.a.1", "s.a.2", "s.a.3", "s.b.1", "s.b.2", "s.c.1"};
+    std::map<std::string, Status> first;
+    const Rehearsal played(names, [&](const std::string& name, const Lines&) {
+      const Status status = std::array{pass, pass, pass, fail, crash, unsupported}.at(dice.below(6));
+      first.emplace(name, status);
+      return outcome(name, status);
+    });
+    ASSERT_EQ(played.settled.size(), names.size());
+    for (const auto& [name, result] : played.settled) EXPECT_EQ(is_failure(result.status), is_failure(first.at(name)));
+  });
+}
+
+TEST(Batches, KeepLonersAndInvalidCallsApartFromTheRest) {
+  const Catalog catalog{.requirements = {{"bytes", {}}, {"code", {.fault_class = error_code}}}};
+  const CaseInfo loner{.requirement = "bytes", .alone = true};
+  const CaseInfo invalid{.requirement = "code"};
+  const CaseInfo plain{.requirement = "bytes"};
+  using Batches = std::vector<std::vector<const CaseInfo*>>;
+  EXPECT_EQ(make_batches({&plain, &invalid, &loner, &plain}, catalog, 4, 2),
+            (Batches{{&loner}, {&invalid}, {&plain, &plain}}));
+  EXPECT_EQ(make_batches({&plain, &plain, &plain}, catalog, 2, 1), (Batches{{&plain, &plain}, {&plain}}));
+}
+
+}  // namespace
+}  // namespace svmcheck
