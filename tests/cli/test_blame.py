@@ -1,0 +1,91 @@
+"""Whatever a driver does costs one case, and the right one."""
+
+import shlex
+import xml.etree.ElementTree as ElementTree
+
+from product import FIRST, MIDDLE, Document, Environment, ProductTest, is_alive, main_with_driver, misbehaving
+
+
+class Blame(ProductTest):
+    def blamed(self, status: str, driver: Environment, *words: str) -> Document:
+        self.output = self.run_three(1, *words, env=driver)
+        self.assertEqual(self.statuses(), ["pass", status, "pass"])
+        self.assertTrue(self.results()["complete"])
+        self.assertIn(f"{status.upper()}  {MIDDLE}", self.output)
+        junit = ElementTree.parse(self.folder / "out/junit.xml")
+        self.assertEqual([test.get("name") for test in junit.iter("testcase") if len(test)], [MIDDLE])
+        return self.by_case()[MIDDLE]
+
+    def repeat_the_printed_command(self, driver: Environment) -> None:
+        self.svmcheck(1, *shlex.split(self.output.partition("Again: svmcheck")[2].splitlines()[0]), env=driver)
+        self.assertEqual(self.by_case("svmcheck-results")[MIDDLE]["status"], "fail")
+
+    def test_wrong_data(self) -> None:
+        result = self.blamed("fail", misbehaving("corrupt"))
+        self.assertEqual(result["class"], "data")
+        self.assertNotEqual(result["bytes"]["expected"], result["bytes"]["got"])
+        self.assertIn("WRONG DATA", self.output)
+        self.repeat_the_printed_command(misbehaving("corrupt"))
+
+    def test_error_code(self) -> None:
+        result = self.blamed("fail", misbehaving("error"))
+        self.assertEqual((result["class"], result["call"]), ("error_code", "clEnqueueMapBuffer"))
+        self.assertIn("expected CL_SUCCESS, got CL_OUT_OF_RESOURCES", result["message"])
+        self.assertIn("None is wrong data", self.output)
+
+    def test_crash(self) -> None:
+        result = self.blamed("crash", misbehaving("crash"))
+        self.assertIn("SIGSEGV in clEnqueueMapBuffer", result["message"])
+        self.assertIn("the driver's last words", result["output"])
+
+    def test_exit_with_code_0(self) -> None:
+        self.assertIn("exited with code 0 in clEnqueueMapBuffer", self.blamed("crash", misbehaving("exit"))["message"])
+
+    def test_hang(self) -> None:
+        result = self.blamed("timeout", misbehaving("hang", log="log"), "--timeout", "3")
+        self.assertEqual(result["call"], "clEnqueueMapBuffer")
+        self.assertEqual([is_alive(worker) for worker in self.logged_workers()], [False, False])
+
+    def test_failure_that_does_not_return_is_flaky(self) -> None:
+        result = self.blamed("flaky", misbehaving("corrupt", log="log", once="1"))
+        self.assertEqual(result["first_status"], "fail")
+        self.assertIn("bytes", result)
+
+    def test_failure_that_needs_an_earlier_case_names_it(self) -> None:
+        driver = misbehaving("corrupt", after_offset="1")
+        self.assertEqual(self.blamed("fail", driver)["after"], [FIRST])
+        self.repeat_the_printed_command(driver)
+
+    def test_flood_of_output_goes_nowhere(self) -> None:
+        output = self.run_three(0, env=misbehaving("flood", log="log"))
+        self.assertTrue(self.logged_workers())
+        self.assertNotIn("xxxx", output)
+        self.assertLess(max(file.stat().st_size for file in (self.folder / "out").iterdir()), 4 << 20)
+
+    def test_expected_crash_is_not_retried_and_a_worse_failure_stops(self) -> None:
+        (self.folder / "known").write_text(f"{MIDDLE},Crash\n")
+        self.run_three(0, "--baseline", "known", env=misbehaving("crash", log="log"))
+        self.assertEqual(len(self.logged_workers()), 1)
+        (self.folder / "known").write_text(f"{MIDDLE},Fail,error_code\n")
+        self.assertIn("worse failure", self.run_three(1, "--baseline", "known", env=misbehaving("corrupt")))
+
+    def test_fail_fast_leaves_the_rest_not_run(self) -> None:
+        self.assertIn("--fail-fast stopped", self.run_three(1, "--fail-fast", env=misbehaving("crash")))
+        self.assertEqual(self.statuses(), ["pass", "crash", "notrun"])
+
+    def test_driver_that_gives_no_context_gets_no_verdict(self) -> None:
+        for misdeed in ("crash", "error"):
+            self.assertIn("clCreateContext", self.run_three(3, env=misbehaving(misdeed, call="clCreateContext")))
+            self.assertEqual(self.statuses(), ["notrun"] * 3)
+
+    def test_crash_after_the_last_case_is_told_and_blames_none(self) -> None:
+        output = self.run_three(0, env=misbehaving("crash", call="clReleaseContext"))
+        self.assertIn("SIGSEGV in clReleaseContext, after the case", output)
+
+    def test_hang_after_the_last_case_is_not_waited_for_longer_than_a_case(self) -> None:
+        output = self.run_three(0, "--timeout", "3", env=misbehaving("hang", call="clReleaseContext"))
+        self.assertRegex(output, r"hung for 3\.\d s in clReleaseContext")
+
+
+if __name__ == "__main__":
+    main_with_driver()
