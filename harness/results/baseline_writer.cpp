@@ -159,7 +159,7 @@ class BaselineWriter {
       std::string fate = "removed";
       if (evidence.failures.size() == 1) {
         const std::string line = entry_line(entry.glob, evidence.failures[0]);
-        text = text.empty() ? line + "\n" : fmt::format("{}  {}", line, text);
+        text = fmt::format("{}{}{}", line, text.empty() ? "\n" : "  ", text);
         kept.add({entry.glob, evidence.failures[0]});
         fate = "now " + line;
       }

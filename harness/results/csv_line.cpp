@@ -85,7 +85,8 @@ CsvLine split_csv_line(std::string_view line) {
       break;
     }
     const std::size_t end = std::min(line.find_first_of(field_ends), line.size());
-    field = std::string(trimmed(field + std::string(line.substr(0, end))));
+    field += line.substr(0, end);
+    field = std::string(trimmed(field));
     if (!field.empty() || !split.fields.empty()) split.fields.push_back(std::move(field));
     line.remove_prefix(end + (end < line.size() && line[end] != '#' ? 1 : 0));
   }

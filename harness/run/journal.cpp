@@ -47,8 +47,8 @@ std::optional<JournalContents> read_journal(const std::filesystem::path& folder)
       if (contents) {
         replay_line(line, *contents);
       } else {
-        contents = {{line.at("svmcheck_version"), line.at("seed"), line.at("selection"), line.at("drivers"),
-                     line.at("devices")}};
+        contents = JournalContents{{line.at("svmcheck_version"), line.at("seed"), line.at("selection"),
+                                    line.at("drivers"), line.at("devices")}};
       }
     } catch (const std::exception&) {
       // With no head there is nothing to resume; any other line costs at most a case that runs again.
