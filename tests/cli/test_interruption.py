@@ -48,6 +48,15 @@ class Interruption(ProductTest):
         process.terminate()
         self.assertIn(f"process id {worker} cannot be killed, and is left behind", self.finish(process, 3))
 
+    def test_a_hang_on_a_gpu_has_no_neighbour_to_spoil(self) -> None:
+        command = [SVMCHECK, "run", "--icd", ICD, *THREE_CASES, "--timeout", "1"]
+        process = self.start(command, {"MISBEHAVE": "hang", **layer(gpu="1", log="log")})
+        # After the first hang, its retry and the rest of the batch are both ready to start.
+        self.wait_until(lambda: len(self.logged_workers()) >= 3 or process.poll() is not None)
+        self.assertEqual([is_alive(worker) for worker in self.logged_workers()[:2]], [False, False])
+        process.terminate()
+        self.finish(process, 1)
+
     def test_resume_after_kill_9_keeps_finished_results(self) -> None:
         self.run_three(KILLED, env=misbehaving("kill_supervisor", log="log"))
         self.wait_until(lambda: not is_alive(self.logged_workers()[0]))
