@@ -89,23 +89,6 @@ Kinds declared_kinds() {
   return kinds;
 }
 
-// Null pointers stand behind the list. A driver that reads past its end is for the conformance cases to catch, and can
-// still be timed.
-void declare_first(Case& test, Launch& launch, const std::vector<Memory*>& targets, std::size_t count) {
-  const std::size_t bytes = count * sizeof(void*);
-  std::vector<const void*>& list = test.keep(std::vector<const void*>(bytes));
-  for (std::size_t i = 0; i < count; ++i) list[i] = targets[i]->address();
-  check(cl::api::clSetKernelExecInfo(launch.get(), test.kind().declared_by, bytes, list.data()));
-}
-
-// Only where the list alone is refused, since this may make every launch pay for every allocation.
-void allow_indirect_usm(Launch& launch) {
-  for (const cl_kernel_exec_info flag :
-       {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL})
-    check(launch.set_flag(flag, CL_TRUE));
-}
-
 // The kernel follows one pointer whatever their number, so that only the launch grows.
 MEASUREMENT(launch, declared_kinds()) {
   need_host_sized_pointers(*this);
@@ -121,10 +104,12 @@ MEASUREMENT(launch, declared_kinds()) {
   Measurement measurement;
   for (const std::size_t count : counts) {
     Launch& launch = *(kernels[count] = &kernel("measure.cl", "bump_target").with(table, 0U));
-    declare_first(*this, launch, targets, count);
+    const std::vector<Memory*> declared(targets.begin(), targets.begin() + count);
+    launch.declare(declared);
     cl::Outcome first = launch.try_run(later(), 1);
     if (!first.ok() && kind().has(trait::usm_calls)) {
-      allow_indirect_usm(launch);
+      // Only where the list alone is refused, since the flag may make every launch pay for every allocation.
+      launch.reach(declared);
       measurement.message = "The driver refused a launch until indirect access was allowed too.";
       first = launch.try_run(later(), 1);
     }

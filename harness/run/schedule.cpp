@@ -156,11 +156,11 @@ std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const C
   if (!invalid_calls.empty()) batches.push_back(std::move(invalid_calls));
   if (programs.empty()) return batches;
 
-  // Neighbours cost about the same, so dealing them out evens the load.
+  // Neighbours use the same kernels, and each worker must build those that it uses.
   const std::size_t count = std::clamp<std::size_t>(programs.size() / least, 1, workers);
   const std::size_t first = batches.size();
   batches.resize(first + count);
-  for (std::size_t i = 0; i < programs.size(); ++i) batches[first + i % count].push_back(programs[i]);
+  for (std::size_t i = 0; i < programs.size(); ++i) batches[first + i * count / programs.size()].push_back(programs[i]);
   return batches;
 }
 

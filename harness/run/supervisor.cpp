@@ -28,6 +28,13 @@ unsigned usual_jobs() {
   return std::clamp(cores, 2, 6);
 }
 
+bool has_usm_preview(const Device& device) {
+  const auto entry = device.capabilities.find("memory_extensions");
+  const auto* names =
+      entry == device.capabilities.end() ? nullptr : std::get_if<std::vector<std::string>>(&entry->second);
+  return names != nullptr && std::count(names->begin(), names->end(), "cl_intel_unified_shared_memory") == 0;
+}
+
 // All that concerns one device.
 struct Lane {
   std::size_t index;
@@ -228,8 +235,13 @@ class Supervisor {
   // Breaking a rule that does not bind the device is at most a warning, even by a crash.
   Result judged(const Lane& lane, Result result) const {
     const Requirement& requirement = catalog_.requirements.at(result.requirement);
-    if (!is_failure(result.status) || requirement.binds(lane.device.opencl_version())) return result;
+    const bool preview = result.kind.starts_with("usm_") && has_usm_preview(lane.device);
+    if (!is_failure(result.status) || (requirement.binds(lane.device.opencl_version()) && !preview)) return result;
     result.status = Status::warn;
+    if (preview) {
+      result.message += "\nOnly a warning: the device has a preview of the extension, older than its specification.";
+      return result;
+    }
     result.message += requirement.since.empty()
                           ? "\nOnly a warning: the specification leaves this open."
                           : fmt::format("\nOnly a warning: the rule is firm from OpenCL {}, and the device has {}.",

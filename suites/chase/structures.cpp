@@ -1,6 +1,7 @@
 // Structures that hold pointers, shared by host and device.
 #include <numeric>
 
+#include "suites/chase/addresses.hpp"
 #include "suites/chase/elements.hpp"
 #include "suites/sections.hpp"
 
@@ -150,14 +151,19 @@ const Rule equal_addresses{"chase.equal_addresses", FaultClass::data, section::s
 
 SCENARIO(chase, equal_addresses, equal_addresses, with_pointers) {
   Memory& memory = allocate();
-  Memory& noted = allocate(kind_named("buffer"), sizeof(layout::Slot));
-  std::vector<layout::Slot> slots = records_in<layout::Slot>(noted);
   for (const std::size_t offset : {std::size_t{0}, std::size_t{1}, usual_size - 1}) {
-    slots[0].target = memory.address(offset);
-    expect_records(
-        noted, kernel("pointers.cl", "note_address").with(PointerInto{memory, offset}, noted).run(later(), 1), slots);
-    noted.expect_read_gives();
+    expect_argument_address(*this, address_noter(*this).with(PointerInto{memory, offset}), memory.address(offset));
   }
+}
+
+SCENARIO(chase, null_argument, equal_addresses, over(kinds_named({"svm_coarse", "usm_device", "device_address"}))) {
+  const Memory& memory = allocate();
+  Launch& noter = address_noter(*this).with(PointerInto{memory});
+  const cl::Outcome set = memory.raw().bind_pointer(noter.get(), 0, nullptr);
+  // The extensions allow NULL outright; for SVM that is the question of open.null_svm_argument.
+  need(set.ok() || !kind().has(trait::svm_calls), "the driver takes no NULL as an SVM argument");
+  check(set);
+  expect_argument_address(*this, noter, nullptr);
 }
 
 const Rule equal_layout{

@@ -1,5 +1,5 @@
 // What cl_ext_buffer_device_address has beyond being a memory kind.
-#include "suites/chase/graph.hpp"
+#include "suites/chase/addresses.hpp"
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/sections.hpp"
 
@@ -19,16 +19,12 @@ const Rule fixed_address{
 
 SCENARIO(device_address, fixed, fixed_address, addressed) {
   Memory& memory = allocate();
-  Memory& noted = allocate(kind_named("buffer"), sizeof(layout::Slot));
+
   memory.host_writes(memory.whole());
   memory.migrate(later(), CL_MIGRATE_MEM_OBJECT_HOST);
   memory.scramble(later(), memory.whole());
 
-  std::vector<layout::Slot> slots = records_in<layout::Slot>(noted);
-  slots[0].target = memory.address();
-  expect_records(noted, kernel("pointers.cl", "note_address").with(memory, noted).run(later(), 1), slots);
-
-  noted.expect_read_gives();
+  expect_argument_address(*this, address_noter(*this).with(memory), memory.address());
   expect_address(device_address_of(memory.buffer()), memory.address(), FaultClass::query, "clGetMemObjectInfo",
                  "CL_MEM_DEVICE_ADDRESS_EXT");
 }

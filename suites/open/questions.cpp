@@ -1,6 +1,6 @@
 // Questions that the specification leaves open. Each case expects what a program's author would, and any other
 // outcome is only a warning. Those whose names start with `open.unsafe_` may do anything to their process.
-#include "suites/chase/graph.hpp"
+#include "suites/chase/addresses.hpp"
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/sections.hpp"
 
@@ -67,30 +67,19 @@ SCENARIO(open, buffer_inside_svm,
   svm.expect_read_gives();
 }
 
-void expect_argument_address(Case& test, Launch& launch, Byte* expected) {
-  Memory& noted = test.allocate(kind_named("buffer"), sizeof(layout::Slot));
-  launch.set(1, noted);
-  std::vector<layout::Slot> slots = records_in<layout::Slot>(noted);
-  slots[0].target = expected;
-  expect_records(noted, launch.run(test.later(), 1), slots);
-  noted.expect_read_gives();
-}
-
 SCENARIO(open, buffer_at_svm_address,
          open_question("buffer_at_svm_address", FaultClass::data, section::creating_buffers,
                        "A kernel sees a buffer over SVM at the host's address."),
          over(kinds_named({"svm_coarse_buffer"}))) {
   const Memory& memory = allocate();
-  expect_argument_address(*this, kernel("pointers.cl", "note_address").with(memory), memory.address());
+  expect_argument_address(*this, address_noter(*this).with(memory), memory.address());
 }
 
 SCENARIO(open, null_svm_argument,
-         open_question("null_svm_argument", FaultClass::data, section::svm_arguments,
-                       "NULL can be set as an SVM argument, and reaches the kernel as NULL."),
+         open_question("null_svm_argument", FaultClass::error_code, section::svm_arguments,
+                       "NULL can be set as an SVM argument."),
          on_coarse) {
-  Launch& launch = kernel("pointers.cl", "note_address").with(allocate());
-  check(cl::api::clSetKernelArgSVMPointer(launch.get(), 0, nullptr));
-  expect_argument_address(*this, launch, nullptr);
+  expect_error(cl::api::clSetKernelArgSVMPointer(scrambler(*this).get(), 0, nullptr), CL_SUCCESS);
 }
 
 SCENARIO(open, unsafe_unmap_without_map,

@@ -20,9 +20,6 @@ struct Awaited {
 Parameters<Awaited> awaited_commands() {
   Parameters<Awaited> all;
   for (const Command& command : all_commands()) {
-    const Rule rule =
-        command.rule("completes", FaultClass::ordering,
-                     "has had its whole effect by the time that a wait for its event, or for its queue, is over.");
     for (const Named<Waiter>& way : Parameters<Waiter>{{"event", Waiter::event},
                                                        {"finish", Waiter::finish},
                                                        {"marker", Waiter::marker},
@@ -30,15 +27,18 @@ Parameters<Awaited> awaited_commands() {
                                                        {"other_queue", Waiter::other_queue}}) {
       all.push_back({command.name + "_" + way.name,
                      {&command, way.value},
-                     way.value == Waiter::event ? command.kinds : Kinds{command.kinds[0]},
-                     rule});
+                     way.value == Waiter::event ? command.kinds : Kinds{command.kinds[0]}});
     }
   }
   return all;
 }
 
+const Rule completes{
+    "events.completion", FaultClass::ordering, section::memory_order, "1.0",
+    "A command has had its whole effect by the time that a wait for its event, or for its queue, is over."};
+
 // The effect is checked at once and through another queue, with nothing in between that could finish the work late.
-SCENARIO(ordering, completion, std::nullopt, once().with(awaited_commands())) {
+SCENARIO(ordering, completion, completes, once().with(awaited_commands())) {
   const auto [command, how] = parameter();
   const Issue issue = prepare(*this, *command);
   cl_command_queue own = how == Waiter::marker ? make_queue(cl::Order::out_of_order) : queue();

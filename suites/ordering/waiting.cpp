@@ -123,13 +123,13 @@ SCENARIO(ordering, wait_list, std::nullopt,
   hold_and_release(*this, parameter());
 }
 
+const Rule keeps_its_place{
+    "queue.keeps_order", FaultClass::ordering, section::memory_order, "1.0",
+    "A command runs after the earlier commands of an in-order queue, and after a barrier in any queue."};
+
 SCENARIO(ordering, queue_order, std::nullopt,
-         once().with(held_commands(
-             {{"in_order", Hold::in_order}, {"barrier", Hold::barrier}}, false, [](const Command& command) {
-               return command.rule(
-                   "keeps_its_place", FaultClass::ordering,
-                   "runs after the earlier commands of an in-order queue, and after a barrier in any queue.");
-             }))) {
+         once().with(held_commands({{"in_order", Hold::in_order}, {"barrier", Hold::barrier}}, false,
+                                   [](const Command& /*command*/) { return keeps_its_place; }))) {
   hold_and_release(*this, parameter());
 }
 

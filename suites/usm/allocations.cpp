@@ -1,5 +1,5 @@
 // What cl_intel_unified_shared_memory has beyond being three memory kinds.
-#include "suites/chase/graph.hpp"
+
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -158,20 +158,6 @@ SCENARIO(usm, blocking_free_waits, blocking_free_waits,
          "clMemBlockingFreeINTEL returned while a command that uses the memory was still held by a user event."});
   }
   copy.expect_read_gives();
-}
-
-const Rule usm_null_argument{"usm_argument.null", FaultClass::data, section::usm, "1.0",
-                             "NULL is a valid USM argument, and reaches the kernel as NULL."};
-
-SCENARIO(usm, null_argument, usm_null_argument, over(kinds_named({"usm_device"}))) {
-  const Memory& memory = allocate();
-  Memory& noted = allocate(kind_named("buffer"), sizeof(layout::Slot));
-  Launch& launch = kernel("pointers.cl", "note_address").with(memory, noted);
-  check(memory.raw().bind_pointer(launch.get(), 0, nullptr));
-
-  std::ranges::fill(noted.changed_by(launch.run(later(), 1), {0, sizeof(void*)}), 0);
-
-  noted.expect_read_gives();
 }
 
 const Rule usm_unclaimed{"usm_alloc.unclaimed_kind",
