@@ -3,3 +3,7 @@ svmcheck_folder(reports
   PRIVATE_USES svmcheck_pugixml)
 add_subdirectory(costs)
 target_link_libraries(svmcheck_reports PRIVATE svmcheck_costs_style)
+
+file(GLOB page_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+     html/page.html html/styles/*.css html/scripts/*.js)
+svmcheck_embed(svmcheck_reports svmcheck::html ${page_files})

@@ -1,0 +1,177 @@
+#include "reports/html/data.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "harness/results/json.hpp"
+#include "harness/results/porting.hpp"
+#include "harness/results/text.hpp"
+#include "reports/html/notices.hpp"
+#include "reports/html/outcome.hpp"
+
+namespace svmcheck::html {
+namespace {
+
+// Holds each value once. Most results of most devices are the same few, which is what keeps the page small.
+class ValueTable {
+ public:
+  std::size_t place_of(Json value) {
+    const auto [found, added] = places_.emplace(json_text(value), values_.size());
+    if (added) values_.push_back(std::move(value));
+    return found->second;
+  }
+  Json take() { return std::move(values_); }
+
+ private:
+  std::unordered_map<std::string, std::size_t> places_;
+  Json values_ = Json::array();
+};
+
+class DataWriter {
+ public:
+  explicit DataWriter(const std::vector<Column>& columns) : columns_(columns) {
+    // Later columns win, so that a case is described as its newest run has it.
+    for (const Column& column : columns) {
+      for (const Result& result : column.device->results) cases_[result.name].model = &result;
+    }
+    std::size_t row = 0;
+    for (auto& [name, known] : cases_) known.row = row++;
+  }
+
+  Json write(const Verdict* verdict) {
+    Json data{{"cases", Json::array()}, {"columns", Json::array()}, {"requirements", Json::object()}};
+    for (const auto& [name, known] : cases_) {
+      data["cases"].push_back(
+          Json::array({text(name), text(known.model->requirement), text(kind_key(known.model->kind))}));
+    }
+    std::map<std::string_view, const Requirement*> requirements;
+    for (const Column& column : columns_) {
+      data["columns"].push_back(column_json(column));
+      for (const auto& [id, requirement] : column.run->requirements) requirements[id] = &requirement;
+    }
+    for (const auto& [id, requirement] : requirements) data["requirements"][printable(id)] = *requirement;
+    data["upgrades"] = upgrades_json(verdict);
+    data["cells"] = cells_.take();
+    data["texts"] = texts_.take();
+    return data;
+  }
+
+ private:
+  struct KnownCase {
+    const Result* model = nullptr;
+    std::size_t row = 0;
+  };
+
+  std::size_t text(std::string_view raw) { return texts_.place_of(printable(raw)); }
+
+  Json cell_json(const Column& column, const Result& result, const Result& model, const std::string& command_start) {
+    Json cell{{"status", name_of(result.status)},
+              {"outcome", static_cast<int>(outcome_of(*column.run, result))},
+              {"class", name_of(result.fault_class)}};
+    if (!result.message.empty()) cell["message"] = text(result.message);
+    if (!result.output.empty()) cell["output"] = text(result.output);
+    if (!result.call.empty()) cell["call"] = one_line(result.call);
+    if (!result.after.empty()) cell["after"] = result.after;
+    if (result.requirement != model.requirement) cell["requirement"] = printable(result.requirement);
+    if (const auto& bytes = result.bytes)
+      cell["bytes"] = {{"offset", bytes->offset}, {"expected", bytes->expected}, {"got", bytes->got}};
+    const std::string command = printable(repeat_command(*column.run, *column.device, result));
+    if (command != command_start + result.name) cell["command"] = command;
+    return cell;
+  }
+
+  Json column_json(const Column& column) {
+    const Run& run = *column.run;
+    std::string command_start = printable(repeat_command(run, *column.device, {.name = "x"}));
+    command_start.pop_back();
+    std::vector<std::int64_t> cells(cases_.size(), -1);
+    for (const Result& result : column.device->results) {
+      const KnownCase& known = cases_.at(result.name);
+      cells[known.row] = cells_.place_of(cell_json(column, result, *known.model, command_start));
+    }
+    Json porting = Json::array();
+    for (const PortingRow& row : porting_table(*column.device)) {
+      porting.push_back(
+          {{"cuda", row.cuda}, {"state", row.state}, {"way", row.way}, {"broken", row.broken}, {"cases", row.cases}});
+    }
+    std::map<std::string, std::string> about = run.host;
+    about["svmcheck"] = run.version + " " + run.kind + run.selection.arguments();
+    about["seed"] = std::to_string(run.seed);
+    return {{"device", *column.device}, {"version", column.version}, {"run", about},
+            {"command", command_start}, {"porting", porting},        {"cells", cells}};
+  }
+
+  // `places` holds the column of each device that was judged.
+  Json upgrade_json(const Verdict& verdict, const std::vector<std::size_t>& places, Json older_column) {
+    Json changes = Json::array();
+    for (const Change& change : verdict.changes) {
+      Json cases = Json::array();
+      for (const ChangedCase& each : change.cases)
+        cases.push_back(Json::array({text(each.name), text(each.before), text(each.now)}));
+      changes.push_back({{"kind", name_of(change.kind)},
+                         {"column", change.device ? Json(places.at(*change.device)) : Json()},
+                         {"subject", one_line(change.subject)},
+                         {"stops", change.stops},
+                         {"cases", std::move(cases)}});
+    }
+    Json devices = Json::array();
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      Json known = Json::array();
+      for (const std::string& name : verdict.known_failures.at(i)) known.push_back(text(name));
+      const std::optional<Device>& earlier = verdict.earlier.at(i);
+      devices.push_back({{"column", places[i]}, {"was", earlier ? earlier->title() : ""}, {"known", std::move(known)}});
+    }
+    return {{"headline", one_line(verdict.headline())},
+            {"tone", tone_of(verdict.code)},
+            {"devices", std::move(devices)},
+            {"older", std::move(older_column)},
+            {"changes", std::move(changes)}};
+  }
+
+  Json upgrades_json(const Verdict* verdict) {
+    Json upgrades = Json::array();
+    if (verdict != nullptr && !verdict->baseline.empty()) {
+      std::vector<std::size_t> places(columns_.size());
+      for (std::size_t i = 0; i < columns_.size(); ++i)
+        places.at(columns_[i].device - columns_[i].run->devices.data()) = i;
+      upgrades.push_back(upgrade_json(*verdict, places, nullptr));
+      return upgrades;
+    }
+    for (std::size_t i = 1; i < columns_.size(); ++i) {
+      if (const auto step = judge_upgrade(columns_[i - 1], columns_[i]))
+        upgrades.push_back(upgrade_json(*step, {i}, i - 1));
+    }
+    return upgrades;
+  }
+
+  const std::vector<Column>& columns_;
+  std::map<std::string_view, KnownCase> cases_;
+  ValueTable texts_;
+  ValueTable cells_;
+};
+
+}  // namespace
+
+std::string page_data(const std::vector<Column>& columns, const std::vector<KindGroup>& groups,
+                      const Verdict* verdict) {
+  Json data = DataWriter(columns).write(verdict);
+  for (const Look& look : looks)
+    data["looks"].push_back({{"symbol", look.symbol}, {"tone", look.tone}, {"word", look.word}});
+  for (const KindGroup& group : groups) {
+    for (const KindRow& row : group.rows)
+      data["kinds"].push_back(Json::array({printable(kind_key(row.kind)), one_line(row.title)}));
+  }
+  // Only a "<" can end a script element or open a comment in it.
+  std::string safe;
+  for (const char c : json_text(data)) {
+    if (c == '<') {
+      safe += "\\u003c";
+    } else {
+      safe += c;
+    }
+  }
+  return safe;
+}
+
+}  // namespace svmcheck::html

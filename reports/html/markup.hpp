@@ -1,0 +1,17 @@
+// Text and pieces of HTML, put together so that nothing from a result file becomes markup.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace svmcheck::html {
+
+// Safe between tags and inside a quoted attribute.
+std::string escaped(std::string_view text);
+// Safe as a value in the page's URL.
+std::string url_value(std::string_view text);
+// Replaces each {{name}} in `form`. What is put in is not searched again.
+std::string filled(std::string_view form, const std::map<std::string_view, std::string>& parts);
+
+}  // namespace svmcheck::html

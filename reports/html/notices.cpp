@@ -1,0 +1,86 @@
+#include "reports/html/notices.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/results/text.hpp"
+#include "reports/html/markup.hpp"
+
+namespace svmcheck::html {
+namespace {
+
+// More than these would push the summary off the first screen.
+constexpr std::size_t most_unfolded_notices = 3;
+
+struct Notice {
+  std::string_view label;
+  std::string text;
+  bool operator==(const Notice&) const = default;
+};
+
+std::string devices_of_run(const Run& run) {
+  if (run.devices.empty()) return "A run with no device: ";
+  const std::size_t more = run.devices.size() - 1;
+  return run.devices.front().title() + (more > 0 ? fmt::format(" and {} more: ", more) : ": ");
+}
+
+std::string how_incomplete(const Run& run) {
+  std::size_t not_run = 0;
+  for (const Device& device : run.devices) {
+    for (const Result& result : device.results) not_run += result.status == Status::notrun ? 1 : 0;
+  }
+  if (not_run > 0) return counted(not_run, "case") + " did not run. What was not tested is not known to work.";
+  return run.complete ? "" : "The run did not finish. What was not tested is not known to work.";
+}
+
+std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const Verdict* verdict) {
+  std::vector<Notice> list;
+  const auto add = [&](const Notice& notice) {
+    if (std::find(list.begin(), list.end(), notice) == list.end()) list.push_back(notice);
+  };
+  const auto whose = [&](const Run& run) { return runs.size() > 1 ? devices_of_run(run) : ""; };
+  for (const Run* run : runs) {
+    if (const std::string how = how_incomplete(*run); !how.empty()) add({"Incomplete", whose(*run) + how});
+  }
+  if (verdict != nullptr) {
+    for (const std::string& reason : verdict->no_verdict) {
+      if (!verdict->headline().ends_with(reason)) add({"No verdict", reason});
+    }
+    for (const std::string& note : verdict->notes) add({"Note", note});
+  }
+  for (const Run* run : runs) {
+    if (run->kind != "run") add({"Not the suites", fmt::format("These results come from svmcheck {}.", run->kind)});
+    // A verdict's notes have said so.
+    if (verdict == nullptr && run->selection.is_partial()) {
+      const std::string options = run->selection.arguments();
+      add({"Filtered", options.empty() ? "Only some devices were run." : "Only these cases were run:" + options});
+    }
+    for (const std::string& note : run->notes) add({"Note", whose(*run) + note});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string_view tone_of(ExitCode code) {
+  return code == ExitCode::ok ? "good" : code == ExitCode::regression ? "bad" : "unknown";
+}
+
+std::string notices(const std::vector<const Run*>& runs, const Verdict* verdict) {
+  std::string text;
+  if (verdict != nullptr) {
+    text += fmt::format(R"(<p id="headline" class="headline {}">{}</p>)", tone_of(verdict->code),
+                        escaped(verdict->headline()));
+  }
+  const std::vector<Notice> list = notices_of(runs, verdict);
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (i == most_unfolded_notices)
+      text += fmt::format("<details><summary>{}</summary>", counted(list.size() - i, "more note"));
+    text += fmt::format(R"(<p class="notice{}"><b>{}</b> {}</p>)", list[i].label == "Incomplete" ? " urgent" : "",
+                        list[i].label, escaped(list[i].text));
+  }
+  return list.size() > most_unfolded_notices ? text + "</details>" : text;
+}
+
+}  // namespace svmcheck::html

@@ -1,0 +1,13 @@
+// What a reader must know before trusting any view: the verdict, and whatever limits the runs.
+#pragma once
+
+#include "harness/results/gate.hpp"
+
+namespace svmcheck::html {
+
+std::string notices(const std::vector<const Run*>& runs, const Verdict* verdict);
+
+// The CSS class of a verdict.
+std::string_view tone_of(ExitCode code);
+
+}  // namespace svmcheck::html
