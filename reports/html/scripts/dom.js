@@ -44,3 +44,15 @@ export function disclosure(tag, summary, content, open = false) {
 export function counted(count, noun) {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/**
+ * A dotted name that may wrap between its words.
+ * @param {string} name
+ */
+export function wrappable(name) {
+  return element(
+    'span',
+    {},
+    name.split(/(?<=[._])/).flatMap((word) => [word, element('wbr', {})]),
+  );
+}

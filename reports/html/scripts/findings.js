@@ -62,7 +62,7 @@ function findingCard(state, { id, breaches, worst }) {
     element('h3', {}, badge(look), ' ', requirements.get(id)?.text ?? id),
     sourceLine(id),
     message && element('pre', {}, message),
-    element('div.chips', {}, chips, element('a.badge', { href: inMatrix }, 'Its cases in the matrix')),
+    element('div.chips', {}, chips, element('a.onward', { href: inMatrix }, 'Its cases in the matrix')),
   );
 }
 

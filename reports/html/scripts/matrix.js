@@ -1,5 +1,5 @@
 // The matrix: suites that open into scenarios, and those into cases.
-import { counted, element } from './dom.js';
+import { counted, element, wrappable } from './dom.js';
 import { absentLook, badge, deviceGrid, emptyNote, lookOf } from './pieces.js';
 import { Tally, cases, cellOf, data, grouped } from './results.js';
 import { narrowsCases, shownCases, shownColumns } from './selection.js';
@@ -76,7 +76,7 @@ class MatrixRows {
     const button = element(
       'button',
       { type: 'button', 'aria-expanded': `${open}`, 'data-key': name },
-      depth === 1 ? name : name.slice(name.indexOf('.') + 1),
+      wrappable(depth === 1 ? name : name.slice(name.indexOf('.') + 1)),
       ' ',
       element('small', {}, `${members.length}`),
     );
@@ -123,7 +123,7 @@ class MatrixRows {
     const row = element(
       depth > 2 ? 'tr.case' : 'tr.case.direct',
       { 'data-case': each.name },
-      element('th', { scope: 'row', title: each.name }, element('span', {}, label)),
+      element('th', { scope: 'row', title: each.name }, wrappable(label)),
       marks,
     );
     row.classList.toggle('chosen', each.name === this.state.case);
