@@ -25,7 +25,7 @@ std::string counts_behind(Outcome worst, const Outcomes& outcomes) {
   }
   const std::size_t others = tally.failures() - outcomes.of(worst);
   return fmt::format("{} of {}{}", outcomes.of(worst), tally.tested(),
-                     others > 0 ? fmt::format(", {} more fail", others) : "");
+                     others > 0 ? fmt::format(", +{} other", others) : "");
 }
 
 }  // namespace
@@ -98,11 +98,11 @@ PlainVerdict Assessment::of_svm(std::span<const KindRow> rows) const {
   const Outcome worst = svm.worst().value_or(Outcome::not_run);
   if (is_harmful(worst)) {
     return plain_verdict(worst, svm.harmful() * 2 > tested ? "No, it is broken" : "Only with care",
-                         fmt::format("{} of {} cases go wrong", svm.harmful(), tested), svm);
+                         fmt::format("fails badly in {} of {}", svm.harmful(), tested), svm);
   }
   if (worst == Outcome::refused) {
     return plain_verdict(worst, svm.of(worst) * 2 > tested ? "No, it is broken" : "Mostly",
-                         fmt::format("{} of {} cases refused", svm.of(worst), tested), svm);
+                         fmt::format("refused in {} of {}", svm.of(worst), tested), svm);
   }
   if (untested || worst == Outcome::not_run)
     return plain_verdict(Outcome::not_run, "Not known", tested > 0 ? "only partly tested" : "not tested", svm);
