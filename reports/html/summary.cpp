@@ -111,7 +111,7 @@ std::string summary_table(const std::vector<Column>& columns, const std::vector<
                       [&](std::size_t i) { return claims_cell(*columns[i].device); });
   std::string table =
       fmt::format(R"(<div class="scroller"><table class="grid summary{}" style="--columns:{}">{}<tbody>{}</tbody>)",
-                  columns.size() <= 2 ? " few" : "", columns.size(), summary_head(columns), rows);
+                  columns.size() == 1 ? " single" : "", columns.size(), summary_head(columns), rows);
   for (const KindGroup& group : groups) table += group_rows(group, devices);
   return table + fmt::format("<tfoot>{}</tfoot></table></div>",
                              summary_row("totals", "Passed/tested, all cases", columns.size(),
