@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/results/text.hpp"
+#include "reports/costs/section.hpp"
 #include "reports/formats.hpp"
 #include "reports/html/data.hpp"
 #include "reports/html/markup.hpp"
@@ -75,9 +76,7 @@ std::string whole_page(const std::vector<const Run*>& runs, const Verdict* verdi
 }  // namespace html
 
 std::string html_report(const std::vector<const Run*>& runs, const Verdict* verdict) {
-  // COSTS: any HTML here becomes the view "Costs".
-  const std::string costs;
-  return html::whole_page(runs, verdict, costs);
+  return html::whole_page(runs, verdict, costs_section(runs, verdict));
 }
 
 }  // namespace svmcheck
