@@ -11,4 +11,9 @@ foreach(folder kernels harness/cl harness/memory harness/results harness/testing
 endforeach()
 
 enable_testing()
-add_subdirectory(tests)
+include(cmake/DeviceTests.cmake)
+option(BUILD_TESTING "Build svmcheck's own tests" ON)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
+include(cmake/Package.cmake)

@@ -41,9 +41,9 @@ cl::Outcome Allocation::unmap(cl::On on, void* mapped) {
   return outcome;
 }
 
-void Allocation::unmap_all() {
+std::size_t Allocation::unmap_all() {
   for (const auto& [pointer, queue] : mapped_) enqueue_unmap({queue}, pointer);
-  mapped_.clear();
+  return std::exchange(mapped_, {}).size();
 }
 
 }  // namespace svmcheck

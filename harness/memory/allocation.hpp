@@ -43,8 +43,8 @@ class Allocation {
   // For kinds with Trait::maps.
   cl::Made<Byte*> map(cl::On on, cl_map_flags flags, Range range);
   cl::Outcome unmap(cl::On on, void* mapped);
-  // Enqueues an unmap for each region that is still mapped.
-  void unmap_all();
+  // Enqueues an unmap for each region that is still mapped, and returns their number.
+  std::size_t unmap_all();
 
   // What happened to the guard bytes around it; empty when they are intact. May read through `queue`.
   virtual std::string damage(cl_command_queue queue);

@@ -235,7 +235,7 @@ class Supervisor {
   // Breaking a rule that does not bind the device is at most a warning, even by a crash.
   Result judged(const Lane& lane, Result result) const {
     const Requirement& requirement = catalog_.requirements.at(result.requirement);
-    const bool preview = result.kind.starts_with("usm_") && has_usm_preview(lane.device);
+    const bool preview = result.name.find("usm") != std::string::npos && has_usm_preview(lane.device);
     if (!is_failure(result.status) || (requirement.binds(lane.device.opencl_version()) && !preview)) return result;
     result.status = Status::warn;
     if (preview) {

@@ -95,12 +95,17 @@ void Case::TestBody() {
 void Case::wind_up() {
   for (Gate* gate : gates_) gate->open();
   const auto finish_all = [&] {
-    for (cl_command_queue each : queues_) cl::api::clFlush(each);
-    for (cl_command_queue each : queues_) cl::api::clFinish(each);
+    for (std::size_t i = 0; i < queues_.size() && queues_.size() > 1; ++i) cl::api::clFlush(queues_[i]);
+    for (cl_command_queue each : queues_) {
+      // A clFinish that overlooks flushed commands is one case's finding; here it would spoil the cases that follow.
+      cl::api::clEnqueueMarkerWithWaitList(each, 0, nullptr, nullptr);
+      cl::api::clFinish(each);
+    }
   };
   finish_all();
-  for (Memory* memory : memories_) memory->raw().unmap_all();
-  finish_all();
+  std::size_t unmapped = 0;
+  for (Memory* memory : memories_) unmapped += memory->raw().unmap_all();
+  if (unmapped > 0) finish_all();
   if (HasFailure()) return;
   for (Memory* memory : memories_) memory->expect_surroundings_intact();
 }

@@ -10,7 +10,7 @@
 namespace svmcheck {
 namespace {
 
-enum class Waiter { event, finish, marker, callback, other_queue };
+enum class Waiter { event, finish, finish_after_flush, marker, callback, other_queue };
 
 struct Awaited {
   const Command* command;
@@ -29,6 +29,9 @@ Parameters<Awaited> awaited_commands() {
                      {&command, way.value},
                      way.value == Waiter::event ? command.kinds : Kinds{command.kinds[0]}});
     }
+    // What a flush has already sent on is the same to clFinish, whichever command it is.
+    if (command.name == "read")
+      all.push_back({"read_finish_after_flush", {&command, Waiter::finish_after_flush}, {command.kinds[0]}});
   }
   return all;
 }
@@ -49,10 +52,11 @@ SCENARIO(ordering, completion, completes, once().with(awaited_commands())) {
       cl::On{own}.behind(held.event()).signalling(how == Waiter::finish || how == Waiter::marker ? nullptr : done));
   if (how == Waiter::marker) check(cl::api::clEnqueueMarkerWithWaitList(own, 0, nullptr, done));
   Callbacks* const log = how == Waiter::callback ? &on_completion(*done, [] {}) : nullptr;
-  held.open_within(std::chrono::milliseconds(1));
+  held.open_within(std::chrono::milliseconds(how == Waiter::finish_after_flush ? 50 : 1));
 
   if (how == Waiter::event || how == Waiter::marker) check(cl::api::clWaitForEvents(1, done));
-  if (how == Waiter::finish) check(cl::api::clFinish(own));
+  if (how == Waiter::finish_after_flush) check(cl::api::clFlush(own));
+  if (how == Waiter::finish || how == Waiter::finish_after_flush) check(cl::api::clFinish(own));
   if (how == Waiter::callback || how == Waiter::other_queue) check(cl::api::clFlush(own));
   if (how == Waiter::callback && log->await(1).empty())
     return report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran."});

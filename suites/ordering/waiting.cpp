@@ -100,7 +100,7 @@ void hold_and_release(Case& test, const Held& held) {
   if (held.how == Hold::no_event) check(cl::api::clEnqueueMarkerWithWaitList(obstacle.queue, 0, nullptr, done));
   temptation.expect_held(obstacle.gate, obstacle.queues, *done, held.command->call);
 
-  for (cl_command_queue queue : obstacle.queues) check(cl::api::clFinish(queue));
+  check(cl::api::clWaitForEvents(1, done));
   issue.completed();
   issue.verify(test.queue());
 }

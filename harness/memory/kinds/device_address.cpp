@@ -34,7 +34,10 @@ std::unique_ptr<Allocation> create_addressed(const Request& request) {
 const char* missing_addresses(const cl::Capabilities& device) {
   // The kernels' structs hold device addresses in the host's pointers.
   const bool fits = device.address_bits == 8 * sizeof(void*);
-  return device.has("cl_ext_buffer_device_address") && fits ? nullptr : "cl_ext_buffer_device_address";
+  const auto extension = device.extensions.find("cl_ext_buffer_device_address");
+  if (extension == device.extensions.end() || !fits) return "cl_ext_buffer_device_address";
+  const bool draft = extension->second != 0 && extension->second < CL_MAKE_VERSION(1, 0, 0);
+  return draft ? "version 1.0 of cl_ext_buffer_device_address, only a draft with other calls" : nullptr;
 }
 
 }  // namespace

@@ -1,0 +1,51 @@
+"""The list of requirements and cases is whole, and its names last."""
+
+import json
+import re
+import subprocess
+import sys
+import unittest
+
+from product import HERE, SVMCHECK
+
+ROOT = HERE.parents[1]
+LISTING = json.loads(subprocess.check_output([SVMCHECK, "list", "--large", "--json"]))
+NAMES = [case["case"] for case in LISTING["cases"]]
+
+
+class Catalog(unittest.TestCase):
+    def test_each_requirement_has_cases_or_a_reason(self):
+        cited = {case["requirement"] for case in LISTING["cases"]}
+        excused = {key for key, rule in LISTING["requirements"].items() if rule.get("untestable")}
+        self.assertEqual(set(LISTING["requirements"]) - excused, cited)
+
+    def test_each_requirement_is_a_sentence_with_a_source(self):
+        for key, rule in LISTING["requirements"].items():
+            with self.subTest(key):
+                self.assertRegex(key, r"^[a-z0-9_]+\.[a-z0-9_]+$")
+                self.assertTrue(rule["text"].endswith("."))
+                self.assertTrue(rule["section"] and rule["link"].startswith("https://"))
+                self.assertRegex(rule["since"], r"^(\d\.\d(\.\d+)?)?$")
+
+    def test_names_are_plain_and_unique(self):
+        self.assertEqual([name for name in NAMES if not re.fullmatch(r"[a-z0-9_]+(\.[a-z0-9_]+)+", name)], [])
+        self.assertEqual(len(NAMES), len(set(NAMES)))
+
+    def test_only_the_large_suite_needs_large(self):
+        usual = subprocess.check_output([SVMCHECK, "list"], text=True).split()
+        self.assertEqual({name.split(".")[0] for name in set(NAMES) - set(usual)}, {"large"})
+
+    def test_the_coverage_table_is_current(self):
+        written = subprocess.check_output([sys.executable, ROOT / "scripts/write-coverage", SVMCHECK], text=True)
+        self.assertTrue(written == (ROOT / "docs/coverage.md").read_text(), "run scripts/write-coverage")
+
+    def test_shipped_baselines_name_no_processor(self):
+        baselines = list((ROOT / "baselines").glob("*.txt"))
+        self.assertGreater(len(baselines), 0)
+        for path in baselines:
+            with self.subTest(path.name):
+                self.assertNotRegex(path.read_text(), r"(?m)^#@ name")
+
+
+if __name__ == "__main__":
+    unittest.main()
