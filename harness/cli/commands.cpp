@@ -27,6 +27,7 @@ constexpr std::array commands{
     Command{"merge", merge_command, "join shards, or the results of several machines"},
     Command{"report", report_command, "write results as HTML, Markdown, CSV or JUnit"},
     Command{"ctest", ctest_command, "make a folder in which ctest runs the suites"},
+    Command{"explore", explore_command, "run generated call sequences, and shrink what fails to a C file"},
 };
 
 std::string overview() {

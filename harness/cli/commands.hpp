@@ -17,6 +17,7 @@ ExitCode compare_command(const Invocation& invocation);
 ExitCode ctest_command(const Invocation& invocation);
 ExitCode devices_command(const Invocation& invocation);
 ExitCode explain_command(const Invocation& invocation);
+ExitCode explore_command(const Invocation& invocation);
 ExitCode list_command(const Invocation& invocation);
 ExitCode measure_command(const Invocation& invocation);
 ExitCode merge_command(const Invocation& invocation);

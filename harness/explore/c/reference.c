@@ -1,0 +1,61 @@
+// What each step does to bytes, on the host. svmcheck runs this code, and copies into a reproducer the paragraphs that
+// it needs, so no function has a blank line inside.
+#include <stdint.h>
+#include <string.h>
+
+// Data that depend on the key and on the position.
+void write_pattern(unsigned char* bytes, size_t size, unsigned key) {
+  uint64_t counter = (key + 1) * 0xbf58476d1ce4e5b9u;
+  size_t i = 0;
+  for (; i + 8 <= size; i += 8, counter += 0x9e3779b97f4a7c15u) {
+    const uint64_t word = counter ^ counter >> 29;
+    memcpy(bytes + i, &word, 8);
+  }
+  for (counter ^= counter >> 29; i < size; ++i, counter >>= 8) bytes[i] = (unsigned char)counter;
+}
+
+// Makes an output differ from what is expected in every byte, so that it cannot pass unwritten.
+void write_poison(unsigned char* bytes, const unsigned char* expected, size_t size) {
+  for (size_t i = 0; i < size; ++i) bytes[i] = (unsigned char)~expected[i];
+}
+
+// A link is a pointer and its complement.
+void store_link(unsigned char* link, const unsigned char* target) {
+  const uint64_t words[] = {(uintptr_t)target, ~(uint64_t)(uintptr_t)target};
+  memcpy(link, words, sizeof words);
+}
+
+void model_fill(unsigned char* bytes, size_t size, size_t pattern_size, unsigned key) {
+  write_pattern(bytes, pattern_size, key);
+  for (size_t done = pattern_size; done < size; done *= 2)
+    memcpy(bytes + done, bytes, done < size - done ? done : size - done);
+}
+
+void model_rect(unsigned char* target, size_t row_pitch, size_t slice_pitch, const unsigned char* source,
+                size_t source_row_pitch, size_t source_slice_pitch, size_t width, size_t rows, size_t slices) {
+  for (size_t z = 0; z < slices; ++z) {
+    for (size_t y = 0; y < rows; ++y)
+      memcpy(target + z * slice_pitch + y * row_pitch, source + z * source_slice_pitch + y * source_row_pitch, width);
+  }
+}
+
+// What a kernel must do to the bytes that it changes.
+void model_mix(unsigned char* target, const unsigned char* source, size_t size, unsigned key, unsigned overwrite) {
+  for (size_t i = 0; i < size; ++i)
+    target[i] = (unsigned char)((overwrite ? (unsigned)i : target[i] * 5u) + (source ? source[i] : 0) + key);
+}
+
+// What the kernel with atomics must do, in 256 work-items.
+void model_update(unsigned char* bytes, size_t pairs, unsigned operation, unsigned key) {
+  for (uint32_t i = 0; i < (operation == 9 ? 1 : pairs); ++i) {
+    uint32_t pair[2];
+    memcpy(pair, bytes + 8 * (size_t)i, 8);
+    const uint32_t old = pair[0], value = (key + i) * 2654435761u;
+    const uint32_t results[] = {
+        old + value, old - value, old < value ? old : value, old > value ? old : value, old & value, old | value,
+        old ^ value, value,       i % 2 ? old : value,       old + 65536 * key};
+    pair[0] = results[operation];
+    if (operation != 9) pair[1] = old;
+    memcpy(bytes + 8 * (size_t)i, pair, 8);
+  }
+}

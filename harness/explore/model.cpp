@@ -1,0 +1,548 @@
+#include "harness/explore/model.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace svmcheck::explore {
+namespace {
+
+constexpr Number largest_type = 128;
+// The expected bytes take as much again, and a worker keeps under 256 MiB.
+constexpr Number most_allocated = Number{72} << 20;
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw Illegal(otherwise);
+}
+
+void require_mode(const Step& step, Mode first, Mode last, bool optional = true) {
+  require((optional && step.mode == Mode::none) || between(step.mode, first, last), "its mode is missing or wrong");
+}
+
+void require_host_access(const Object& memory, bool reads, bool writes) {
+  require(memory.mode != Mode::host_no_access && !(reads && memory.mode == Mode::host_write_only) &&
+              !(writes && memory.mode == Mode::host_read_only),
+          "the buffer's flags forbid the host this access");
+}
+
+Extent part(const Extent& whole, Number offset, Number size) {
+  require(size > 0 && offset + size <= whole.end - whole.begin, "the range is empty or out of bounds");
+  return {whole.root, whole.begin + offset, whole.begin + offset + size};
+}
+
+bool is_aligned(const Object& memory, Number offset, Number alignment) {
+  return memory.alignment >= alignment && offset % alignment == 0;
+}
+
+void require_apart(const Object& target, const Access& written, const Object& source, const Access& read) {
+  require(target.id == source.id ? !written.extent.overlaps(read.extent) : !target.extent.overlaps(source.extent),
+          "the source and the target overlap");
+}
+
+std::size_t set_of(Storage kind) { return is_svm(kind) ? 0 : is_usm(kind) ? 1 : 2; }
+
+Box box_of(const Step& step, Number x, Number y, Number z, Number row_pitch, Number slice_pitch) {
+  const Number row = row_pitch != 0 ? row_pitch : step.size;
+  const Number slice = slice_pitch != 0 ? slice_pitch : row * step.rows;
+  require(step.size > 0 && step.rows > 0 && step.slices > 0, "the rectangle is empty");
+  require(row >= step.size && slice >= row * step.rows && slice % row == 0, "the pitches do not fit the rectangle");
+  return {x + y * row + z * slice, row, slice, (step.slices - 1) * slice + (step.rows - 1) * row + step.size};
+}
+
+}  // namespace
+
+Box target_box(const Step& step) { return box_of(step, step.offset, step.y, step.z, step.row_pitch, step.slice_pitch); }
+
+Box source_box(const Step& step) {
+  return box_of(step, step.source_offset, step.source_y, step.source_z, step.source_row_pitch, step.source_slice_pitch);
+}
+
+void Model::apply(const Step& step) {
+  require(features_.opencl_1_2, "it needs OpenCL 1.2");
+  require(step.id > last_id_, "labels must rise");
+  require(steps_ < most_steps, "there are too many steps");
+  require(step.queue != out_of_order_queue || features_.out_of_order, "it needs an out-of-order queue");
+  for (const Id id : step.after) require(timeline_.has(id), "it waits for a step that is no earlier command");
+  switch (step.op) {
+    case Op::alloc:
+      allocate(step);
+      break;
+    case Op::view:
+      make_view(step);
+      break;
+    case Op::free:
+      release(step);
+      break;
+    case Op::hand_over:
+    case Op::migrate:
+      hand_over_or_migrate(step);
+      break;
+    case Op::copy:
+    case Op::rect:
+      copy(step);
+      break;
+    case Op::fill:
+      fill(step);
+      break;
+    case Op::map:
+      map(step);
+      break;
+    case Op::unmap:
+      unmap(step);
+      break;
+    case Op::store:
+    case Op::look:
+      touch(step);
+      break;
+    case Op::check:
+      check(step);
+      break;
+    case Op::mix:
+      mix(step);
+      break;
+    case Op::atomic:
+      update_atomically(step);
+      break;
+    case Op::link:
+      link(step);
+      break;
+    case Op::declare:
+    case Op::allow:
+      declare(step);
+      break;
+    case Op::clone:
+      clone(step);
+      break;
+    case Op::chase:
+      chase(step);
+      break;
+    case Op::marker:
+    case Op::barrier:
+      enqueue(step, {}, false);
+      break;
+    case Op::wait:
+    case Op::finish:
+    case Op::open:
+      synchronize(step);
+      break;
+  }
+  last_id_ = step.id;
+  ++steps_;
+}
+
+const Object& Model::object(Id id) const {
+  const auto found = objects_.find(id);
+  require(found != objects_.end() && found->second.live, "it names memory that was never made, or is freed");
+  return found->second;
+}
+
+// One mapped byte makes the whole object mapped.
+Access Model::use(const Object& memory, Number offset, Number size, bool writes) const {
+  for (const auto& [id, mapping] : mappings_) {
+    require(!objects_.at(mapping.memory).extent.overlaps(memory.extent) || (!writes && mapping.mode == Mode::read),
+            "the memory is mapped");
+  }
+  return {part(memory.extent, offset, size), writes, memory.kind == Storage::host};
+}
+
+Access Model::use_in_kernel(const Object& memory, Number offset, Number size, bool reads, bool writes) const {
+  require(memory.kind != Storage::host, "a kernel cannot reach ordinary host memory");
+  require(!(reads && memory.mode == Mode::write_only) && !(writes && memory.mode == Mode::read_only),
+          "the memory's flags forbid a kernel this access");
+  Access access = use(memory, offset, size, writes);
+  access.beside_host = is_fine(memory.kind);
+  return access;
+}
+
+// A driver may run all queues as one, so any wait could be a wait for the gate; and a release is undefined.
+void Model::require_open_gate() const {
+  require(!timeline_.gate_shut(), "it waits, allocates or releases while the gate holds a command");
+}
+
+void Model::on_host(const Access& access) const {
+  const std::vector<Id> races = timeline_.races(access);
+  if (!races.empty())
+    throw Illegal(fmt::format("the host has not waited for step {}", fmt::join(races, ", ")), races, true);
+}
+
+void Model::enqueue(const Step& step, std::vector<Access> accesses, bool blocking, Id also_needs) {
+  if (blocking) {
+    require_open_gate();
+    require(step.gated == 0, "it would block behind the gate for ever");
+  }
+  require(step.again == 0 || step.queue != out_of_order_queue, "its repeats would race in an out-of-order queue");
+  Timeline::Command command = timeline_.place(step, std::move(accesses));
+  const std::vector<Id> races = timeline_.races(command, also_needs);
+  if (!races.empty()) throw Illegal(fmt::format("it races with step {}", fmt::join(races, ", ")), races);
+  const bool keeps_contents =
+      step.op == Op::map || step.op == Op::unmap || step.op == Op::migrate || step.op == Op::hand_over;
+  for (const Access& access : command.accesses) {
+    if (access.writes && !keeps_contents) forget_links(access.extent);
+  }
+  timeline_.add(std::move(command), step.gated != 0);
+  if (blocking) timeline_.complete(step.id);
+}
+
+void Model::forget_links(const Extent& extent) {
+  std::erase_if(links_, [&](const auto& link) {
+    return extent.overlaps({link.first.memory, link.first.offset, link.first.offset + link_size});
+  });
+}
+
+void Model::allocate(const Step& step) {
+  const Storage kind = step.kind;
+  require(kind != Storage::none, "it has no kind");
+  if (!features_.offers(kind)) throw Illegal(fmt::format("it needs {} memory", name_of(kind)));
+  require(step.size > 0 && step.size <= features_.max_allocation, "the size is 0 or more than the device allows");
+  require(allocated_ + step.size <= most_allocated, "the sequence allocates more than 72 MiB");
+  require_open_gate();
+  const bool own_memory = is_plain(kind) || takes_host_ptr(kind);
+  require_mode(step, Mode::read_only, takes_host_ptr(kind) ? Mode::host_no_access : Mode::write_only);
+  require(step.mode == Mode::none || is_buffer(kind) || is_svm(kind), "this kind has no access flags");
+  require(step.align == 0 ||
+              (std::has_single_bit(step.align) && (own_memory || (!is_buffer(kind) && step.align <= largest_type))),
+          "this kind cannot have that alignment");
+  const Number asked = step.align != 0 ? step.align : largest_type;
+  require(step.skew == 0 || (own_memory && step.skew < asked), "this kind or alignment cannot have that skew");
+  const Extent whole{step.id, 0, step.size};
+  if (!is_direct(kind) && !takes_host_ptr(kind)) enqueue(step, {{whole, true}}, true);
+  const Number alignment = step.skew != 0 ? Number{1} << std::countr_zero(step.skew) : asked;
+  objects_[step.id] = {step.id, kind, step.mode, whole, alignment};
+  allocated_ += step.size;
+}
+
+void Model::make_view(const Step& step) {
+  const Object& parent = object(step.memory);
+  const bool over_svm = parent.kind == Storage::svm_coarse;
+  if (over_svm) {
+    require(step.offset == 0 && parent.mode == Mode::none, "a buffer over SVM starts at its base, and has no flags");
+    for (const auto& [id, other] : objects_)
+      require(id == parent.id || other.extent.root != parent.id, "the allocation has had a buffer already");
+    // Creating the buffer may read the allocation.
+    on_host(use(parent, 0, parent.size(), true));
+  } else {
+    require(is_buffer(parent.kind) && !parent.sub_buffer, "only a buffer or coarse-grain SVM can have a view");
+    require(step.offset % features_.base_alignment == 0, "the origin is not aligned as the device needs");
+  }
+  const Storage kind = over_svm || parent.kind == Storage::use_host_ptr ? Storage::use_host_ptr : Storage::buffer;
+  const Number alignment = std::min(parent.alignment, Number{1} << std::countr_zero(step.offset | largest_type));
+  const Extent extent = part(parent.extent, step.offset, step.size);
+  objects_[step.id] = {step.id, kind, parent.mode, extent, alignment, !over_svm};
+}
+
+void Model::release(const Step& step) {
+  const Object& memory = object(step.memory);
+  require_mode(step, Mode::enqueued, Mode::enqueued);
+  require(!is_plain(memory.kind), "the program's own memory lasts to the end");
+  require_open_gate();
+  const Access access = use(memory, 0, memory.size(), true);
+  for (const auto& [id, other] : objects_) {
+    require(is_buffer(memory.kind) || id == memory.id || other.extent.root != memory.id || !other.live,
+            "a buffer still lies over it");
+  }
+  if (step.mode == Mode::enqueued) {
+    require(is_svm(memory.kind), "only SVM can be freed by a command");
+    for (const auto& [id, other] : objects_)
+      require(id == memory.id || other.extent.root != memory.id, "a buffer over it may not be gone yet");
+    require(step.gated == 0, "it would release while the gate holds a command");
+    enqueue(step, {access}, false);
+  } else {
+    require(step.after.empty() && step.gated == 0 && step.queue == 0, "it is no command");
+    // A command keeps its buffers alive, but not those that it reaches by address.
+    if (!is_buffer(memory.kind) || memory.kind == Storage::device_address) on_host(access);
+  }
+  objects_.at(step.memory).live = false;
+  std::erase_if(links_,
+                [&](const auto& link) { return link.first.memory == memory.id || link.second.memory == memory.id; });
+}
+
+void Model::hand_over_or_migrate(const Step& step) {
+  require(!step.list.empty(), "its list is empty");
+  require_mode(step, Mode::to_host, Mode::to_host);
+  const Storage first = object(step.list[0]).kind;
+  if (step.op == Op::hand_over) {
+    require(is_svm(first), "only SVM can be handed over");
+  } else if (first == Storage::usm_shared) {
+    require(step.list.size() == 1 && step.mode == Mode::to_host && step.size > 0,
+            "shared USM migrates alone, to the host, and with a size");
+  } else {
+    require(is_buffer(first) || is_svm(first), "this kind does not migrate");
+    require(is_buffer(first) ? step.offset + step.size == 0 : features_.opencl_2_1,
+            "buffers migrate whole, and SVM needs OpenCL 2.1 to migrate");
+  }
+  part(object(step.list[0]).extent, step.offset, std::max<Number>(step.size, 1));
+  std::vector<Access> accesses;
+  for (const Id id : step.list) {
+    const Object& memory = object(id);
+    require(is_buffer(memory.kind) == is_buffer(first) && is_svm(memory.kind) == is_svm(first), "the kinds differ");
+    for (const Access& earlier : accesses) require(!earlier.extent.overlaps(memory.extent), "the list overlaps itself");
+    accesses.push_back(use(memory, 0, memory.size(), true));
+  }
+  enqueue(step, accesses, false);
+}
+
+void Model::copy(const Step& step) {
+  const Object& target = object(step.memory);
+  const Object& source = object(step.source);
+  if (is_buffer(target.kind) && is_buffer(source.kind)) {
+    require(step.blocking == 0, "a copy between buffers cannot block");
+  } else if (is_buffer(target.kind) || is_buffer(source.kind)) {
+    const bool writes = is_buffer(target.kind);
+    require(is_direct((writes ? source : target).kind), "a buffer is read and written through host pointers only");
+    require_host_access(writes ? target : source, !writes, writes);
+  } else {
+    require(step.op == Op::copy, "a rectangle needs a buffer");
+    const bool usm = is_usm(target.kind) || is_usm(source.kind);
+    require(usm ? !is_svm(target.kind) && !is_svm(source.kind) : features_.svm_coarse, "no call makes this copy");
+  }
+  const bool flat = step.op == Op::copy;
+  const Box to = flat ? Box{step.offset, 0, 0, step.size} : target_box(step);
+  const Box from = flat ? Box{step.source_offset, 0, 0, step.size} : source_box(step);
+  const Access written = use(target, to.start, to.length, true);
+  const Access read = use(source, from.start, from.length, false);
+  require_apart(target, written, source, read);
+  require(flat || target.extent.root != source.extent.root ||
+              (to.row_pitch == from.row_pitch && to.slice_pitch == from.slice_pitch),
+          "rectangles of one buffer need the same pitches");
+  enqueue(step, {written, read}, step.blocking != 0);
+}
+
+void Model::fill(const Step& step) {
+  const Object& memory = object(step.memory);
+  require(!is_plain(memory.kind), "filling the program's own memory is not settled");
+  require(std::has_single_bit(step.pattern) && step.size % step.pattern == 0 && step.offset % step.pattern == 0 &&
+              is_aligned(memory, step.offset, step.pattern),
+          "the pattern must be a power of two that divides the address and the size");
+  enqueue(step, {use(memory, step.offset, step.size, true)}, false);
+}
+
+void Model::map(const Step& step) {
+  const Object& memory = object(step.memory);
+  require_mode(step, Mode::read, Mode::invalidate, false);
+  require(is_buffer(memory.kind) || is_svm(memory.kind), "this kind is not mapped");
+  const bool writes = step.mode != Mode::read;
+  require_host_access(memory, step.mode == Mode::read || step.mode == Mode::read_write, writes);
+  require(step.again == 0 || step.blocking != 0, "only a blocking map is repeated");
+  const Extent extent = part(memory.extent, step.offset, step.size);
+  for (const auto& [id, other] : mappings_) {
+    if (!objects_.at(other.memory).extent.overlaps(memory.extent)) continue;
+    const bool both_read = !writes && other.mode == Mode::read;
+    require(other.memory == memory.id || (both_read && is_buffer(objects_.at(extent.root).kind)),
+            "the memory is mapped through another object");
+    require(
+        !other.extent.overlaps(extent) || (both_read && is_buffer(memory.kind) && other.extent.begin != extent.begin),
+        "the region is mapped already");
+  }
+  enqueue(step, {{extent, writes}}, step.blocking != 0);
+  if (step.mode == Mode::invalidate) forget_links(extent);
+  mappings_[step.id] = {memory.id, step.mode, extent, step.mode == Mode::invalidate};
+}
+
+void Model::unmap(const Step& step) {
+  const auto mapping = mappings_.find(step.memory);
+  require(mapping != mappings_.end(), "it names no open map");
+  require(!mapping->second.undefined, "the invalidated region was not overwritten");
+  enqueue(step, {{mapping->second.extent, mapping->second.mode != Mode::read}}, false, step.memory);
+  mappings_.erase(mapping);
+}
+
+void Model::touch(const Step& step) {
+  const bool writes = step.op == Op::store;
+  Extent extent;
+  if (const auto found = mappings_.find(step.memory); found != mappings_.end()) {
+    Mapping& mapping = found->second;
+    extent = part(mapping.extent, step.offset, step.size);
+    require(!writes || mapping.mode != Mode::read, "the map is for reading");
+    require_host_access(objects_.at(mapping.memory), !writes, writes);
+    require(!mapping.undefined || (writes && step.size == mapping.extent.end - mapping.extent.begin),
+            "an invalidated region must first be overwritten whole");
+    if (!timeline_.is_complete(step.memory)) throw Illegal("the host has not waited for the map", {step.memory}, true);
+    mapping.undefined = false;
+  } else {
+    const Object& memory = object(step.memory);
+    require(is_direct(memory.kind), "the host reaches this kind only through a map or a copy");
+    extent = use(memory, step.offset, step.size, writes).extent;
+    on_host({extent, writes, true, true});
+  }
+  if (writes) forget_links(extent);
+}
+
+void Model::check(const Step& step) {
+  const Object& memory = object(step.memory);
+  require(memory.kind != Storage::host, "ordinary host memory is checked by 'look'");
+  require(step.skew < largest_type, "the skew is too large");
+  require_host_access(memory, true, false);
+  enqueue(step, {use(memory, step.offset, step.size, false)}, true);
+}
+
+void Model::mix(const Step& step) {
+  require_mode(step, Mode::overwrite, Mode::overwrite);
+  const Object& target = object(step.memory);
+  std::vector accesses{use_in_kernel(target, step.offset, step.size, step.mode != Mode::overwrite, true)};
+  if (step.source != 0) {
+    accesses.push_back(use_in_kernel(object(step.source), step.source_offset, step.size, true, false));
+    require_apart(target, accesses[0], object(step.source), accesses[1]);
+  }
+  require(step.source != 0 || step.source_offset == 0, "it has an offset into no source");
+  for (Access& access : accesses) access.after_host = access.beside_host;
+  enqueue(step, accesses, false);
+}
+
+void Model::update_atomically(const Step& step) {
+  require(features_.device_atomics, "it needs the atomics of OpenCL C 2.0, with device scope");
+  require_mode(step, Mode::add, Mode::contend, false);
+  const Object& memory = object(step.memory);
+  require(is_aligned(memory, step.offset, 4) && step.size % 8 == 0, "it takes aligned pairs of 4-byte words");
+  require(memory.kind != Storage::svm_system && !is_usm(memory.kind), "atomics on this kind are optional");
+  enqueue(step, {use_in_kernel(memory, step.offset, step.size, true, true)}, false);
+}
+
+void Model::link(const Step& step) {
+  require_mode(step, Mode::by_kernel, Mode::by_kernel);
+  const Object& memory = object(step.memory);
+  const Object& target = object(step.source);
+  require(features_.wide_pointers, "it needs 64-bit pointers");
+  require(has_address(memory.kind) && has_address(target.kind), "links join memory that has an address");
+  require(is_aligned(memory, step.offset, 8), "a link is aligned to 8 bytes");
+  part(target.extent, step.source_offset, 1);
+  if (step.mode == Mode::by_kernel) {
+    enqueue(step,
+            {use_in_kernel(memory, step.offset, link_size, false, true),
+             use_in_kernel(target, step.source_offset, 1, false, false)},
+            false);
+  } else if (is_direct(memory.kind)) {
+    require(step.after.empty() && step.gated == 0 && step.queue == 0, "it is no command");
+    const Extent extent = use(memory, step.offset, link_size, true).extent;
+    on_host({extent, true, true});
+    forget_links(extent);
+  } else {
+    enqueue(step, {use(memory, step.offset, link_size, true)}, true);
+  }
+  links_[{step.memory, step.offset}] = {step.source, step.source_offset};
+}
+
+void Model::declare(const Step& step) {
+  Chaser chaser = chasers_.at(step.kernel).value_or(Chaser{});
+  if (step.op == Op::allow) {
+    require((is_usm(step.kind) || step.kind == Storage::svm_system) && features_.offers(step.kind),
+            "it needs USM or system SVM");
+    chaser.allowed.insert(step.kind);
+  } else {
+    require(!step.list.empty(), "its list is empty");
+    const Storage first = object(step.list[0]).kind;
+    require(is_svm(first) || step.offset + step.pad == 0, "only SVM is declared by inner pointers");
+    for (const Id id : step.list) {
+      const Storage kind = object(id).kind;
+      require(has_address(kind) && kind != Storage::svm_system && set_of(kind) == set_of(first),
+              "a list holds SVM, USM or device addresses, and only one of them");
+    }
+    chaser.sets.at(set_of(first)) = step.list;
+  }
+  chasers_.at(step.kernel) = chaser;
+}
+
+void Model::clone(const Step& step) {
+  require(features_.opencl_2_1, "it needs OpenCL 2.1");
+  require(step.key < kernel_slots && has_chaser(step.key) && !has_chaser(step.kernel),
+          "it copies a kernel that exists to one that does not");
+  const Chaser original = chasers_.at(step.key).value_or(Chaser{});
+  if (original.argument != 0) object(original.argument);
+  for (const std::vector<Id>& set : original.sets) {
+    for (const Id id : set) object(id);
+  }
+  chasers_.at(step.kernel) = original;
+}
+
+std::vector<Place> Model::path(Place head, Number hops) const {
+  std::vector places{head};
+  while (places.size() <= hops && links_.contains(places.back())) places.push_back(links_.at(places.back()));
+  return places;
+}
+
+bool Model::reaches(Number kernel, Id memory) const {
+  const Storage kind = objects_.at(memory).kind;
+  const std::optional<Chaser>& chaser = chasers_.at(kernel);
+  if (kind == Storage::svm_system) return true;
+  if (!chaser) return false;
+  const std::vector<Id>& set = chaser->sets.at(set_of(kind));
+  return chaser->allowed.contains(kind) || std::find(set.begin(), set.end(), memory) != set.end();
+}
+
+void Model::chase(const Step& step) {
+  require_mode(step, Mode::relink, Mode::relink);
+  const bool relinks = step.mode == Mode::relink;
+  const std::vector<Place> places = path({object(step.memory).id, step.offset}, step.hops);
+  require(step.hops > 0 && places.size() == step.hops + 1, "there are not that many links to follow");
+  require(!relinks || step.size + step.again == 0, "a relink has no size, and is not repeated");
+  std::vector<Access> accesses;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const auto [id, offset] = places[i];
+    require(id == step.memory || reaches(step.kernel, id), "the kernel would reach memory that is not declared");
+    if (i < step.hops) {
+      accesses.push_back(use_in_kernel(object(id), offset, link_size, true, relinks && i == 0));
+    } else if (!relinks) {
+      const Access written = use_in_kernel(object(id), offset, step.size, true, true);
+      for (const Access& link : accesses) require(!link.extent.overlaps(written.extent), "it overwrites its own path");
+      accesses.push_back(written);
+    }
+  }
+  // The driver may fetch all that is declared, whether the kernel goes there or not.
+  for (const auto& [id, memory] : objects_) {
+    if (!has_address(memory.kind) || memory.kind == Storage::svm_system || !reaches(step.kernel, id)) continue;
+    const std::vector<Id> set = chasers_.at(step.kernel).value_or(Chaser{}).sets.at(set_of(memory.kind));
+    if (!memory.live && std::find(set.begin(), set.end(), id) == set.end()) continue;
+    accesses.push_back(use_in_kernel(object(id), 0, 1, false, false));
+    accesses.back().extent.end = 0;
+  }
+  enqueue(step, accesses, false);
+  if (relinks) links_[places.front()] = places.back();
+  Chaser chaser = chasers_.at(step.kernel).value_or(Chaser{});
+  chaser.argument = step.memory;
+  chasers_.at(step.kernel) = chaser;
+}
+
+void Model::synchronize(const Step& step) {
+  if (step.op == Op::open) {
+    require(timeline_.gate_shut(), "no command waits for the gate");
+    return timeline_.open();
+  }
+  require_open_gate();
+  if (step.op == Op::finish) return timeline_.finish(step.queue);
+  require(!step.after.empty(), "it waits for nothing");
+  for (const Id id : step.after) timeline_.complete(id);
+}
+
+std::string objection_to(const Sequence& sequence, const Features& features) {
+  Model model(features);
+  for (const Step& step : sequence.steps) {
+    try {
+      model.apply(step);
+    } catch (const Illegal& illegal) {
+      return fmt::format("step {} ({}): {}", step.id, name_of(step.op), illegal.what());
+    }
+  }
+  return "";
+}
+
+bool append_in_order(Model& model, std::vector<Step>& steps, Step step) {
+  // A step has the host wait once at most, and a command is ordered by one more wait list.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    try {
+      model.apply(step);
+      steps.push_back(step);
+      return true;
+    } catch (const Illegal& illegal) {
+      if (illegal.races.empty()) return false;
+      if (!illegal.by_host) {
+        step.after.insert(step.after.end(), illegal.races.begin(), illegal.races.end());
+      } else if (!append_in_order(model, steps, {.op = Op::wait, .id = step.id - 1, .after = illegal.races})) {
+        return false;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace svmcheck::explore

@@ -1,0 +1,203 @@
+#include "harness/explore/reproducer.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "harness/explore/program.hpp"
+#include "harness/results/text.hpp"
+
+namespace svmcheck::explore {
+
+std::string_view embedded(std::string_view name);
+
+namespace {
+
+// Also safe inside a // comment, where a backslash at the end would swallow the next line.
+std::string c_string(std::string_view text) {
+  std::string literal = "\"";
+  for (const unsigned char c : text) {
+    if (c == '"' || c == '\\' || (c == '?' && literal.back() == '?')) literal += '\\';
+    literal += c == '\n'            ? "\\n"
+               : c < ' ' || c > '~' ? fmt::format("\\{:03o}", c)
+                                    : std::string(1, static_cast<char>(c));
+  }
+  return literal + "\"";
+}
+
+std::string commented(std::string_view text, std::string_view indent = "") {
+  std::string lines;
+  for (std::string line : words_of(printable(text), "\n")) {
+    std::replace(line.begin(), line.end(), '\\', '/');
+    std::replace(line.begin(), line.end(), '?', '.');
+    lines += fmt::format("// {}{}\n", indent, line);
+  }
+  return lines;
+}
+
+bool in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+bool mentions(std::string_view text, std::string_view name) {
+  for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const std::size_t end = at + name.size();
+    if ((at == 0 || !in_name(text[at - 1])) && (end == text.size() || !in_name(text[end]))) return true;
+  }
+  return false;
+}
+
+// The macro that a paragraph defines, or else its first function.
+std::string_view defined_name(std::string_view paragraph) {
+  while (paragraph.starts_with("//")) paragraph.remove_prefix(paragraph.find('\n') + 1);
+  const bool macro = paragraph.starts_with("#define ");
+  const std::size_t end = macro ? paragraph.find_first_of(" (", 8) : paragraph.find('(');
+  if (end == std::string_view::npos) return "";
+  std::size_t start = end;
+  while (start > 0 && in_name(paragraph[start - 1])) --start;
+  return paragraph.substr(start, end - start);
+}
+
+// Those paragraphs of an embedded file that `user` needs. A paragraph uses only earlier ones; the first is a heading.
+std::string needed_from(std::string_view file, const std::string& user) {
+  std::string_view text = embedded(file);
+  std::string needed;
+  for (std::size_t cut = text.rfind("\n\n"); cut != std::string_view::npos; cut = text.rfind("\n\n")) {
+    const std::string_view paragraph = text.substr(cut + 2);
+    const std::string_view name = defined_name(paragraph);
+    if (!name.empty() && (mentions(user, name) || mentions(needed, name)))
+      needed.insert(0, std::string(paragraph) + "\n");
+    text = text.substr(0, cut + 1);
+  }
+  return needed;
+}
+
+std::string expression(const Argument& argument) {
+  std::vector<std::string> items;
+  items.reserve(argument.items.size());
+  for (const Argument& item : argument.items) items.push_back(expression(item));
+  using enum Argument::Form;
+  switch (argument.form) {
+    case number:
+      return std::to_string(argument.number);
+    case constants:
+      return argument.text;
+    case text:
+      return c_string(argument.text);
+    case size_of:
+      return fmt::format("{}sizeof({})", argument.number > 1 ? fmt::format("{} * ", argument.number) : "",
+                         argument.text);
+    case variable:
+      return argument.number == 0 ? argument.text : fmt::format("{} + {}", argument.text, argument.number);
+    case address:
+      return "&" + argument.text;
+    case list:
+      return fmt::format("LIST({}, {}{})", argument.text,
+                         argument.number > 0 ? fmt::format("[0 ... {}] = ", argument.number) : "",
+                         fmt::join(items, ", "));
+    case pattern:
+      return fmt::format("lend_pattern({})", fmt::join(items, ", "));
+  }
+  return "";
+}
+
+std::string statement(const Call& call) {
+  std::vector<std::string> arguments;
+  arguments.reserve(call.arguments.size() + 1);
+  for (const Argument& argument : call.arguments) arguments.push_back(expression(argument));
+  const bool checked = call.function.starts_with("cl") && call.function != "clSVMAlloc" && call.function != "clSVMFree";
+  if (checked && !call.result.empty()) arguments.emplace_back("&status");
+  std::string text = fmt::format("{}({})", call.function, fmt::join(arguments, ", "));
+  if (!call.result.empty()) text = call.result + " = " + text;
+  if (checked) text = fmt::format("{}({})", call.result.empty() ? "CHECK" : "MAKE", text);
+  if (call.times > 1) text = fmt::format("for (int i = 0; i < {}; ++i) {}", call.times, text);
+  return "  " + text + ";\n";
+}
+
+std::string steps_of(const Program& program) {
+  std::string threads;
+  std::string body;
+  for (const Block& block : program.blocks) {
+    std::string statements;
+    for (const Call& call : block.calls) statements += statement(call);
+    if (block.on_other_thread) {
+      threads +=
+          fmt::format("static void *step{}(void *unused) {{\n{}  return unused;\n}}\n\n", block.step, statements);
+      statements = fmt::format("  on_other_thread(step{});\n", block.step);
+    }
+    body += fmt::format("{}  // {}{}\n{}", body.empty() ? "" : "\n", block.step != 0 ? "Step " : "", block.title,
+                        statements);
+  }
+  std::string variables;
+  for (const auto& [name, type] : program.variables)
+    variables += fmt::format("static {}{}{};\n", type, type.ends_with('*') ? "" : " ", name);
+  return fmt::format("{}\n{}static void run_steps(void) {{\n{}}}\n", variables, threads, body);
+}
+
+std::string kernel_source(const std::string& steps) {
+  const std::string source =
+      needed_from("../../kernels/explore.cl", steps) + needed_from("../../kernels/explore_atomics.cl", steps);
+  if (source.empty()) return "";
+  std::string text = "static const char *kernel_source =";
+  for (const std::string& line : words_of(source, "\n")) text += "\n    " + c_string(line + "\n");
+  return text + ";\n\n";
+}
+
+// Lines that end the program, with no verdict, on a device that lacks what the steps use.
+std::string preconditions(const Sequence& sequence, const std::string& steps) {
+  std::set<std::string> lines;
+  for (const Step& step : sequence.steps) {
+    if (is_svm(step.kind)) lines.insert("need_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)");
+    if (is_svm(step.kind) && is_fine(step.kind)) lines.insert("need_svm(CL_DEVICE_SVM_FINE_GRAIN_BUFFER)");
+    if (step.kind == Storage::svm_atomics) lines.insert("need_svm(CL_DEVICE_SVM_ATOMICS)");
+    if (step.kind == Storage::svm_system) lines.insert("need_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)");
+    if (is_usm(step.kind)) lines.insert("need_extension(\"cl_intel_unified_shared_memory\")");
+    if (step.kind == Storage::device_address) lines.insert("need_extension(\"cl_ext_buffer_device_address\")");
+    if (step.queue == out_of_order_queue) lines.insert("need_out_of_order_queues()");
+  }
+  if (mentions(steps, "clEnqueueSVMMemcpy")) lines.insert("need_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)");
+  std::string text;
+  for (const std::string& line : lines) text += "  " + line + ";\n";
+  return text;
+}
+
+std::string heading(const Sequence& sequence, const Device& device, const Result& result) {
+  std::string text = commented(fmt::format("OpenCL driver bug: {}{}", result.what_went_wrong(),
+                                           result.call.empty() ? "" : " with " + result.call));
+  text += "//\n" +
+          commented(fmt::format("Device:    {}\nPlatform:  {}\nDriver:    {} (OpenCL {})", one_line(device.name),
+                                one_line(device.platform), one_line(device.driver_version), device.opencl_version()));
+  text += "//\n// What happens:\n" + commented(result.message, "  ");
+  if (const auto& bytes = result.bytes)
+    text += commented(
+        fmt::format("From byte {}:\nexpected  {}\ngot       {}", bytes->offset, bytes->expected, bytes->got), "  ");
+  text +=
+      "//\n// What should happen:\n//   Every call succeeds and returns, and the memory holds the bytes that the "
+      "host works out in the `expected` arrays.\n//\n// The steps, which are in run_steps() at the end of this file:\n";
+  for (const Block& block : program_of(sequence).blocks) {
+    if (block.step != 0) text += commented(block.title + (block.call.empty() ? "" : "  (" + block.call + ")"), "  ");
+  }
+  return text + fmt::format(
+                    "//\n// To repeat it:\n//   cc repro.c -lOpenCL && ./a.out [part of a device's name]\n"
+                    "// It exits with 0 on a correct driver, with 77 where it cannot run, and otherwise fails.\n"
+                    "// Written by svmcheck {}.\n",
+                    svmcheck_version());
+}
+
+}  // namespace
+
+std::string reproducer(const Sequence& sequence, const Device& device, const Result& result) {
+  std::string steps = steps_of(program_of(sequence));
+  steps += fmt::format(
+      "\nint main(int argc, char **argv) {{\n  open_device(argc > 1 ? argv[1] : {}, argc > 1);\n{}  {}run_steps();\n"
+      "  CHECK(clReleaseContext(context));\n  puts(\"PASS\");\n  return 0;\n}}\n",
+      c_string(device.name), preconditions(sequence, steps),
+      sequence.rounds > 1 ? fmt::format("for (int round = 0; round < {}; ++round) ", sequence.rounds) : "");
+  const std::string support = needed_from("c/support.c", steps);
+  const std::string_view whole = embedded("c/support.c");
+  const std::size_t includes = whole.find('#');
+  return fmt::format("{}{}\n\n{}{}{}{}", heading(sequence, device, result),
+                     whole.substr(includes, whole.find("\n\n") - includes), kernel_source(steps),
+                     needed_from("c/reference.c", steps + support), support, steps);
+}
+
+}  // namespace svmcheck::explore

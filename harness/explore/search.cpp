@@ -1,0 +1,163 @@
+#include "harness/explore/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/explore/generator.hpp"
+#include "harness/explore/program.hpp"
+#include "harness/explore/shrinker.hpp"
+
+namespace svmcheck::explore {
+namespace {
+
+using std::chrono::seconds;
+
+constexpr std::size_t most_discoveries = 10;
+constexpr Number largest_batch = 1000;
+
+bool same_symptom(const Result& first, const Result& second) {
+  return first.status == second.status && first.refused == second.refused &&
+         (!first.refused || first.call == second.call);
+}
+
+std::string blame_of(const Result& result) {
+  return fmt::format("{} {} {}", name_of(result.status), result.refused, result.call);
+}
+
+// The calls that a sequence is about. Making memory and reading it back count only where there is nothing else.
+std::set<std::string> calls_of(const Sequence& sequence, bool essential) {
+  std::set<std::string> all;
+  std::set<std::string> chosen;
+  const Program program = program_of(sequence);
+  for (std::size_t i = 0; i < sequence.steps.size(); ++i) {
+    const std::string& call = program.blocks[i].call;
+    if (call.empty()) continue;
+    all.insert(call);
+    if (sequence.steps[i].op != Op::alloc && sequence.steps[i].op != Op::check) chosen.insert(call);
+  }
+  return essential && !chosen.empty() ? chosen : all;
+}
+
+}  // namespace
+
+bool Search::run(const Limits& limits, const std::function<void(const Discovery&)>& on_discovery) {
+  limits_ = limits;
+  // Small batches at first, so that little is generated in vain when a fault is near.
+  for (Number size = 100; tried_ < limits.sequences; size = std::min(2 * size, largest_batch)) {
+    if (tried_ > 0 && Clock::now() >= limits.deadline) break;
+    Batch batch{.deadline = limits.deadline, .stop_at_failure = discoveries_.empty()};
+    for (Number i = 0; i < std::min(size, limits.sequences - tried_); ++i)
+      batch.sequences.push_back(generate(features_, seed_, tried_ + i));
+    const std::vector<Result> results = runner_(batch);
+    if (results.empty()) return false;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const Result& result = results[i];
+      if (result.status == Status::notrun || result.status == Status::unsupported) untested_ = result;
+      if (result.status == Status::notrun) return false;
+      const Number index = tried_++;
+      if (result.status == Status::pass) ++passed_;
+      if (!is_failure(result.status)) continue;
+      if (const Discovery* discovery = follow_up(index, batch.sequences[i], result)) on_discovery(*discovery);
+      if (limits.fail_fast || discoveries_.size() == most_discoveries) return true;
+    }
+  }
+  return true;
+}
+
+Discovery* Search::known(const Sequence& sequence, const Result& result, bool by_calls) {
+  const std::set<std::string> calls = by_calls ? calls_of(sequence, false) : std::set<std::string>{};
+  for (Discovery& discovery : discoveries_) {
+    bool same = discovery.blamed.contains(blame_of(result));
+    if (!same && by_calls && !result.refused && !discovery.result.refused && discovery.result.status != Status::flaky) {
+      const std::set<std::string> needed = calls_of(discovery.sequence, true);
+      same = std::includes(calls.begin(), calls.end(), needed.begin(), needed.end());
+    }
+    if (!same) continue;
+    ++discovery.sightings;
+    return &discovery;
+  }
+  return nullptr;
+}
+
+const Discovery* Search::follow_up(Number index, const Sequence& sequence, const Result& result) {
+  // A long sequence holds most calls by chance, so that counts only once shrinking has stopped paying.
+  const bool late = Clock::now() >= limits_.deadline;
+  if (known(sequence, result, late || shrunk_in_vain_ >= 3 * discoveries_.size()) != nullptr) return nullptr;
+  if (late && !discoveries_.empty()) return nullptr;
+  Discovery discovery{index, sequence.steps.size(), sequence, result, 1, {blame_of(result)}};
+  if (confirm(discovery, 1)) {
+    shrink(discovery);
+  } else if (!discoveries_.empty()) {
+    // It followed failures in its worker, or is one more sign of a fault that comes and goes.
+    ++shrunk_in_vain_;
+    discoveries_.back().blamed.insert(blame_of(result));
+    return nullptr;
+  } else {
+    discovery.result.first_status = result.status;
+    discovery.result.status = Status::flaky;
+    discovery.result.message += "\nIt did not fail again in a fresh process, so it is not shrunk.";
+  }
+  if (Discovery* earlier = known(discovery.sequence, discovery.result, true)) {
+    ++shrunk_in_vain_;
+    earlier->blamed.insert(blame_of(result));
+    return nullptr;
+  }
+  discovery.blamed.insert(blame_of(discovery.result));
+  return &discoveries_.emplace_back(std::move(discovery));
+}
+
+// Finds how many rounds make it fail in a fresh worker, and go on failing for `copies` runs.
+bool Search::confirm(Discovery& discovery, Number copies) const {
+  const bool hangs = discovery.result.status == Status::timeout;
+  const Clock::time_point give_up = Clock::now() + seconds(10);
+  Sequence sequence = discovery.sequence;
+  bool seen = false;
+  for (; sequence.rounds <= most_rounds; sequence.rounds *= 8) {
+    const Clock::time_point start = Clock::now();
+    const std::vector<Result> results = runner_({std::vector(hangs ? 1 : copies, sequence), start + seconds(1)});
+    if (results.empty()) break;
+    if (is_failure(results[0].status)) {
+      seen = true;
+      discovery.sequence = sequence;
+      discovery.result = results[0];
+      if (std::all_of(results.begin(), results.end(), [](const Result& each) { return is_failure(each.status); }))
+        break;
+    }
+    if (Clock::now() + std::chrono::duration<double>(8 * results[0].seconds) > give_up) break;
+  }
+  return seen;
+}
+
+void Search::shrink(Discovery& discovery) const {
+  const bool fatal = discovery.result.status != Status::fail;
+  Clock::time_point deadline = Clock::now() + seconds(45);
+  const Oracle oracle = [&](const std::vector<Sequence>& candidates) {
+    std::vector<bool> failed;
+    // Each crash costs a worker and each hang a deadline, so the first of those is taken.
+    while (failed.size() < candidates.size() && Clock::now() < deadline &&
+           std::find(failed.begin(), failed.end(), true) == failed.end()) {
+      const std::vector<Result> results = runner_({{candidates.begin() + failed.size(), candidates.end()},
+                                                   deadline,
+                                                   fatal,
+                                                   discovery.result.status == Status::timeout});
+      if (results.empty()) break;
+      for (const Result& result : results) failed.push_back(same_symptom(result, discovery.result));
+    }
+    return failed;
+  };
+  Discovery shorter = discovery;
+  shorter.sequence = shorten(discovery.sequence, features_, oracle);
+  Discovery plainer = shorter;
+  deadline = Clock::now() + seconds(3);
+  plainer.sequence = simplify(shorter.sequence, features_, oracle);
+  // Candidates share a worker, so one may have failed only for what ran before it.
+  for (Discovery* candidate : {&plainer, &shorter}) {
+    if (candidate->sequence == discovery.sequence) return;
+    if (!confirm(*candidate, 4)) continue;
+    discovery = *candidate;
+    return;
+  }
+}
+
+}  // namespace svmcheck::explore

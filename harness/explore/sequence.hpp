@@ -1,0 +1,173 @@
+// A program as a list of steps. docs/explore.md describes each step and the text form.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace svmcheck::explore {
+
+using Number = std::uint64_t;
+// A step's label. It also names what the step makes: memory, a mapping or an event. 0 is none.
+using Id = Number;
+
+enum class Op {
+  alloc,
+  view,
+  free,
+  hand_over,
+  copy,
+  rect,
+  fill,
+  migrate,
+  map,
+  unmap,
+  store,
+  look,
+  check,
+  mix,
+  atomic,
+  link,
+  declare,
+  allow,
+  clone,
+  chase,
+  marker,
+  barrier,
+  wait,
+  finish,
+  open,
+};
+
+enum class Storage {
+  none,
+  host,
+  buffer,
+  copy_host_ptr,
+  alloc_host_ptr,
+  alloc_copy_host_ptr,
+  use_host_ptr,
+  device_address,
+  svm_coarse,
+  svm_fine,
+  svm_atomics,
+  svm_system,
+  usm_host,
+  usm_device,
+  usm_shared,
+};
+
+enum class Mode {
+  none,
+  read_only,
+  write_only,
+  host_read_only,
+  host_write_only,
+  host_no_access,  // alloc
+  read,
+  write,
+  read_write,
+  invalidate,  // map
+  add,
+  sub,
+  min,
+  max,
+  bit_and,
+  bit_or,
+  bit_xor,
+  exchange,
+  compare_exchange,
+  contend,  // atomic, as its kernel counts them
+  enqueued,
+  to_host,
+  overwrite,
+  by_kernel,
+  relink,  // free, migrate, mix, link, chase
+};
+
+constexpr bool between(auto value, auto first, auto last) { return value >= first && value <= last; }
+constexpr bool is_buffer(Storage kind) { return between(kind, Storage::buffer, Storage::device_address); }
+// From clSVMAlloc.
+constexpr bool is_svm(Storage kind) { return between(kind, Storage::svm_coarse, Storage::svm_atomics); }
+constexpr bool is_usm(Storage kind) { return kind >= Storage::usm_host; }
+constexpr bool is_fine(Storage kind) { return between(kind, Storage::svm_fine, Storage::svm_system); }
+constexpr bool is_plain(Storage kind) { return kind == Storage::host || kind == Storage::svm_system; }
+constexpr bool has_address(Storage kind) { return kind >= Storage::device_address; }
+// The host reaches it with no map.
+constexpr bool is_direct(Storage kind) {
+  return kind == Storage::host || is_fine(kind) || kind == Storage::usm_host || kind == Storage::usm_shared;
+}
+// It is created with its contents.
+constexpr bool takes_host_ptr(Storage kind) {
+  return kind == Storage::copy_host_ptr || kind == Storage::alloc_copy_host_ptr || kind == Storage::use_host_ptr;
+}
+
+inline constexpr Number out_of_order_queue = 2;  // Those below it are in order.
+inline constexpr Number kernel_slots = 4;
+inline constexpr Number link_size = 16;  // A pointer and its complement.
+inline constexpr Number most_steps = 500;
+inline constexpr Number most_rounds = 1000;
+
+struct Step {
+  Op op = Op::finish;
+  Id id = 0;
+  Storage kind = Storage::none;
+  Mode mode = Mode::none;
+  Id memory = 0;
+  Number offset = 0;
+  Id source = 0;
+  Number source_offset = 0;
+  Number size = 0;
+  Number key = 0;  // Chooses the data.
+  Number align = 0;
+  Number skew = 0;  // Host memory starts this far past an aligned address.
+  Number pattern = 0;
+  Number hops = 0;
+  Number kernel = 0;  // Which of the kernel objects of a function.
+  Number pad = 0;     // Extra entries in front of a list of pointers.
+  // A rectangle's width is `size`, and its origins along x are the offsets.
+  Number rows = 0, slices = 0;
+  Number y = 0, z = 0, row_pitch = 0, slice_pitch = 0;
+  Number source_y = 0, source_z = 0, source_row_pitch = 0, source_slice_pitch = 0;
+  Number queue = 0;
+  Number blocking = 0;
+  Number gated = 0;   // Waits for the user event that the next `open` completes.
+  Number thread = 0;  // Made by another thread, which is then joined.
+  Number again = 0;   // Extra times.
+  std::vector<Id> list;
+  std::vector<Id> after;
+
+  bool operator==(const Step&) const = default;
+};
+
+struct Sequence {
+  std::vector<Step> steps;
+  Number rounds = 1;  // For a fault that takes many runs in one process to show.
+
+  bool operator==(const Sequence&) const = default;
+};
+
+struct Field {
+  std::string_view name;
+  Number Step::*member;
+  Number most;
+};
+
+std::span<const Field> numeric_fields();
+// Whether steps of this kind have the field.
+bool has_field(Op op, std::string_view field);
+
+std::string_view name_of(Op op);
+std::string_view name_of(Storage kind);
+
+std::string to_text(const Step& step);
+std::string to_text(const Sequence& sequence);
+// Checks the form only; Model knows what is legal. Throws InputError, which names `source` and the line.
+Sequence parse_sequence(std::string_view text, const std::string& source);
+
+// With labels 1, 2, 3 and so on.
+Sequence renumbered(Sequence sequence);
+
+}  // namespace svmcheck::explore

@@ -1,0 +1,40 @@
+// The kernels of generated sequences; harness/explore/c/reference.c does the same on the host. A reproducer takes only
+// the paragraphs that it needs, so no function has a blank line inside.
+
+// Where the share of work-item `item` starts, when `count` things are dealt out.
+uint share(uint item, uint count) { return min(item * (count / (uint)get_global_size(0) + 1), count); }
+
+// Two of these do not commute, so that a wrong order shows. With `overwrite`, the target is not read.
+kernel void mix_bytes(global uchar* target, uint offset, global const uchar* source, uint source_offset, uint size,
+                      uint key, uint overwrite) {
+  const uint end = share(get_global_id(0) + 1, size);
+  for (uint i = share(get_global_id(0), size); i < end; ++i) {
+    const uint old = overwrite ? i : target[offset + i] * 5;
+    target[offset + i] = old + (source ? source[source_offset + i] : 0) + key;
+  }
+}
+
+// A link is a pointer and its complement.
+void write_link(global uchar* link, global uchar* target) {
+  *(global uchar* global*)link = target;
+  ((global uintptr_t*)link)[1] = ~(uintptr_t)target;
+}
+
+kernel void tie_link(global uchar* link, global uchar* target) {
+  if (get_global_id(0) == 0) write_link(link, target);
+}
+
+// Follows `hops` links, and changes `size` bytes there; with no size, it points the first link there instead. It stops
+// at a damaged link, so that a fault shows as wrong data and not as a crash.
+kernel void chase_links(global uchar* head, uint hops, uint size, uint key) {
+  if (size == 0 && get_global_id(0) != 0) return;
+  global uchar* at = head;
+  for (uint hop = 0; hop < hops; ++hop) {
+    global uchar* next = *(global uchar* global*)at;
+    if (((global uintptr_t*)at)[1] != ~(uintptr_t)next) return;
+    at = next;
+  }
+  if (size == 0) write_link(head, at);
+  const uint end = share(get_global_id(0) + 1, size);
+  for (uint i = share(get_global_id(0), size); i < end; ++i) at[i] = at[i] * 5 + key;
+}

@@ -1,0 +1,156 @@
+#include "suites/explore/bindings.hpp"
+
+#include <cstring>
+#include <unordered_map>
+
+#include "harness/explore/reference.hpp"
+#include "harness/results/text.hpp"
+
+namespace svmcheck::explore {
+namespace {
+
+template <class Result, class... Parameters>
+Binding bind_opencl(const char* name, const cl::Function<Result(CL_API_CALL*)(Parameters...)>& function) {
+  return [name, &function](std::span<const Number> given) -> Number {
+    // A program leaves out errcode_ret.
+    cl_int code = CL_SUCCESS;
+    std::array<Number, sizeof...(Parameters)> values{};
+    values.back() = to_number(&code);
+    std::copy_n(given.begin(), std::min(given.size(), values.size()), values.begin());
+    const auto call = [&]<std::size_t... places>(std::index_sequence<places...>) {
+      return function.raw(from_number<Parameters>(values[places])...);
+    };
+    const std::index_sequence_for<Parameters...> all;
+    if constexpr (std::is_pointer_v<Result>) {
+      const Result made = call(all);
+      return to_number(check(cl::Made<Result>{{name, code}, made}));
+    } else if constexpr (std::is_void_v<Result>) {
+      return call(all), 0;
+    } else {
+      return check(cl::Outcome{name, call(all)}), 0;
+    }
+  };
+}
+
+void map_and_unmap(cl_command_queue queue, cl_mem buffer, cl_map_flags flags, std::size_t offset, std::size_t size) {
+  void* mapped = check(cl::api::clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, offset, size, 0, nullptr, nullptr));
+  check(cl::api::clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr));
+}
+
+void svm_map_and_unmap(cl_command_queue queue, void* pointer, cl_map_flags flags, std::size_t size) {
+  check(cl::api::clEnqueueSVMMap(queue, CL_TRUE, flags, pointer, size, 0, nullptr, nullptr));
+  check(cl::api::clEnqueueSVMUnmap(queue, pointer, 0, nullptr, nullptr));
+}
+
+}  // namespace
+
+const Binding& function_named(const std::string& name) {
+#define SVMCHECK_OPENCL(name) \
+  { #name, bind_opencl(#name, cl::api::name) }
+#define SVMCHECK_HOST(name) \
+  { #name, bind_call(&name) }
+  static const std::unordered_map<std::string, Binding> functions{
+      SVMCHECK_OPENCL(clCloneKernel),
+      SVMCHECK_OPENCL(clCreateBuffer),
+      SVMCHECK_OPENCL(clCreateBufferWithProperties),
+      SVMCHECK_OPENCL(clCreateCommandQueue),
+      SVMCHECK_OPENCL(clCreateSubBuffer),
+      SVMCHECK_OPENCL(clDeviceMemAllocINTEL),
+      SVMCHECK_OPENCL(clEnqueueBarrierWithWaitList),
+      SVMCHECK_OPENCL(clEnqueueCopyBuffer),
+      SVMCHECK_OPENCL(clEnqueueCopyBufferRect),
+      SVMCHECK_OPENCL(clEnqueueFillBuffer),
+      SVMCHECK_OPENCL(clEnqueueMapBuffer),
+      SVMCHECK_OPENCL(clEnqueueMarkerWithWaitList),
+      SVMCHECK_OPENCL(clEnqueueMemFillINTEL),
+      SVMCHECK_OPENCL(clEnqueueMemcpyINTEL),
+      SVMCHECK_OPENCL(clEnqueueMigrateMemINTEL),
+      SVMCHECK_OPENCL(clEnqueueMigrateMemObjects),
+      SVMCHECK_OPENCL(clEnqueueNDRangeKernel),
+      SVMCHECK_OPENCL(clEnqueueReadBuffer),
+      SVMCHECK_OPENCL(clEnqueueReadBufferRect),
+      SVMCHECK_OPENCL(clEnqueueSVMFree),
+      SVMCHECK_OPENCL(clEnqueueSVMMap),
+      SVMCHECK_OPENCL(clEnqueueSVMMemFill),
+      SVMCHECK_OPENCL(clEnqueueSVMMemcpy),
+      SVMCHECK_OPENCL(clEnqueueSVMMigrateMem),
+      SVMCHECK_OPENCL(clEnqueueSVMUnmap),
+      SVMCHECK_OPENCL(clEnqueueUnmapMemObject),
+      SVMCHECK_OPENCL(clEnqueueWriteBuffer),
+      SVMCHECK_OPENCL(clEnqueueWriteBufferRect),
+      SVMCHECK_OPENCL(clFinish),
+      SVMCHECK_OPENCL(clGetMemObjectInfo),
+      SVMCHECK_OPENCL(clHostMemAllocINTEL),
+      SVMCHECK_OPENCL(clMemBlockingFreeINTEL),
+      SVMCHECK_OPENCL(clReleaseCommandQueue),
+      SVMCHECK_OPENCL(clReleaseEvent),
+      SVMCHECK_OPENCL(clReleaseKernel),
+      SVMCHECK_OPENCL(clReleaseMemObject),
+      SVMCHECK_OPENCL(clSVMAlloc),
+      SVMCHECK_OPENCL(clSVMFree),
+      SVMCHECK_OPENCL(clSetKernelArg),
+      SVMCHECK_OPENCL(clSetKernelArgDevicePointerEXT),
+      SVMCHECK_OPENCL(clSetKernelArgMemPointerINTEL),
+      SVMCHECK_OPENCL(clSetKernelArgSVMPointer),
+      SVMCHECK_OPENCL(clSetKernelExecInfo),
+      SVMCHECK_OPENCL(clSharedMemAllocINTEL),
+      SVMCHECK_OPENCL(clWaitForEvents),
+      SVMCHECK_HOST(map_and_unmap),
+      SVMCHECK_HOST(svm_map_and_unmap),
+      SVMCHECK_HOST(model_fill),
+      SVMCHECK_HOST(model_mix),
+      SVMCHECK_HOST(model_rect),
+      SVMCHECK_HOST(model_update),
+      SVMCHECK_HOST(store_link),
+      SVMCHECK_HOST(write_pattern),
+      SVMCHECK_HOST(write_poison),
+      {"memcpy",
+       bind_call([](void* target, const void* source, std::size_t size) { std::memcpy(target, source, size); })},
+  };
+#undef SVMCHECK_OPENCL
+#undef SVMCHECK_HOST
+  return functions.at(name);
+}
+
+Number constant_named(const std::string& names) {
+#define SVMCHECK_CONSTANT(name) \
+  { #name, name }
+  static const std::unordered_map<std::string, Number> constants{
+      {"NULL", 0},
+      SVMCHECK_CONSTANT(CL_BUFFER_CREATE_TYPE_REGION),
+      SVMCHECK_CONSTANT(CL_COMPLETE),
+      SVMCHECK_CONSTANT(CL_FALSE),
+      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT),
+      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL),
+      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL),
+      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL),
+      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM),
+      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_SVM_PTRS),
+      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL),
+      SVMCHECK_CONSTANT(CL_MAP_READ),
+      SVMCHECK_CONSTANT(CL_MAP_WRITE),
+      SVMCHECK_CONSTANT(CL_MAP_WRITE_INVALIDATE_REGION),
+      SVMCHECK_CONSTANT(CL_MEM_ALLOC_HOST_PTR),
+      SVMCHECK_CONSTANT(CL_MEM_COPY_HOST_PTR),
+      SVMCHECK_CONSTANT(CL_MEM_DEVICE_ADDRESS_EXT),
+      SVMCHECK_CONSTANT(CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT),
+      SVMCHECK_CONSTANT(CL_MEM_HOST_NO_ACCESS),
+      SVMCHECK_CONSTANT(CL_MEM_HOST_READ_ONLY),
+      SVMCHECK_CONSTANT(CL_MEM_HOST_WRITE_ONLY),
+      SVMCHECK_CONSTANT(CL_MEM_READ_ONLY),
+      SVMCHECK_CONSTANT(CL_MEM_READ_WRITE),
+      SVMCHECK_CONSTANT(CL_MEM_SVM_ATOMICS),
+      SVMCHECK_CONSTANT(CL_MEM_SVM_FINE_GRAIN_BUFFER),
+      SVMCHECK_CONSTANT(CL_MEM_USE_HOST_PTR),
+      SVMCHECK_CONSTANT(CL_MEM_WRITE_ONLY),
+      SVMCHECK_CONSTANT(CL_MIGRATE_MEM_OBJECT_HOST),
+      SVMCHECK_CONSTANT(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+      SVMCHECK_CONSTANT(CL_TRUE),
+  };
+#undef SVMCHECK_CONSTANT
+  Number value = 0;
+  for (const std::string& name : words_of(names, " |")) value |= constants.at(name);
+  return value;
+}
+
+}  // namespace svmcheck::explore

@@ -1,0 +1,302 @@
+#include "suites/explore/executor.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <future>
+#include <unordered_map>
+
+#include "harness/explore/program.hpp"
+#include "harness/explore/reference.hpp"
+#include "harness/testing/gate.hpp"
+#include "kernels/sources.hpp"
+#include "suites/explore/bindings.hpp"
+
+namespace svmcheck::explore {
+namespace {
+
+// Of the process, since a driver may call back at any time.
+std::atomic<bool> callback_got_other_pointers = false;
+// Some drivers run the queue in clFlush, and so return only once the gate is open.
+bool flush_blocks = false;
+
+void CL_CALLBACK take_over(cl_command_queue /*queue*/, cl_uint count, void** pointers, void* offer) {
+  const std::unique_ptr<std::vector<void*>> expected(static_cast<std::vector<void*>*>(offer));
+  if (!std::equal(pointers, pointers + count, expected->begin(), expected->end())) callback_got_other_pointers = true;
+}
+
+std::size_t size_of_type(const std::string& type) {
+  return type == "cl_uint" || type == "cl_bool" ? 4 : type == "cl_ulong" ? 8 : sizeof(void*);
+}
+
+// One run of a program.
+class Executor {
+ public:
+  Executor(Case& test, const Program& program) : test_(test), program_(program) {
+    variables_["context"] = to_number(test.context().get());
+    variables_["device"] = to_number(test.context().device());
+    bind_memory_helpers();
+    bind_gate_helpers();
+  }
+
+  // After wrong data the program goes on, since its own end is the safest way to release what it made.
+  void run() {
+    try {
+      for (const Block& block : program_.blocks) {
+        block_ = &block;
+        if (block.on_other_thread)
+          std::async(std::launch::async, [&] { run(block); }).get();
+        else
+          run(block);
+      }
+    } catch (const cl::Refused& refused) {
+      const std::string message = fmt::format("In {}, {}", place(), refused.what());
+      clear_up();
+      if (!std::exchange(failed_, true)) report({FaultClass::error_code, refused.call(), message, std::nullopt, true});
+    } catch (const cl::Unsupported&) {
+      clear_up();
+      throw;
+    }
+    if (callback_got_other_pointers.exchange(false))
+      expect(false, FaultClass::data, "clEnqueueSVMFree", "its callback got other pointers than the call was given");
+    if (failed_) throw CaseOver();
+    need(!raced_, "the gate had to open early, because clFlush waited for it");
+  }
+
+ private:
+  void run(const Block& block) {
+    for (const Call& call : block.calls) {
+      call_ = &call;
+      for (Number i = 0; i < call.times; ++i) perform(call);
+    }
+  }
+
+  void perform(const Call& call) {
+    std::vector<Number> values;
+    values.reserve(call.arguments.size());
+    for (const Argument& argument : call.arguments) values.push_back(value_of(argument));
+    const auto helper = helpers_.find(call.function);
+    const Number result = (helper != helpers_.end() ? helper->second : function_named(call.function))(values);
+    if (!call.result.empty()) variables_[call.result] = result;
+    for (; spoiled_ < lent_.size(); ++spoiled_) std::fill(lent_[spoiled_].begin(), lent_[spoiled_].end(), 0);
+  }
+
+  Number value_of(const Argument& argument) {
+    using enum Argument::Form;
+    switch (argument.form) {
+      case number:
+        return argument.number;
+      case constants:
+        return argument.text == "take_over" ? to_number(&take_over) : constant_named(argument.text);
+      case text:
+        return to_number(argument.text.c_str());
+      case size_of:
+        return argument.number * size_of_type(argument.text);
+      case variable:
+        return variables_[argument.text] + argument.number;
+      case address:
+        return to_number(&variables_[argument.text]);
+      case list:
+        return lend_list(argument);
+      case pattern: {
+        std::vector<Byte>& bytes = lent_.emplace_back(argument.items[0].number);
+        write_pattern(bytes.data(), bytes.size(), argument.items[1].number);
+        return to_number(bytes.data());
+      }
+    }
+    return 0;
+  }
+
+  Number lend_list(const Argument& list) {
+    const std::size_t width = size_of_type(list.text);
+    std::vector<Byte> bytes(width * (list.items.size() + list.number));
+    for (std::size_t i = 0; i * width < bytes.size(); ++i) {
+      const Number wide = value_of(list.items[i - std::min<std::size_t>(i, list.number)]);
+      const auto narrow = static_cast<cl_uint>(wide);
+      std::memcpy(&bytes[i * width], width == 4 ? static_cast<const void*>(&narrow) : &wide, width);
+    }
+    return to_number(lent_.emplace_back(std::move(bytes)).data());
+  }
+
+  void bind_memory_helpers() {
+    helpers_["plain_memory"] =
+        bind_call([this](std::size_t size) { return blocks_.emplace_back(size, Placement{64}).data(); });
+    helpers_["host_memory"] = bind_call([this](std::size_t size, std::size_t alignment, std::size_t skew) {
+      return blocks_.emplace_back(size, Placement{alignment, skew}).data();
+    });
+    helpers_["make_kernel"] = bind_call([this](const char* name) {
+      const bool atomics = std::string_view(name) == "update_words";
+      return test_.context()
+          .make_kernel(kernels::source(atomics ? "explore_atomics.cl" : "explore.cl"), name)
+          .give_up();
+    });
+    helpers_["group_size"] = bind_call([this](cl_kernel kernel) { return test_.context().group_size(kernel); });
+    helpers_["expect_offer"] =
+        bind_call([](std::size_t count, void** pointers) { return new std::vector(pointers, pointers + count); });
+    helpers_["expect_bytes"] = bind_call([this](const Byte* got, const Byte* expected, std::size_t size) {
+      compare({got, size}, {expected, size});
+    });
+    helpers_["expect_aligned"] = bind_call([this](std::uintptr_t address, std::size_t alignment) {
+      expect(address % alignment == 0, FaultClass::data, block_->call,
+             fmt::format("the allocation is not aligned to {} bytes", alignment));
+    });
+    helpers_["expect_pointer"] = bind_call([this](const Byte* got, const Byte* expected) {
+      expect(got == expected, FaultClass::data, block_->call,
+             "the map did not return the host pointer plus the offset");
+    });
+    helpers_["expect_no_stray_writes"] = bind_call([this] {
+      for (const HostBlock& block : blocks_) {
+        const std::string damage = block.damage();
+        expect(damage.empty(), FaultClass::data, "", damage);
+      }
+    });
+  }
+
+  void bind_gate_helpers() {
+    helpers_["clCreateUserEvent"] = bind_call([this](cl_context /*context*/) {
+      gate_ = &test_.gate();
+      timed_ = false;
+      return *gate_->event();
+    });
+    helpers_["clFlush"] = bind_call([this](cl_command_queue queue) {
+      if (gate_ != nullptr && !std::exchange(timed_, true))
+        gate_->open_within(std::chrono::milliseconds(flush_blocks ? 2 : 3000));
+      const bool shut = gate_ != nullptr && !gate_->opened();
+      check(cl::api::clFlush(queue));
+      if (shut) flush_blocks = gate_->opened();
+    });
+    helpers_["give_time"] = bind_call([] { std::this_thread::sleep_for(std::chrono::microseconds(700)); });
+    helpers_["expect_waiting"] = bind_call([this](cl_event event) {
+      const auto state = cl::query<cl_int>(cl::api::clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+      if (state != CL_COMPLETE || gate_->opened()) return;
+      const auto early = std::find_if(program_.blocks.begin(), program_.blocks.end(), [&](const Block& block) {
+        return call_->arguments[0].text == fmt::format("event{}", block.step);
+      });
+      expect(false, FaultClass::ordering, early->call,
+             fmt::format("the command of step {} ({}) was complete before the user event that it depends on",
+                         early->step, early->call));
+    });
+    helpers_["clSetUserEventStatus"] = bind_call([this](cl_event /*event*/, cl_int /*status*/) {
+      note_race();
+      std::exchange(gate_, nullptr)->open();
+    });
+    helpers_["release_gate"] = bind_call([](cl_event /*the case owns it*/) {});
+  }
+
+  void note_race() { raced_ = raced_ || (program_.host_works_behind_gate && gate_ != nullptr && gate_->opened()); }
+
+  std::string place() const { return block_->step != 0 ? fmt::format("step {}", block_->step) : "the clearing up"; }
+
+  // Only the first fault is reported: the others may follow from it.
+  void expect(bool holds, FaultClass fault_class, const std::string& call, const std::string& otherwise) {
+    if (!holds && !std::exchange(failed_, true))
+      report({fault_class, call, fmt::format("In {}, {}.", place(), otherwise)});
+  }
+
+  void compare(std::span<const Byte> got, std::span<const Byte> expected) {
+    if (failed_ || std::memcmp(got.data(), expected.data(), got.size()) == 0) return;
+    note_race();
+    if (raced_) return;
+    const Extent& where = call_->compared;
+    const Number wrong =
+        where.begin + (std::mismatch(got.begin(), got.end() - 1, expected.begin()).first - got.begin());
+    // The host's own stores have no call.
+    std::string writer = block_->call;
+    for (const Write& write : std::span(program_.writes).first(call_->writes)) {
+      if (!write.call.empty() && write.extent.overlaps({where.root, wrong, wrong + 1})) writer = write.call;
+    }
+    if (writer.empty()) writer = "the host's writes";
+    const std::string how = fmt::format("step {} ({}) saw in the memory of step {}", block_->step,
+                                        block_->call.empty() ? "the host" : block_->call, where.root);
+    failed_ = true;
+    try {
+      expect_bytes(got, expected, {writer.c_str(), how, where.begin});
+    } catch (const CaseOver&) {
+      return;
+    }
+    expect_true(false, FaultClass::data, writer.c_str(),
+                fmt::format("In {}, the data became right only while they were compared.", place()));
+  }
+
+  // Of the calls from the one that was refused on, makes those that wait and release, where the object exists.
+  void clear_up() {
+    if (gate_ != nullptr) std::exchange(gate_, nullptr)->open();
+    for (const Block* block = block_; block != program_.blocks.data() + program_.blocks.size(); ++block) {
+      for (const Call& call : block->calls) {
+        if (block == block_ && &call <= call_) continue;
+        if (call.function == "clFinish" && block->step == 0) attempt(call);
+        if (call.function.starts_with("clRelease") || call.function == "clSVMFree" ||
+            call.function == "clMemBlockingFreeINTEL")
+          releases_.push_back(&call);
+      }
+    }
+    for (const Call* call : releases_) attempt(*call);
+  }
+
+  void attempt(const Call& call) {
+    try {
+      if (value_of(call.arguments.back()) != 0) perform(call);
+    } catch (const cl::Refused&) {
+      // The first refusal is the one to report.
+    }
+  }
+
+  Case& test_;
+  const Program& program_;
+  const Block* block_ = nullptr;
+  const Call* call_ = nullptr;
+  std::unordered_map<std::string, Binding> helpers_;
+  std::unordered_map<std::string, Number> variables_;
+  std::vector<HostBlock> blocks_;
+  std::vector<std::vector<Byte>> lent_;
+  std::size_t spoiled_ = 0;
+  std::vector<const Call*> releases_;
+  Gate* gate_ = nullptr;
+  bool timed_ = false;
+  bool raced_ = false;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+Features features_of(const cl::Capabilities& device) {
+  // Sequences count on the alignment of the full profile.
+  const auto has_svm = [&](cl_device_svm_capabilities wanted) {
+    return device.largest_type == 128 && device.has_svm(wanted);
+  };
+  const auto has_usm = [&](cl_bitfield claims) {
+    return device.largest_type == 128 && (claims & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
+  };
+  return {.svm_coarse = has_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER),
+          .svm_fine = has_svm(CL_DEVICE_SVM_FINE_GRAIN_BUFFER),
+          .svm_atomics = has_svm(CL_DEVICE_SVM_ATOMICS),
+          .svm_system = has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM),
+          .usm_host = has_usm(device.usm_host),
+          .usm_device = has_usm(device.usm_device),
+          .usm_shared = has_usm(device.usm_shared),
+          .device_address = device.has("cl_ext_buffer_device_address"),
+          .opencl_1_2 = device.version >= 120,
+          .opencl_2_1 = device.version >= 210,
+          .out_of_order = device.out_of_order_queues,
+          .wide_pointers = sizeof(void*) == 8 && device.address_bits == 64,
+          .device_atomics = device.has_feature("__opencl_c_atomic_scope_device"),
+          .base_alignment = device.base_alignment,
+          .max_allocation = device.max_allocation};
+}
+
+void execute(Case& test, const Sequence& sequence, const std::string& advice) {
+  const std::string objection = objection_to(sequence, features_of(test.device()));
+  need(objection.empty(), "this device cannot run " + objection);
+  const Program program = program_of(sequence);
+  try {
+    for (Number round = 0; round < sequence.rounds; ++round) Executor(test, program).run();
+  } catch (const CaseOver&) {
+    for (Finding& finding : take_findings()) {
+      finding.message += advice;
+      report(finding);
+    }
+    throw;
+  }
+}
+
+}  // namespace svmcheck::explore
