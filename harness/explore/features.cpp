@@ -56,6 +56,7 @@ Features features_of(const Device& device) {
           .device_address = claims("device_address"),
           .opencl_1_2 = version >= parse_version("1.2"),
           .opencl_2_1 = version >= parse_version("2.1"),
+          .blocking_writes_complete = version >= parse_version("3.0"),
           .out_of_order = claims("out_of_order_queues"),
           .wide_pointers = sizeof(void*) == 8 && capability<Number>(device, "address_bits") == 64,
           .device_atomics = lists("opencl_c_versions", "3.0")

@@ -26,8 +26,9 @@ class Generator {
         {256, 256, 4 * kib, 4 * kib, 4 * kib, 8 * kib, 8 * kib, 16 * kib, 64 * kib, 64 * kib, 128 * kib, 256 * kib});
     if (dice_.percent(7)) scale_ = dice_.one_of({mib, mib, mib, 2 * mib});
     // The few that cost a hundred times more come at fixed places, so that every short search has its share.
-    if (index % 100 == 50) scale_ = dice_.one_of({4 * mib, 8 * mib, 16 * mib});
-    if (index % 100 == 99) scale_ = 32 * mib;
+    const Number period = index < 600 ? 100 : 400;
+    if (index % period == 50) scale_ = dice_.one_of({4 * mib, 4 * mib, 8 * mib, 16 * mib});
+    if (index % period == 99) scale_ = 32 * mib;
     scale_ = std::min(scale_, features.max_allocation / 4);
     queues_ = dice_.one_of<Number>({1, 1, 2, 2, 3, 3});
     if (!features.out_of_order) queues_ = std::min(queues_, out_of_order_queue);
@@ -96,7 +97,7 @@ class Generator {
     const Id second = allocate(kinds_.back());
     if (first == 0 || second == 0) return wander();
     for (const Move move : {&Generator::fill, &Generator::map, &Generator::mix}) {
-      if (dice_.percent(33)) (this->*move)();
+      if (dice_.percent(30)) (this->*move)();
       while (!model_.mappings().empty() && unmap_one()) continue;
     }
     copy_between(first, second);

@@ -13,6 +13,9 @@ constexpr Number largest_type = 128;
 // The expected bytes take as much again, and a worker keeps under 256 MiB.
 constexpr Number most_allocated = Number{72} << 20;
 
+// Stands for the USM that is yet to be allocated: a kernel with indirect access counts as using that too.
+constexpr Extent all_usm{};
+
 void require(bool holds, const char* otherwise) {
   if (!holds) throw Illegal(otherwise);
 }
@@ -182,7 +185,8 @@ void Model::enqueue(const Step& step, std::vector<Access> accesses, bool blockin
     if (access.writes && !keeps_contents) forget_links(access.extent);
   }
   timeline_.add(std::move(command), step.gated != 0);
-  if (blocking) timeline_.complete(step.id);
+  const bool writes_buffer = (step.op == Op::copy || step.op == Op::rect) && is_buffer(object(step.memory).kind);
+  if (blocking && (!writes_buffer || features_.blocking_writes_complete)) timeline_.complete(step.id);
 }
 
 void Model::forget_links(const Extent& extent) {
@@ -206,6 +210,7 @@ void Model::allocate(const Step& step) {
           "this kind cannot have that alignment");
   const Number asked = step.align != 0 ? step.align : largest_type;
   require(step.skew == 0 || (own_memory && step.skew < asked), "this kind or alignment cannot have that skew");
+  if (is_usm(kind)) on_host({all_usm, true});
   const Extent whole{step.id, 0, step.size};
   if (!is_direct(kind) && !takes_host_ptr(kind)) enqueue(step, {{whole, true}}, true);
   const Number alignment = step.skew != 0 ? Number{1} << std::countr_zero(step.skew) : asked;
@@ -303,9 +308,14 @@ void Model::copy(const Step& step) {
   const Access written = use(target, to.start, to.length, true);
   const Access read = use(source, from.start, from.length, false);
   require_apart(target, written, source, read);
-  require(flat || target.extent.root != source.extent.root ||
-              (to.row_pitch == from.row_pitch && to.slice_pitch == from.slice_pitch),
-          "rectangles of one buffer need the same pitches");
+  if (!flat && target.extent.root == source.extent.root) {
+    require(to.row_pitch == from.row_pitch && to.slice_pitch == from.slice_pitch,
+            "rectangles of one buffer need the same pitches");
+    // The specification's test for overlap has changed, and its versions agree only on these.
+    require(target.id == source.id && std::max(step.offset, step.source_offset) + step.size <= to.row_pitch &&
+                (std::max(step.y, step.source_y) + step.rows) * to.row_pitch <= to.slice_pitch,
+            "rectangles of one buffer must not wrap around a row or a slice");
+  }
   enqueue(step, {written, read}, step.blocking != 0);
 }
 
@@ -488,17 +498,18 @@ void Model::chase(const Step& step) {
       accesses.push_back(written);
     }
   }
+  Chaser chaser = chasers_.at(step.kernel).value_or(Chaser{});
+  if (!chaser.allowed.empty()) accesses.push_back({all_usm});
   // The driver may fetch all that is declared, whether the kernel goes there or not.
   for (const auto& [id, memory] : objects_) {
     if (!has_address(memory.kind) || memory.kind == Storage::svm_system || !reaches(step.kernel, id)) continue;
-    const std::vector<Id> set = chasers_.at(step.kernel).value_or(Chaser{}).sets.at(set_of(memory.kind));
+    const std::vector<Id>& set = chaser.sets.at(set_of(memory.kind));
     if (!memory.live && std::find(set.begin(), set.end(), id) == set.end()) continue;
     accesses.push_back(use_in_kernel(object(id), 0, 1, false, false));
     accesses.back().extent.end = 0;
   }
   enqueue(step, accesses, false);
   if (relinks) links_[places.front()] = places.back();
-  Chaser chaser = chasers_.at(step.kernel).value_or(Chaser{});
   chaser.argument = step.memory;
   chasers_.at(step.kernel) = chaser;
 }

@@ -275,16 +275,31 @@ class Lowering {
     }
     if (is_direct(kind) || takes_host_ptr(kind)) call("memcpy", {variable(memory), contents, size});
     if (is_buffer(kind)) create_buffer(step);
-    if (timeline().has(step.id)) transfer(step, end(step.id, 0), staged(step, contents, step.size), step.size, true);
+    if (timeline().has(step.id)) {
+      call("memcpy", {stage(step, step.size), contents, size});
+      upload(step, end(step.id, 0), step.size);
+    }
     program_.writes.push_back({object(step.id).extent, block().call});
   }
 
   // The driver never gets the expected bytes themselves.
-  End staged(const Step& step, const Argument& contents, Number size) {
-    const std::string staging = named("staging", step.id);
-    host_memory(staging, size, {});
-    call("memcpy", {variable(staging), contents, number(size)});
-    return {Storage::host, staging, 0};
+  Argument stage(const Step& step, Number size) {
+    host_memory(named("staging", step.id), size, {});
+    return variable(named("staging", step.id));
+  }
+
+  // Before OpenCL 3.0, a blocking write need not be complete when it returns.
+  void upload(const Step& step, const End& to, Number size) {
+    const End staging{Storage::host, named("staging", step.id), 0};
+    transfer(step, to, staging, size, true);
+    call("write_pattern", {staging.pointer(), number(std::min<Number>(size, 4096)), number(0)});
+    call("clFinish", {queue(step.queue)});
+    recycle(staging.name, size);
+  }
+
+  // A worker's memory is limited. A reproducer leaves this call out.
+  void recycle(const std::string& block_name, Number size) {
+    if (size >= 1 << 20) call("recycle", {variable(block_name)});
   }
 
   void create_buffer(const Step& step) {
@@ -467,6 +482,7 @@ class Lowering {
     call("write_poison", {variable(seen), expected(where), number(step.size)});
     transfer(step, {Storage::host, seen, 0}, end(step.memory, step.offset), step.size, true);
     compare(variable(seen), where);
+    recycle(seen, step.size);
   }
 
   void set_pointer(const Argument& kernel, Number index, Id id, Number offset) {
@@ -546,10 +562,8 @@ class Lowering {
       set_pointer(tier, 1, step.source, step.source_offset);
       launch(step, tier);
     } else if (timeline().has(step.id)) {
-      const std::string staging = named("staging", step.id);
-      host_memory(staging, link_size, {});
-      call("store_link", {variable(staging), target});
-      transfer(step, end(step.memory, step.offset), {Storage::host, staging, 0}, link_size, true);
+      call("store_link", {stage(step, link_size), target});
+      upload(step, end(step.memory, step.offset), link_size);
     } else {
       call("store_link", {address(step.memory, step.offset), target});
     }

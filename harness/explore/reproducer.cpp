@@ -101,6 +101,7 @@ std::string expression(const Argument& argument) {
 }
 
 std::string statement(const Call& call) {
+  if (call.function == "recycle") return "";
   std::vector<std::string> arguments;
   arguments.reserve(call.arguments.size() + 1);
   for (const Argument& argument : call.arguments) arguments.push_back(expression(argument));

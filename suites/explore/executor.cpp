@@ -145,11 +145,20 @@ class Executor {
              "the map did not return the host pointer plus the offset");
     });
     helpers_["expect_no_stray_writes"] = bind_call([this] {
-      for (const HostBlock& block : blocks_) {
-        const std::string damage = block.damage();
-        expect(damage.empty(), FaultClass::data, "", damage);
-      }
+      for (const HostBlock& block : blocks_) expect_intact(block);
     });
+    helpers_["recycle"] = bind_call([this](const Byte* bytes) {
+      const auto block =
+          std::find_if(blocks_.begin(), blocks_.end(), [&](const HostBlock& each) { return each.data() == bytes; });
+      expect_intact(*block);
+      // A driver that has gone wrong may still be using it.
+      if (!failed_) blocks_.erase(block);
+    });
+  }
+
+  void expect_intact(const HostBlock& block) {
+    const std::string damage = block.damage();
+    expect(damage.empty(), FaultClass::data, "", damage);
   }
 
   void bind_gate_helpers() {
@@ -267,6 +276,8 @@ Features features_of(const cl::Capabilities& device) {
   const auto has_usm = [&](cl_bitfield claims) {
     return device.largest_type == 128 && (claims & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
   };
+  // The drafts of this extension had other calls.
+  const auto addresses = device.extensions.find("cl_ext_buffer_device_address");
   return {.svm_coarse = has_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER),
           .svm_fine = has_svm(CL_DEVICE_SVM_FINE_GRAIN_BUFFER),
           .svm_atomics = has_svm(CL_DEVICE_SVM_ATOMICS),
@@ -274,9 +285,10 @@ Features features_of(const cl::Capabilities& device) {
           .usm_host = has_usm(device.usm_host),
           .usm_device = has_usm(device.usm_device),
           .usm_shared = has_usm(device.usm_shared),
-          .device_address = device.has("cl_ext_buffer_device_address"),
+          .device_address = addresses != device.extensions.end() && addresses->second >= CL_MAKE_VERSION(1, 0, 0),
           .opencl_1_2 = device.version >= 120,
           .opencl_2_1 = device.version >= 210,
+          .blocking_writes_complete = device.version >= 300,
           .out_of_order = device.out_of_order_queues,
           .wide_pointers = sizeof(void*) == 8 && device.address_bits == 64,
           .device_atomics = device.has_feature("__opencl_c_atomic_scope_device"),

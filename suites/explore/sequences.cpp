@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "harness/explore/generator.hpp"
+#include "harness/explore/model.hpp"
 #include "harness/explore/search.hpp"
 #include "suites/explore/executor.hpp"
 #include "suites/sections.hpp"
@@ -25,15 +26,17 @@ Parameters<Number> fixed_seeds() {
 
 // They are the first of `svmcheck explore --seed N`, whatever the run's own seed, so that a baseline can hold them.
 SCENARIO(explore, fixed, legal_sequence, once().with(fixed_seeds())) {
+  const Features features = features_of(device());
+  // Atomics need a second program, whose build would take longer than all the rest. A write that is late is a race,
+  // which would come and go in a baseline.
+  Features modest = features;
+  modest.device_atomics = modest.blocking_writes_complete = false;
   for (Number index = 0; index < 12; ++index) {
-    const Sequence sequence = generate(features_of(device()), parameter(), index);
-    const auto is_atomic = [](const Step& step) { return step.op == Op::atomic; };
-    // A second program to build would take longer than all the rest.
-    if (std::none_of(sequence.steps.begin(), sequence.steps.end(), is_atomic)) {
-      execute(
-          *this, sequence,
-          fmt::format("\nTo shrink it to a C file: svmcheck explore --seed {} --sequences {}", parameter(), index + 1));
-    }
+    const Sequence sequence = generate(features, parameter(), index);
+    if (!objection_to(sequence, modest).empty()) continue;
+    execute(
+        *this, sequence,
+        fmt::format("\nTo shrink it to a C file: svmcheck explore --seed {} --sequences {}", parameter(), index + 1));
   }
 }
 

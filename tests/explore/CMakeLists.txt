@@ -1,0 +1,11 @@
+add_executable(explore_tests generator_test.cpp model_test.cpp search_test.cpp sequence_test.cpp)
+target_link_libraries(explore_tests PRIVATE svmcheck_explore GTest::gtest_main)
+add_test(NAME explore_tests COMMAND explore_tests)
+set_tests_properties(explore_tests PROPERTIES LABELS unit)
+
+foreach(check legal reproducers every_step bad_input interrupt)
+  add_test(NAME explore_${check}
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_explore.sh" ${check} $<TARGET_FILE:svmcheck>
+                   $<TARGET_FILE:faulty_layer> $<TARGET_FILE:strict_layer>)
+  set_tests_properties(explore_${check} PROPERTIES LABELS explore SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()

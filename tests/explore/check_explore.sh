@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# check_explore.sh CHECK SVMCHECK FAULTY_LAYER STRICT_LAYER: one test of `svmcheck explore` on a driver.
+set -euo pipefail
+
+check=$1 svmcheck=$2 faulty=$3 strict=$4
+here=$(dirname "$(realpath "$0")")
+[[ -n ${SVMCHECK_TEST_ICD:-} ]] || exit 77
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export OCL_ICD_VENDORS=$SVMCHECK_TEST_ICD/
+
+fail() {
+  echo "FAILED: $*"
+  cat log
+  exit 1
+}
+
+exits() {
+  local wanted=$1 code=0
+  shift
+  "$@" >log 2>&1 || code=$?
+  ((code == wanted)) || fail "$* exited with $code, not $wanted"
+}
+
+says() { grep -q -- "$1" log || fail "the output lacks '$1'"; }
+explore() { "$svmcheck" explore --icd "$SVMCHECK_TEST_ICD" "$@"; }
+with_bug() { OPENCL_LAYERS=$faulty FAULTY_BUG=$1 "${@:2}"; }
+compile() { exits 0 cc -Wall -Wextra -Werror "$1" -o repro -lOpenCL; }
+
+legal() {
+  OPENCL_LAYERS=$strict exits 0 explore --sequences 150
+  says '150 of 150 sequences passed'
+  OPENCL_LAYERS=$strict STRICT_DEVICE=1.2 exits 0 explore --sequences 40
+  OPENCL_LAYERS=$strict STRICT_DEVICE=coarse exits 0 "$svmcheck" run --icd "$SVMCHECK_TEST_ICD" --filter 'explore.*'
+}
+
+reproducers() {
+  local bug
+  for bug in fill_pattern_capped_at_64 svm_unmap_after_invalidate_not_published exec_info_lost_on_set_arg \
+    map_ignores_wait_list; do
+    exits 1 with_bug $bug explore --fail-fast --sequences 500 --out $bug
+    (($(grep -c '^[0-9]' $bug/finding-1/sequence.txt) <= 10)) || fail "$bug is not shrunk"
+    compile $bug/finding-1/repro.c
+    exits 1 with_bug $bug ./repro
+    exits 0 ./repro
+  done
+  exits 1 with_bug $bug explore --replay $bug/finding-1/sequence.txt
+  exits 0 explore --replay $bug/finding-1
+}
+
+# The C writer on every kind of step. Any fault will do to have the file written.
+every_step() {
+  exits 0 explore --replay "$here/every_step.txt"
+  exits 1 with_bug fill_pattern_capped_at_64 explore --replay "$here/every_step.txt"
+  compile svmcheck-results/finding-1/repro.c
+  exits 0 ./repro
+}
+
+bad_input() {
+  exits 2 explore --seconds 1 --sequences 1
+  exits 2 explore --sequences 0
+  exits 2 explore --replay absent.txt
+  head -n 5 "$here/every_step.txt" >cut.txt
+  exits 2 explore --replay cut.txt
+  says 'cut short'
+  printf 'svmcheck-sequence 1\n1 alloc kind=svm_coarse size=8\n2 store memory=1 size=8\nend\n' >illegal.txt
+  exits 2 explore --replay illegal.txt
+  says 'not a legal program, so it is not run: step 2'
+  [[ ! -e svmcheck-results ]] || fail "bad input left results"
+  exits 2 explore --out cut.txt/below
+  OPENCL_LAYERS=$strict STRICT_DEVICE=nosvm exits 3 explore --replay "$here/every_step.txt"
+}
+
+interrupt() {
+  exits 3 timeout --preserve-status --signal INT 2 "$svmcheck" explore --icd "$SVMCHECK_TEST_ICD" --seconds 200
+  says interrupted
+  exits 0 "$svmcheck" report svmcheck-results --out again.html
+}
+
+"$check"
