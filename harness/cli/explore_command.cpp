@@ -65,8 +65,14 @@ class Exploration {
 
   // False when the device has no verdict.
   bool search(Device& device, explore::Clock::time_point deadline) {
-    explore::Search search(explore::features_of(device), run_.seed,
-                           [&](const explore::Batch& batch) { return run_batch(device, batch); });
+    explore::Clock::time_point spoke = explore::Clock::now();
+    explore::Search search(explore::features_of(device), run_.seed, [&](const explore::Batch& batch) {
+      if (explore::Clock::now() > spoke + std::chrono::seconds(30)) {
+        say(counted(search.tried(), "sequence") + " so far.\n");
+        spoke = explore::Clock::now();
+      }
+      return run_batch(device, batch);
+    });
     std::vector<std::filesystem::path> folders;
     const bool finished = search.run(
         {deadline, request_.sequences.value_or(UINT64_MAX), request_.fail_fast}, [&](const explore::Discovery& found) {

@@ -35,7 +35,7 @@ class Generator {
     blocking_ = dice_.one_of<Number>({10, 50, 90});
     gating_ = dice_.one_of<Number>({0, 0, 15, 40});
     threading_ = dice_.one_of<Number>({0, 0, 0, 0, 30});
-    repeating_ = scale_ <= 8 * kib && dice_.percent(12) ? 15 : 0;
+    repeating_ = scale_ <= 8 * kib && dice_.percent(18) ? 20 : 0;
     choose_kinds(index);
   }
 
@@ -151,8 +151,11 @@ class Generator {
     if (has_field(step.op, "gated") && step.gated == 0) step.gated = flag(gating_);
     if (has_field(step.op, "blocking") && step.gated == 0 && !model_.timeline().gate_shut())
       step.blocking = flag(blocking_);
-    if (has_field(step.op, "again") && dice_.percent(repeating_))
-      step.again = dice_.one_of<Number>({1, 2, 8, 16, 32, 64, 64, 128, 256});
+    if (has_field(step.op, "again") && dice_.percent(step.op == Op::map ? 2 * repeating_ : repeating_)) {
+      step.again = dice_.one_of<Number>({1, 2, 8, 16, 32, 64, 64, 128, 128, 256});
+      step.queue %= out_of_order_queue;
+      if (step.op == Op::map) step.blocking = 1;
+    }
     // Events that do not matter come first, so that a wait list that is cut short loses one that does.
     const auto& commands = model_.timeline().commands();
     for (Number count = dice_.percent(20) ? dice_.one_of<Number>({1, 1, 2, 4, 8}) : 0; count > 0 && !commands.empty();
@@ -321,6 +324,12 @@ class Generator {
     lay_out(step, object(step.memory).size(), step.offset, step.y, step.z, step.row_pitch, step.slice_pitch);
     lay_out(step, object(step.source).size(), step.source_offset, step.source_y, step.source_z, step.source_row_pitch,
             step.source_slice_pitch);
+    if (step.memory == step.source) {
+      step.source_row_pitch = step.row_pitch;
+      step.source_slice_pitch = step.slice_pitch;
+      step.offset = step.source_offset = step.y = step.source_y = step.z = step.source_z = 0;
+      (dice_.percent(50) ? step.z : step.source_z) = step.slices;
+    }
     if (enqueue(step) != 0 && is_direct(object(step.memory).kind) && dice_.percent(50))
       touch_memory(step.memory, false);
   }

@@ -190,6 +190,7 @@ std::string reproducer(const Sequence& sequence, const Device& device, const Res
   std::string steps = steps_of(program_of(sequence));
   steps += fmt::format(
       "\nint main(int argc, char **argv) {{\n  open_device(argc > 1 ? argv[1] : {}, argc > 1);\n{}  {}run_steps();\n"
+      "  if (program) CHECK(clReleaseProgram(program));\n"
       "  CHECK(clReleaseContext(context));\n  puts(\"PASS\");\n  return 0;\n}}\n",
       c_string(device.name), preconditions(sequence, steps),
       sequence.rounds > 1 ? fmt::format("for (int round = 0; round < {}; ++round) ", sequence.rounds) : "");

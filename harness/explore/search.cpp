@@ -86,7 +86,10 @@ const Discovery* Search::follow_up(Number index, const Sequence& sequence, const
   if (known(sequence, result, late || shrunk_in_vain_ >= 3 * discoveries_.size()) != nullptr) return nullptr;
   if (late && !discoveries_.empty()) return nullptr;
   Discovery discovery{index, sequence.steps.size(), sequence, result, 1, {blame_of(result)}};
-  if (confirm(discovery, 1)) {
+  const std::optional<bool> confirmed = confirm(discovery, 1);
+  if (!confirmed) {
+    discovery.result.message += "\nIt could not be run again, so it is not shrunk.";
+  } else if (*confirmed) {
     shrink(discovery);
   } else if (!discoveries_.empty()) {
     // It followed failures in its worker, or is one more sign of a fault that comes and goes.
@@ -107,8 +110,9 @@ const Discovery* Search::follow_up(Number index, const Sequence& sequence, const
   return &discoveries_.emplace_back(std::move(discovery));
 }
 
-// Finds how many rounds make it fail in a fresh worker, and go on failing for `copies` runs.
-bool Search::confirm(Discovery& discovery, Number copies) const {
+// Finds how many rounds make it fail in a fresh worker, and go on failing for `copies` runs. Empty when
+// that could not be tried, as after an interrupt.
+std::optional<bool> Search::confirm(Discovery& discovery, Number copies) const {
   const bool hangs = discovery.result.status == Status::timeout;
   const Clock::time_point give_up = Clock::now() + seconds(10);
   Sequence sequence = discovery.sequence;
@@ -116,7 +120,7 @@ bool Search::confirm(Discovery& discovery, Number copies) const {
   for (; sequence.rounds <= most_rounds; sequence.rounds *= 8) {
     const Clock::time_point start = Clock::now();
     const std::vector<Result> results = runner_({std::vector(hangs ? 1 : copies, sequence), start + seconds(1)});
-    if (results.empty()) break;
+    if (results.empty() || results[0].status == Status::notrun) return seen ? std::optional(true) : std::nullopt;
     if (is_failure(results[0].status)) {
       seen = true;
       discovery.sequence = sequence;
@@ -154,7 +158,7 @@ void Search::shrink(Discovery& discovery) const {
   // Candidates share a worker, so one may have failed only for what ran before it.
   for (Discovery* candidate : {&plainer, &shorter}) {
     if (candidate->sequence == discovery.sequence) return;
-    if (!confirm(*candidate, 4)) continue;
+    if (!confirm(*candidate, 4).value_or(false)) continue;
     discovery = *candidate;
     return;
   }

@@ -57,7 +57,7 @@ class Search {
   // Null when the failure is a known one.
   const Discovery* follow_up(Number index, const Sequence& sequence, const Result& result);
   Discovery* known(const Sequence& sequence, const Result& result, bool by_calls);
-  bool confirm(Discovery& discovery, Number copies) const;
+  std::optional<bool> confirm(Discovery& discovery, Number copies) const;
   void shrink(Discovery& discovery) const;
 
   Features features_;

@@ -84,6 +84,17 @@ Edit stop_and_check(const Sequence& sequence, const Step& step, Id memory) {
   };
 }
 
+// Every later candidate is cheaper if the fault does not need so much memory.
+Edits scalings(const Sequence& /*sequence*/) {
+  Edits edits;
+  for (const Number most : {Number{1} << 12, Number{1} << 17, Number{1} << 21}) {
+    edits.push_back(for_steps([most](Step& step) {
+      if (step.op == Op::alloc && step.size > 2 * most) step.size = most + step.size % most;
+    }));
+  }
+  return edits;
+}
+
 Edits shortenings(const Sequence& sequence) {
   Edits edits{for_steps([](Step& step) { step.gated = 0; }), for_steps([](Step& step) {
                 step.gated = step.queue = 0;
@@ -198,6 +209,9 @@ Sequence descend(Sequence best, Edits (*propose)(const Sequence&), const Feature
 }  // namespace
 
 Sequence shorten(Sequence failing, const Features& features, const Oracle& oracle) {
+  const auto is_large = [](const Step& step) { return step.size >= 1 << 20; };
+  if (std::any_of(failing.steps.begin(), failing.steps.end(), is_large))
+    failing = descend(failing, scalings, features, oracle);
   return descend(std::move(failing), shortenings, features, oracle);
 }
 

@@ -32,22 +32,29 @@ TEST(Model, RefusesIllegalProgramsAndAllowsTheirNeighbours) {
        "map memory=1 mode=read size=8;wait after=5;look memory=5 size=8"},
       {"map memory=1 mode=invalidate size=8 blocking=1;store memory=5 size=7", "overwritten whole",
        "map memory=1 mode=invalidate size=8 blocking=1;store memory=5 size=8"},
-      {"mix memory=1 size=8;check memory=1 size=8 queue=1", "races", "mix memory=1 size=8;check memory=1 size=8 queue=1 after=5"},
+      {"mix memory=1 size=8;check memory=1 size=8 queue=1", "races",
+       "mix memory=1 size=8;check memory=1 size=8 queue=1 after=5"},
       {"mix memory=1 size=8 queue=2;mix memory=1 size=8 queue=2", "races",
        "mix memory=1 size=8 queue=2;barrier queue=2;mix memory=1 size=8 queue=2"},
-      {"mix memory=3 size=8;store memory=3 offset=7 size=8", "not waited", "mix memory=3 size=8;store memory=3 offset=8 size=8"},
-      {"copy memory=1 source=4 size=8 gated=1;store memory=4 size=8", "not waited", "mix memory=3 size=8 gated=1;store memory=3 size=8"},
+      {"mix memory=3 size=8;store memory=3 offset=7 size=8", "not waited",
+       "mix memory=3 size=8;store memory=3 offset=8 size=8"},
+      {"copy memory=1 source=4 size=8 gated=1;store memory=4 size=8", "not waited",
+       "mix memory=3 size=8 gated=1;store memory=3 size=8"},
       {"marker gated=1;free memory=1", "gate", "marker gated=1;open;free memory=1"},
       {"mix memory=2 size=8;free memory=2", "not waited", "mix memory=1 size=8;free memory=1"},
       {"view memory=2 size=256;free memory=2", "lies over", "view memory=2 size=256;free memory=5;free memory=2"},
       {"fill memory=2 offset=2 size=8 pattern=4", "pattern", "fill memory=2 offset=4 size=8 pattern=4"},
-      {"alloc kind=svm_system size=8;fill memory=5 size=8 pattern=1", "not settled", "alloc kind=svm_system size=8;mix memory=5 size=8"},
-      {"alloc kind=buffer mode=read_only size=8;mix memory=5 size=8", "flags", "alloc kind=buffer mode=read_only size=8;mix memory=1 source=5 size=8"},
-      {"link memory=3 source=2;chase memory=3 hops=1 size=8", "not declared", "link memory=3 source=2;declare list=2;chase memory=3 hops=1 size=8"},
+      {"alloc kind=svm_system size=8;fill memory=5 size=8 pattern=1", "not settled",
+       "alloc kind=svm_system size=8;mix memory=5 size=8"},
+      {"alloc kind=buffer mode=read_only size=8;mix memory=5 size=8", "flags",
+       "alloc kind=buffer mode=read_only size=8;mix memory=1 source=5 size=8"},
+      {"link memory=3 source=2;chase memory=3 hops=1 size=8", "not declared",
+       "link memory=3 source=2;declare list=2;chase memory=3 hops=1 size=8"},
       {"link memory=3 source=3 source_offset=64;store memory=3 offset=15 size=1;chase memory=3 hops=1 size=8", "links",
        "link memory=3 source=3 source_offset=64;store memory=3 offset=16 size=1;chase memory=3 hops=1 size=8"}};
   for (const Pair& pair : pairs) {
-    EXPECT_NE(objection(pair.illegal).find(pair.cause), std::string::npos) << pair.illegal << ": " << objection(pair.illegal);
+    EXPECT_NE(objection(pair.illegal).find(pair.cause), std::string::npos)
+        << pair.illegal << ": " << objection(pair.illegal);
     EXPECT_EQ(objection(pair.legal), "") << pair.legal;
   }
 }

@@ -51,7 +51,8 @@ TEST(Search, RepeatsASequenceWhoseFaultNeedsManyRuns) {
 
 TEST(Search, KeepsAFailureThatNeverReturnsAsFlaky) {
   Number runs = 0;
-  const Search search = searched([&](const Sequence&) { return Result{.status = ++runs == 3 ? Status::crash : Status::pass}; });
+  const Search search =
+      searched([&](const Sequence&) { return Result{.status = ++runs == 3 ? Status::crash : Status::pass}; });
   ASSERT_EQ(search.discoveries().size(), 1U);
   EXPECT_EQ(search.discoveries()[0].result.status, Status::flaky);
   EXPECT_EQ(search.passed(), 149U);

@@ -20,12 +20,14 @@ std::string complaint_about(const std::string& text) {
 
 TEST(SequenceText, ReadsWhatEditorsSave) {
   const std::string saved =
-      "\xef\xbb\xbf# mine\r\nsvmcheck-sequence 1\r\n\r\n 1\talloc size=64 kind=buffer # why\r2 check memory=1 size=64\r\nend";
+      "\xef\xbb\xbf# mine\r\nsvmcheck-sequence 1\r\n\r\n 1\talloc size=64 kind=buffer # why\r2 check memory=1 "
+      "size=64\r\nend";
   EXPECT_EQ(to_text(parse_sequence(saved, "file")), tidy_text);
 }
 
 TEST(SequenceText, RefusesAFileCutAnywhere) {
-  for (std::size_t size = 0; size + 1 < tidy_text.size(); ++size) EXPECT_NE(complaint_about(tidy_text.substr(0, size)), "") << size;
+  for (std::size_t size = 0; size + 1 < tidy_text.size(); ++size)
+    EXPECT_NE(complaint_about(tidy_text.substr(0, size)), "") << size;
 }
 
 TEST(SequenceText, NamesTheLineAndTheCause) {
@@ -37,7 +39,8 @@ TEST(SequenceText, NamesTheLineAndTheCause) {
       {"svmcheck-sequence 1\n1 alloc size=1 size=2\nend\n", "'size' is given twice"},
       {"svmcheck-sequence 1\n1 open size=1\nend\n", "not 'size=1'"},
       {"svmcheck-sequence 1\n1 open\nend\n2 open\n", "more after 'end'"}};
-  for (const auto& [text, cause] : cases) EXPECT_NE(complaint_about(text).find(cause), std::string::npos) << complaint_about(text);
+  for (const auto& [text, cause] : cases)
+    EXPECT_NE(complaint_about(text).find(cause), std::string::npos) << complaint_about(text);
 }
 
 }  // namespace

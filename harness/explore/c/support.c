@@ -23,6 +23,7 @@
 static cl_platform_id platform;
 static cl_device_id device;
 static cl_context context;
+static cl_program program;
 static cl_int status;
 static struct {
   void* bytes;
@@ -143,7 +144,6 @@ static void* extension(const char* name) {
 #define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
 
 static cl_kernel make_kernel(const char* name) {
-  static cl_program program;
   if (!program) {
     char version[1024] = "";
     CHECK(clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL));
