@@ -250,7 +250,7 @@ class Generator {
       step.list = several([&](const Object& memory) { return (is_buffer(kind) ? is_buffer : is_svm)(memory.kind); }, 3);
     if (!step.list.empty() && !is_buffer(kind) && (is_usm(kind) || dice_.percent(60))) {
       const Span span = span_within(object(step.list[0]).size());
-      step.offset = span.offset;
+      step.offset = is_usm(kind) ? 0 : span.offset;
       step.size = span.size;
     }
     enqueue(step);

@@ -270,8 +270,8 @@ void Model::hand_over_or_migrate(const Step& step) {
   if (step.op == Op::hand_over) {
     require(is_svm(first), "only SVM can be handed over");
   } else if (first == Storage::usm_shared) {
-    require(step.list.size() == 1 && step.mode == Mode::to_host && step.size > 0,
-            "shared USM migrates alone, to the host, and with a size");
+    require(step.list.size() == 1 && step.mode == Mode::to_host && step.size > 0 && step.offset == 0,
+            "shared USM migrates alone, to the host, from its start and with a size");
   } else {
     require(is_buffer(first) || is_svm(first), "this kind does not migrate");
     require(is_buffer(first) ? step.offset + step.size == 0 : features_.opencl_2_1,

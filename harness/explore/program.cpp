@@ -417,7 +417,7 @@ class Lowering {
     const Argument flags = step.mode == Mode::to_host ? constants("CL_MIGRATE_MEM_OBJECT_HOST") : number(0);
     const Argument count = number(step.list.size());
     if (is_usm(kind))
-      return enqueue(step, "clEnqueueMigrateMemINTEL", {address(step.list[0], step.offset), number(step.size), flags});
+      return enqueue(step, "clEnqueueMigrateMemINTEL", {address(step.list[0], 0), number(step.size), flags});
     Arguments items;
     for (const Id id : step.list) items.push_back(variable(name(id), items.empty() ? step.offset : 0));
     if (is_buffer(kind)) return enqueue(step, "clEnqueueMigrateMemObjects", {count, list_of("cl_mem", items), flags});
