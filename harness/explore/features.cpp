@@ -45,14 +45,16 @@ Features features_of(const Device& device) {
     const auto entries = capability<std::vector<std::string>>(device, name);
     return std::find(entries.begin(), entries.end(), entry) != entries.end();
   };
+  // A preview of the extension is older than its specification, and so is not held to it.
+  const bool usm = lists("memory_extensions", "cl_intel_unified_shared_memory");
   const auto version = parse_version(device.opencl_version());
   return {.svm_coarse = claims("svm_coarse"),
           .svm_fine = claims("svm_fine"),
           .svm_atomics = claims("svm_atomics"),
           .svm_system = claims("svm_system"),
-          .usm_host = claims("usm_host"),
-          .usm_device = claims("usm_device"),
-          .usm_shared = claims("usm_shared"),
+          .usm_host = usm && claims("usm_host"),
+          .usm_device = usm && claims("usm_device"),
+          .usm_shared = usm && claims("usm_shared"),
           .device_address = claims("device_address"),
           .opencl_1_2 = version >= parse_version("1.2"),
           .opencl_2_1 = version >= parse_version("2.1"),

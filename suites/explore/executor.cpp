@@ -274,7 +274,8 @@ Features features_of(const cl::Capabilities& device) {
     return device.largest_type == 128 && device.has_svm(wanted);
   };
   const auto has_usm = [&](cl_bitfield claims) {
-    return device.largest_type == 128 && (claims & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
+    return device.largest_type == 128 && device.has("cl_intel_unified_shared_memory") &&
+           (claims & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
   };
   // The drafts of this extension had other calls.
   const auto addresses = device.extensions.find("cl_ext_buffer_device_address");

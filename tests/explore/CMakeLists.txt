@@ -1,5 +1,6 @@
 add_executable(explore_tests generator_test.cpp model_test.cpp search_test.cpp sequence_test.cpp)
 target_link_libraries(explore_tests PRIVATE svmcheck_explore GTest::gtest_main)
+target_compile_options(explore_tests PRIVATE -O0)
 add_test(NAME explore_tests COMMAND explore_tests)
 set_tests_properties(explore_tests PROPERTIES LABELS unit)
 
