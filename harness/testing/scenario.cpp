@@ -9,8 +9,9 @@ namespace {
 
 struct RegisteredScenario {
   std::optional<Rule> rule;
-  Cases cases;
+  Cases (*plan)();
   CaseFactory factory;
+  Cases cases;  // Once cases_of has been called.
 };
 
 struct RegisteredCase {
@@ -30,9 +31,10 @@ Registry& registry() {
   return instance;
 }
 
-// Names are made only for the scenarios that a process needs.
-const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, const RegisteredScenario& scenario) {
+
+const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, RegisteredScenario& scenario) {
   const auto [entry, first_use] = registry().expanded.try_emplace(name);
+  if (first_use) scenario.cases = scenario.plan();
   if (!first_use || scenario.cases.generated) return entry->second;
   const std::vector<Variant> no_parameter(1);
   for (const Variant& variant : scenario.cases.variants.empty() ? no_parameter : scenario.cases.variants) {
@@ -70,17 +72,18 @@ Plan<NoParameter> over(Kinds kinds) { return {{std::move(kinds)}}; }
 
 Plan<NoParameter> once() { return {}; }
 
-Scenario::Scenario(std::string name, std::optional<Rule> rule, Cases cases, CaseFactory factory) {
+Scenario::Scenario(std::string name, std::optional<Rule> rule, Cases (*plan)(), CaseFactory factory) {
   const auto [entry, added] =
-      registry().scenarios.emplace(std::move(name), RegisteredScenario{std::move(rule), std::move(cases), factory});
+      registry().scenarios.emplace(std::move(name), RegisteredScenario{std::move(rule), plan, factory});
   if (!added) throw std::logic_error("two scenarios are named " + entry->first);
 }
 
 Catalog registered_catalog() {
-  Catalog catalog{.requirements = registry().requirements};
-  for (const auto& [name, scenario] : registry().scenarios) {
+  Catalog catalog;
+  for (auto& [name, scenario] : registry().scenarios) {
     for (const auto& [case_name, registered] : cases_of(name, scenario)) catalog.cases.push_back(registered.info);
   }
+  catalog.requirements = registry().requirements;
   return catalog;
 }
 
@@ -89,8 +92,9 @@ Case* make_case(const CaseInfo& info, cl::Context& context, std::uint64_t seed) 
   if (scenario == registry().scenarios.end()) throw std::logic_error("there is no case " + info.name);
   // A case's data follow from its name, so that it sees the same bytes alone as in any batch.
   CaseSetting setting{.context = &context, .seed = Random(seed).next() ^ stable_hash(info.name), .input = info.input};
+  const auto& cases = cases_of(scenario->first, scenario->second);
   if (!scenario->second.cases.generated) {
-    const RegisteredCase& registered = cases_of(scenario->first, scenario->second).at(info.name);
+    const RegisteredCase& registered = cases.at(info.name);
     setting.kind = registered.kind;
     setting.parameter = registered.parameter;
   } else if (!info.kind.empty()) {

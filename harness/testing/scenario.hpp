@@ -107,7 +107,8 @@ Plan<NoParameter> once();
 using CaseFactory = Case* (*)(CaseSetting setting);
 
 struct Scenario {
-  Scenario(std::string name, std::optional<Rule> rule, Cases cases, CaseFactory factory);
+  // `plan` is called only in a process that needs the scenario: a run starts a hundred workers, most for one case.
+  Scenario(std::string name, std::optional<Rule> rule, Cases (*plan)(), CaseFactory factory);
 };
 
 // Every registered case, in the order of their names, and every rule.
@@ -117,18 +118,15 @@ Case* make_case(const CaseInfo& info, cl::Context& context, std::uint64_t seed);
 const Requirement& registered_requirement(const std::string& id);
 
 // `rule` is a Rule, or std::nullopt when each parameter has its own.
-#define SCENARIO(suite, name, rule, ...)                                                           \
-  const auto suite##_##name##_plan = __VA_ARGS__;                                                  \
-  class suite##_##name##_case final : public Case {                                                \
-    using Case::Case;                                                                              \
-    using Parameter = decltype(suite##_##name##_plan)::Parameter;                                  \
-    [[maybe_unused]] const Parameter& parameter() const {                                          \
-      return *static_cast<const Parameter*>(untyped_parameter());                                  \
-    }                                                                                              \
-    void body() override;                                                                          \
-  };                                                                                               \
-  const Scenario suite##_##name##_scenario{                                                        \
-      #suite "." #name, rule, suite##_##name##_plan,                                               \
+#define SCENARIO(suite, name, rule, ...) \
+  auto suite##_##name##_plan() { return __VA_ARGS__; } \
+  class suite##_##name##_case final : public Case { \
+    using Case::Case; \
+    using Parameter = decltype(suite##_##name##_plan())::Parameter; \
+    [[maybe_unused]] const Parameter& parameter() const { return *static_cast<const Parameter*>(untyped_parameter()); } \
+    void body() override; \
+  }; \
+  const Scenario suite##_##name##_scenario{#suite "." #name, rule, []() -> Cases { return suite##_##name##_plan(); }, \
       [](CaseSetting setting) -> Case* { return new suite##_##name##_case(std::move(setting)); }}; \
   void suite##_##name##_case::body()
 

@@ -53,7 +53,7 @@ SCENARIO(open, read_maps_at_one_offset,
   memory.expect_kernel_sees();
 }
 
-SCENARIO(open, buffer_inside_svm,
+SCENARIO(open, unsafe_buffer_inside_svm,
          open_question("buffer_inside_svm", FaultClass::data, section::creating_buffers,
                        "A CL_MEM_USE_HOST_PTR buffer at an address inside an SVM allocation shares its storage."),
          over(kinds_named({"svm_coarse", "svm_fine"}))) {
