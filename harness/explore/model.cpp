@@ -316,6 +316,10 @@ void Model::copy(const Step& step) {
                 (std::max(step.y, step.source_y) + step.rows) * to.row_pitch <= to.slice_pitch,
             "rectangles of one buffer must not wrap around a row or a slice");
   }
+  // A host pointer may not be used, even by another command, until the transfer that has it is complete.
+  const bool through_host = is_buffer(target.kind) != is_buffer(source.kind);
+  if (target.kind == Storage::host || (through_host && !is_buffer(target.kind))) on_host(written);
+  if (source.kind == Storage::host || (through_host && !is_buffer(source.kind))) on_host(read);
   enqueue(step, {written, read}, step.blocking != 0);
 }
 
@@ -539,7 +543,7 @@ std::string objection_to(const Sequence& sequence, const Features& features) {
 
 bool append_in_order(Model& model, std::vector<Step>& steps, Step step) {
   // A step has the host wait once at most, and a command is ordered by one more wait list.
-  for (int attempt = 0; attempt < 2; ++attempt) {
+  for (int attempt = 0; attempt < 3; ++attempt) {
     try {
       model.apply(step);
       steps.push_back(step);

@@ -11,7 +11,7 @@ namespace {
 
 template <class Result, class... Parameters>
 Binding bind_opencl(const char* name, const cl::Function<Result(CL_API_CALL*)(Parameters...)>& function) {
-  return [name, &function](std::span<const Number> given) -> Number {
+  return [=, &function](std::span<const Number> given) -> Number {
     // A program leaves out errcode_ret.
     cl_int code = CL_SUCCESS;
     std::array<Number, sizeof...(Parameters)> values{};
@@ -48,7 +48,7 @@ const Binding& function_named(const std::string& name) {
 #define SVMCHECK_OPENCL(name) \
   { #name, bind_opencl(#name, cl::api::name) }
 #define SVMCHECK_HOST(name) \
-  { #name, bind_call(&name) }
+  { #name, bind_call(&(name)) }
   static const std::unordered_map<std::string, Binding> functions{
       SVMCHECK_OPENCL(clCloneKernel),
       SVMCHECK_OPENCL(clCreateBuffer),
