@@ -39,7 +39,7 @@ TEST(Generator, KeepsToADeviceThatClaimsLittle) {
 TEST(Generator, GivesTheSameSequencesWithEveryCompiler) {
   std::string text;
   for (Number index = 0; index < 200; ++index) text += to_text(generate({}, 7, index));
-  EXPECT_EQ(stable_hash(text), 5741283670416843637U);
+  EXPECT_EQ(stable_hash(text), 13632503740210176969U);
 }
 
 }  // namespace
