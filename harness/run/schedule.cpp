@@ -35,13 +35,14 @@ void Schedule::add(std::vector<const CaseInfo*> batch) {
 // One fault can fail hundreds of cases. Once it has shown itself in fresh workers, more of them would only cost time.
 bool Schedule::needs_retry(const Result& result) const {
   const auto seen = confirmed_.find({result.requirement, result.status, result.fault_class});
-  return seen == confirmed_.end() || seen->second < (result.severity() == Severity::wrong_code ? 1U : 3U);
+  return seen == confirmed_.end() ||
+         seen->second < (severity_of(Status::fail, result.fault_class) == Severity::wrong_code ? 1U : 3U);
 }
 
 const Task* Schedule::peek() {
   while (!tasks_.empty() && tasks_.front().purpose == Task::Purpose::retry &&
          !needs_retry(unsettled_.at(tasks_.front().cases[0]->name))) {
-    const Task spared = take();
+    const Task spared = pop();
     settle(spared.cases[0]->name);
     --spared.lineage->retries_left;
     replay_if_due(spared.lineage);
@@ -49,14 +50,39 @@ const Task* Schedule::peek() {
   return tasks_.empty() ? nullptr : &tasks_.front();
 }
 
-Task Schedule::take() {
+Task Schedule::pop() {
   Task task = std::move(tasks_.front());
   tasks_.pop_front();
   return task;
 }
 
+Task Schedule::take() {
+  const auto may_share = [](const Task& task) { return task.may_share; };
+  if (!tasks_.front().may_share || std::count_if(tasks_.begin(), tasks_.end(), may_share) < 2) return pop();
+  // Backwards, so that a failure which needs the case before it does not find that case there again.
+  Task shared{Task::Purpose::confirm};
+  std::copy_if(tasks_.rbegin(), tasks_.rend(), std::back_inserter(shared.retries), may_share);
+  std::erase_if(tasks_, may_share);
+  for (const Task& retry : shared.retries) shared.cases.push_back(retry.cases[0]);
+  return shared;
+}
+
+// `result` is null for a case that the shared worker did not reach.
+void Schedule::finish_confirmation(Task retry, const Result* result) {
+  const Result& first = unsettled_.at(retry.cases[0]->name);
+  if (result != nullptr && result->status == first.status && result->fault_class == first.fault_class) {
+    finish_retry(*retry.lineage, *result);
+    --retry.lineage->retries_left;
+    replay_if_due(retry.lineage);
+  } else {
+    retry.may_share = false;
+    tasks_.push_back(std::move(retry));
+  }
+}
+
 void Schedule::finish_case(Task& task, const Result& result) {
   const CaseInfo* info = task.cases.at(task.finished++);
+  if (task.purpose == Task::Purpose::confirm) return finish_confirmation(task.retries[task.finished - 1], &result);
   Lineage& lineage = *task.lineage;
   if (task.purpose == Task::Purpose::retry) return finish_retry(lineage, result);
   if (task.purpose == Task::Purpose::replay) {
@@ -78,6 +104,7 @@ void Schedule::finish_case(Task& task, const Result& result) {
   ++lineage.retries_left;
   // A hang is cheap to wait for beside other work, so it goes first.
   Task again{Task::Purpose::retry, {info}, task.lineage};
+  again.may_share = result.severity() == Severity::wrong_code && !info->alone;
   if (result.status == Status::timeout) {
     tasks_.push_front(std::move(again));
   } else {
@@ -101,6 +128,10 @@ void Schedule::finish_retry(Lineage& lineage, const Result& result) {
 
 std::vector<const CaseInfo*> Schedule::end_task(Task& task) {
   std::vector<const CaseInfo*> left(task.cases.begin() + task.finished, task.cases.end());
+  if (task.purpose == Task::Purpose::confirm) {
+    for (std::size_t i = task.finished; i < task.retries.size(); ++i) finish_confirmation(task.retries[i], nullptr);
+    return {};
+  }
   if (task.purpose == Task::Purpose::replay) {
     for (const std::string& name : std::exchange(task.lineage->passed_alone, {})) settle(name, make_flaky);
     return {};

@@ -1,7 +1,8 @@
 // What each worker of one device is to run, and what becomes of its results. It knows nothing of processes.
 //
 // An unexpected failure is tried again alone. If it then passes, the cases that its first worker ran are replayed:
-// a failure that returns stands, with those cases; one that does not is flaky.
+// a failure that returns stands, with those cases; one that does not is flaky. Wrong codes and wrong answers
+// are many and nearly always repeat, so they first share one fresh worker, and only the doubtful ones go alone.
 #pragma once
 
 #include <deque>
@@ -15,13 +16,15 @@ namespace svmcheck {
 struct Lineage;
 
 struct Task {
-  enum class Purpose { first, retry, replay };
+  enum class Purpose { first, confirm, retry, replay };
 
   Purpose purpose = Purpose::first;
   std::vector<const CaseInfo*> cases;
   std::shared_ptr<Lineage> lineage;
   std::size_t finished = 0;
   unsigned false_starts = 0;
+  bool may_share = false;     // Of a retry: a `confirm` task may stand in for it.
+  std::vector<Task> retries;  // Of a `confirm` task: the one for each of its cases.
 };
 
 class Schedule {
@@ -48,6 +51,8 @@ class Schedule {
 
  private:
   bool needs_retry(const Result& result) const;
+  Task pop();
+  void finish_confirmation(Task retry, const Result* result);
   void finish_retry(Lineage& lineage, const Result& result);
   void replay_if_due(const std::shared_ptr<Lineage>& lineage);
   void settle(const std::string& case_name, const std::function<void(Result&)>& amend = {});

@@ -53,6 +53,10 @@ Parameters<Spread> spreads_and_thousands() {
 }
 
 SCENARIO(chase, list, follows_host_pointers, with_pointers.with(spreads_and_thousands())) {
+  // A device with memory of its own may spend a large page on each allocation, however small.
+  const std::size_t allocations = parameter().nodes / parameter().per_allocation;
+  need(device().unified_memory || allocations * 2_MiB <= device().global_memory / 4,
+       "so many allocations could fill the device");
   Graph graph(*this, parameter().nodes, parameter().per_allocation);
   const std::size_t head = link_list(graph, shuffled(*this, graph.size()));
   graph.store();

@@ -84,6 +84,17 @@ TEST(Schedule, StopsRetryingAFaultOnceItIsConfirmed) {
   EXPECT_EQ(retries(data), 3U);
 }
 
+TEST(Schedule, WrongCodesShareARetryAndOnlyTheDoubtfulGoAlone) {
+  // s.c fails only when s.b has run before it.
+  const Rehearsal played({"s.a", "s.b", "s.c"}, [](const std::string& name, const Lines& earlier) {
+    return outcome(name, name != "s.c" || !earlier.empty() ? fail : pass, error_code);
+  });
+  const Lines batch{"s.a", "s.b", "s.c"};
+  EXPECT_EQ(played.workers, (std::vector<Lines>{batch, {"s.c", "s.b", "s.a"}, {"s.c"}, batch}));
+  EXPECT_EQ(played.settled.at("s.a").after, Lines{});
+  EXPECT_EQ(played.settled.at("s.c").after, (Lines{"s.a", "s.b"}));
+}
+
 TEST(Schedule, GivesUpWhenWorkersKeepDyingBeforeTheirFirstCase) {
   const CaseInfo info{"a"};
   Schedule schedule({});
@@ -103,7 +114,7 @@ TEST(ScheduleProperty, EveryCaseSettlesOnceAndAFirstFailureNeverBecomesAPass) {
     const Rehearsal played(names, [&](const std::string& name, const Lines&) {
       const Status status = std::array{pass, pass, pass, fail, crash, unsupported}.at(dice.below(6));
       first.emplace(name, status);
-      return outcome(name, status);
+      return outcome(name, status, dice.below(2) == 0 ? data : error_code);
     });
     ASSERT_EQ(played.settled.size(), names.size());
     for (const auto& [name, result] : played.settled) EXPECT_EQ(is_failure(result.status), is_failure(first.at(name)));
