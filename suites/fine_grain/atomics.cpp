@@ -1,4 +1,5 @@
 // Atomic operations on memory that host and device share. Every spin is bounded.
+#include <algorithm>
 #include <atomic>
 
 #include "suites/chase/graph.hpp"

@@ -1,0 +1,96 @@
+// Waits for several things of which only one is late: a driver that looks at the wrong one goes on too soon.
+#include "suites/commands.hpp"
+#include "suites/ordering/holding.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Rule every_pending_event{"events.long_wait_list", FaultClass::ordering, section::events, "1.1",
+                               "A command waits for the last of its events to complete, however many were pending "
+                               "when it was enqueued."};
+
+// One for each call.
+Parameters<const Command*> distinct_calls() {
+  Parameters<const Command*> calls;
+  for (const Command& command : all_commands()) {
+    if (calls.empty() || calls.back().value->key != command.key)
+      calls.push_back({command.name, &command, {command.kinds[0]}});
+  }
+  return calls;
+}
+
+// The late event lies beyond a table of 64, and is at neither end.
+SCENARIO(ordering, long_wait_list, every_pending_event, once().with(distinct_calls())) {
+  const Issue issue = prepare(*this, *parameter());
+  Temptation temptation(*this);
+  std::vector<Gate*> gates;
+  std::vector<cl_event> waits;
+  while (gates.size() < 67) waits.push_back(*gates.emplace_back(&gate())->event());
+  Gate& late = *gates[65];
+  cl_event* const done = event();
+
+  issue.enqueue(later().behind(waits.data(), waits.size()).signalling(done));
+  for (Gate* each : gates) {
+    if (each != &late) each->open();
+  }
+  temptation.expect_held(late, {queue()}, *done, parameter()->call);
+
+  finish();
+  issue.completed();
+  issue.verify(queue());
+}
+
+const Rule joins_all{"events.join_waits_for_all", FaultClass::ordering, section::barriers, "1.2",
+                     "A marker or a barrier waits for every event in its list; with no list it waits, as clFinish "
+                     "does, for every earlier command of an out-of-order queue."};
+
+enum class Join { finish, marker, barrier, marker_with_list, barrier_with_list };
+
+// The late command is the first, the middle and the last of three in turn.
+SCENARIO(ordering, join, joins_all,
+         over(kinds_named({"buffer", "svm_coarse"}))
+             .with(Parameters<Join>{{"finish", Join::finish},
+                                    {"marker", Join::marker},
+                                    {"barrier", Join::barrier},
+                                    {"marker_with_list", Join::marker_with_list},
+                                    {"barrier_with_list", Join::barrier_with_list}})) {
+  const Join how = parameter();
+  const bool listed = how == Join::marker_with_list || how == Join::barrier_with_list;
+  const std::array memories{&allocate(), &allocate(), &allocate()};
+  Temptation temptation(*this);
+  // With a list, nothing but the list ties the two queues together.
+  cl_command_queue readers = make_queue(cl::Order::out_of_order);
+  cl_command_queue joiner = listed ? queue() : readers;
+  for (const Memory* late : memories) {
+    Gate& held = gate();
+    std::vector<cl_event> reads;
+    std::vector<const Arrival*> arrivals;
+    for (Memory* memory : memories) {
+      const cl::On on = cl::On{readers}.signalling(event());
+      arrivals.push_back(&memory->start_read(memory == late ? on.behind(held.event()) : on, memory->whole()));
+      reads.push_back(*on.event);
+    }
+
+    if (how == Join::finish) {
+      held.open_within(std::chrono::milliseconds(2));
+      check(cl::api::clFinish(readers));
+      if (!held.opened())
+        return report({FaultClass::ordering, "clFinish",
+                       "clFinish returned while a command of its queue was still held by a user event."});
+    } else {
+      const cl::On on =
+          (listed ? cl::On{joiner}.behind(reads.data(), reads.size()) : cl::On{joiner}).signalling(event());
+      const char* call = how == Join::marker || how == Join::marker_with_list
+                             ? check(cl::api::clEnqueueMarkerWithWaitList(joiner, SVMCHECK_EVENTS(on)))
+                             : check(cl::api::clEnqueueBarrierWithWaitList(joiner, SVMCHECK_EVENTS(on)));
+      temptation.expect_held(held, {readers, joiner}, *on.event, call);
+      check(cl::api::clWaitForEvents(1, on.event));
+    }
+
+    for (const Arrival* arrival : arrivals) arrival->expect_right();
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck

@@ -1,0 +1,35 @@
+// The list that a migration is given is the caller's again once the call returns.
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Rule migrates_what_was_named{"migrate.list_taken_at_the_call", FaultClass::data, section::migrating, "1.2",
+                                   "A migration that has to wait acts on the memory that its list named at the call."};
+
+// A driver that reads the list late discards the contents of the bystander.
+SCENARIO(transfer, migration_list_is_reused, migrates_what_was_named, over(kinds_named({"buffer", "svm_coarse"}))) {
+  const bool svm = kind().has(trait::svm_calls);
+  need(!svm || device().version >= 210, "clEnqueueSVMMigrateMem needs OpenCL 2.1");
+  Memory& named = allocate();
+  Memory& bystander = allocate();
+  cl_mem& buffer = keep(named.buffer());
+  const void*& pointer = keep<const void*>(svm ? named.address() : nullptr);
+  constexpr cl_mem_migration_flags flags = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  Gate& held = gate();
+
+  const char* call =
+      svm ? check(cl::api::clEnqueueSVMMigrateMem(queue(), 1, &pointer, nullptr, flags, 1, held.event(), nullptr))
+          : check(cl::api::clEnqueueMigrateMemObjects(queue(), 1, &buffer, flags, 1, held.event(), nullptr));
+  buffer = bystander.buffer();
+  if (svm) pointer = bystander.address();
+  held.open();
+
+  named.write(later(), named.whole());
+  named.expect_read_gives();
+  bystander.changed_by(call, {});
+  bystander.expect_read_gives();
+}
+
+}  // namespace
+}  // namespace svmcheck
