@@ -36,6 +36,15 @@ struct FindExtension {
   FAULTY_CALL(clGetExtensionFunctionAddressForPlatform, platform, name)
 };
 
+struct CreateContext {
+  const cl_context_properties* properties;
+  cl_uint count;
+  const cl_device_id* devices;
+  void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*);
+  void* user_data;
+  FAULTY_CREATION(cl_context, clCreateContext, properties, count, devices, notify, user_data)
+};
+
 struct CreateBuffer {
   cl_context context;
   cl_mem_flags flags;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
 namespace faulty {
@@ -31,6 +32,7 @@ void layer::install(cl_icd_dispatch& table) {
   const char* chosen = std::getenv("FAULTY_BUG");
   if (chosen == nullptr || *chosen == '\0') return;
   faulty::hooked_table = &table;
+  faulty::track_contexts();
   for (const faulty::Bug& bug : faulty::all_bugs()) {
     if (std::string_view(bug.name) == chosen) return bug.install();
   }

@@ -176,6 +176,18 @@ struct SvmMigrate {
   FAULTY_COMMAND(clEnqueueSVMMigrateMem, count, pointers, sizes, flags)
 };
 
+struct Marker {
+  cl_command_queue queue;
+  FAULTY_EVENTS
+  FAULTY_CALL(clEnqueueMarkerWithWaitList, queue, wait_count, waits, event)
+};
+
+struct Barrier {
+  cl_command_queue queue;
+  FAULTY_EVENTS
+  FAULTY_CALL(clEnqueueBarrierWithWaitList, queue, wait_count, waits, event)
+};
+
 struct Launch {
   cl_command_queue queue;
   cl_kernel kernel;

@@ -97,6 +97,14 @@ struct UsmFill {
   FAULTY_EXTENSION_COMMAND(clEnqueueMemFillINTEL, pointer, pattern, pattern_size, size)
 };
 
+struct UsmMigrate {
+  cl_command_queue queue;
+  const void* pointer;
+  size_t size;
+  cl_mem_migration_flags flags;
+  FAULTY_EXTENSION_COMMAND(clEnqueueMigrateMemINTEL, pointer, size, flags)
+};
+
 struct SetAddressArg {
   cl_kernel kernel;
   cl_uint index;

@@ -1,4 +1,4 @@
-// Bugs in atomic operations, made by redefining a built-in function ahead of every program's source.
+// Bugs in the compiler and in atomic operations, made by putting text ahead of every program's source.
 #include <initializer_list>
 #include <string>
 #include <vector>
@@ -9,14 +9,8 @@
 namespace faulty {
 namespace {
 
-// Macros rather than edits of the text, so that names which a program pastes together are caught too.
-void redefine(std::initializer_list<const char*> names, const std::string& parameters, const std::string& body) {
-  std::string prelude;
-  for (const char* name : names) {
-    prelude.append("#undef ").append(name).append("\n#define ").append(name);
-    prelude.append("(").append(parameters).append(") ").append(body).append("\n");
-  }
-  prelude += "#line 1\n";
+void prepend(const std::string& text) {
+  const std::string prelude = text + "#line 1\n";
   on<CreateProgram>([prelude](CreateProgram& call) {
     if (call.count == 0 || call.strings == nullptr) return call.run();
     std::vector<const char*> strings{prelude.c_str()};
@@ -29,6 +23,25 @@ void redefine(std::initializer_list<const char*> names, const std::string& param
     call.lengths = lengths.data();
     return call.run();
   });
+}
+
+// Macros rather than edits of the text, so that names which a program pastes together are caught too.
+std::string macro(const std::string& name, const std::string& parameters, const std::string& body) {
+  return "#undef " + name + "\n#define " + name + "(" + parameters + ") " + body + "\n";
+}
+
+void redefine(std::initializer_list<const char*> names, const std::string& parameters, const std::string& body) {
+  std::string text;
+  for (const char* name : names) text += macro(name, parameters, body);
+  prepend(text);
+}
+
+void cut_operands() {
+  std::string text;
+  for (const std::string name :
+       {"atomic_fetch_and", "atomic_fetch_or", "atomic_fetch_max", "atomic_exchange", "atomic_store"})
+    text += macro(name + "_explicit", "p, v, ...", name + "(p, (v) & 0xffff)");
+  prepend(text);
 }
 
 constexpr Bug atomic_table[] = {
@@ -59,6 +72,19 @@ constexpr Bug atomic_table[] = {
                 " for (int i_ = 0; i_ < 256; ++i_) atomic_load(p_);"
                 " atomic_store(p_, old_ + (v)); old_; })");
      }},
+    {"atomic_operand_cut_to_16_bits", data,
+     "Atomic and, or, max, exchange and store keep the low 16 bits of their operand.", cut_operands},
+    {"atomic_add_applied_twice", data, "atomic_fetch_add is replayed, and so adds twice.",
+     [] { redefine({"atomic_fetch_add_explicit"}, "p, v, ...", "atomic_fetch_add(p, 2 * (v))"); }},
+    {"atomic_flag_returns_new_state", data, "atomic_flag_test_and_set returns the flag as it is afterwards.",
+     [] { redefine({"atomic_flag_test_and_set_explicit"}, "p, ...", "(atomic_flag_test_and_set(p) || true)"); }},
+    {"atomic_acquire_does_not_order", ordering,
+     "A kernel goes on past an acquiring load before the store that it waits for.",
+     [] {
+       redefine({"atomic_load_explicit"}, "p, order, ...", "((order) == memory_order_acquire ? 1 : atomic_load(p))");
+     }},
+    {"structs_packed_on_device", data, "The device's compiler aligns the members of a struct to 4 bytes at most.",
+     [] { prepend("#pragma pack(4)\n"); }},
 };
 
 }  // namespace

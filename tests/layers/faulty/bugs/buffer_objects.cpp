@@ -118,6 +118,29 @@ void cache_sub_buffer_reads() {
   });
 }
 
+// The device's copy of host memory is cached by address, and outlives the buffer.
+void reuse_pinned_copies() {
+  static Registry<Bytes> copies;
+  edit<CreateBuffer>([](CreateBuffer& call) {
+    if ((call.flags & CL_MEM_USE_HOST_PTR) == 0 || call.host == nullptr) return;
+    auto* host = static_cast<unsigned char*>(call.host);
+    copies.with(host, [&](Bytes& copy) {
+      if (copy.size() != call.size) copy.assign(host, host + call.size);
+      std::copy(copy.begin(), copy.end(), host);
+    });
+  });
+}
+
+cl_int create_image_over_copy(CreateImage& call) {
+  if (call.shape == nullptr || call.shape->buffer == nullptr) return call.run();
+  cl_image_desc shape = *call.shape;
+  shape.buffer = duplicate(shape.buffer);
+  call.shape = &shape;
+  const cl_int status = call.run();
+  below().clReleaseMemObject(shape.buffer);
+  return status;
+}
+
 constexpr Bug buffer_object_table[] = {
     {"copy_host_ptr_skipped_with_alloc", data, "COPY_HOST_PTR copies nothing when ALLOC_HOST_PTR is also set.",
      [] {
@@ -162,8 +185,7 @@ constexpr Bug buffer_object_table[] = {
      "Releasing a buffer discards its contents though a waiting command still needs them.",
      [] {
        at_premature_release([](cl_mem buffer) {
-         if (commands_are_held() && !record_of(buffer).has_sub_buffers && !has_flag(buffer, CL_MEM_USE_HOST_PTR))
-           wipe(buffer);
+         if (!record_of(buffer).has_sub_buffers && !has_flag(buffer, CL_MEM_USE_HOST_PTR)) wipe(buffer);
        });
      }},
     {"destructor_called_at_release", ordering,
@@ -185,6 +207,41 @@ constexpr Bug buffer_object_table[] = {
          packed.image_slice_pitch = 0;
          call.shape = &packed;
          return call.run();
+       });
+     }},
+    {"image_over_buffer_is_copied", data, "An image made from a buffer has storage of its own.",
+     [] { on<CreateImage>(create_image_over_copy); }},
+    {"copy_host_ptr_aligned_is_shared", data,
+     "COPY_HOST_PTR of memory that is 64-byte aligned uses that memory instead.",
+     [] {
+       edit<CreateBuffer>([](auto& call) {
+         if ((call.flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == CL_MEM_COPY_HOST_PTR &&
+             aligned(call.host, cache_line))
+           call.flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+       });
+     }},
+    {"create_with_properties_copies_nothing", data, "clCreateBufferWithProperties ignores COPY_HOST_PTR.",
+     [] {
+       upon_success<CreateBufferWithProperties>([](auto& call) {
+         if ((call.flags & CL_MEM_COPY_HOST_PTR) != 0) wipe(call.result);
+       });
+     }},
+    {"use_host_ptr_reuses_dead_buffers_copy", data,
+     "A buffer over the same host memory as an earlier one starts with the earlier one's contents.",
+     reuse_pinned_copies},
+    {"destructor_called_at_first_release", ordering,
+     "Destructor callbacks run at the first release, whatever references are left.",
+     [] {
+       keep_destructors([](auto&) {});
+       edit<ReleaseBuffer>([](auto& call) { call_newest_first(call.buffer, nullptr); });
+     }},
+    {"argument_retains_buffer", ordering, "Setting a buffer as an argument retains it for good.",
+     [] {
+       track_buffers();
+       upon_success<SetArg>([](auto& call) {
+         if (call.value == nullptr || call.size != sizeof(cl_mem)) return;
+         cl_mem buffer = *static_cast<const cl_mem*>(call.value);
+         if (record_of(buffer).references > 0) below().clRetainMemObject(buffer);
        });
      }},
 };

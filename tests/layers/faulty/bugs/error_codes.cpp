@@ -2,6 +2,7 @@
 #include "tests/layers/faulty/catalogue.hpp"
 #include "tests/layers/faulty/commands.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
+#include "tests/layers/faulty/emulation/scheduling.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
 namespace faulty {
@@ -20,8 +21,7 @@ template <class Call>
 void overlook(cl_int error) {
   on<Call>([error](Call& call) {
     const cl_int status = call.run();
-    if (status != error) return status;
-    return below().clEnqueueMarkerWithWaitList(call.queue, call.wait_count, call.waits, call.event);
+    return status == error ? skip(call) : status;
   });
 }
 

@@ -77,6 +77,29 @@ void read_list_at_launch() {
   upon_success<CloneKernel>([](auto& call) { arrays.set(call.result, arrays.get(call.kernel)); });
 }
 
+void keep_system_flag_off() {
+  static Registry<bool> off;
+  upon_success<CreateKernel>([](auto& call) { off.take(call.result); });
+  upon_success<SetExecInfo>([](auto& call) {
+    if (call.name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && *static_cast<const cl_bool*>(call.value) == CL_FALSE)
+      off.set(call.kernel, true);
+  });
+  // System memory cannot be hidden, so a launch that has nothing else to reach is lost whole.
+  track_kernels();
+  on<Launch>([](Launch& call) {
+    return off.get(call.kernel) && kernel_records.get(call.kernel).declared.svm.empty() ? skip(call) : call.run();
+  });
+}
+
+void bind_list_to_first_queue() {
+  static Registry<cl_command_queue> first_queues;
+  at_launch([](const Launch& call, const KernelRecord& record) {
+    if (first_queues.get(call.kernel) == nullptr) first_queues.set(call.kernel, call.queue);
+    return first_queues.get(call.kernel) == call.queue ? record.declared.svm : Pointers{};
+  });
+  upon_success<SetExecInfo>([](auto& call) { first_queues.take(call.kernel); });
+}
+
 constexpr Bug exec_info_table[] = {
     {"exec_info_first_16_only", data, "Only the first 16 SVM pointers of a kernel's list are honoured.",
      [] {
@@ -151,6 +174,34 @@ constexpr Bug exec_info_table[] = {
      [] {
        after_setting(exec_info_device_pointers, [](auto& honoured) {
          if (honoured.device_addresses.size() > 1) honoured.device_addresses.pop_back();
+       });
+     }},
+    {"exec_info_usm_first_only", data, "Only the first USM pointer of a kernel's list is honoured.",
+     [] {
+       after_setting(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, [](auto& honoured) {
+         if (!honoured.usm.empty()) honoured.usm.resize(1);
+       });
+     }},
+    {"exec_info_reads_past_list", data, "The word behind a list of SVM pointers is read too, which may crash.",
+     [] {
+       edit<SetExecInfo>([](auto& call) {
+         if (call.name != CL_KERNEL_EXEC_INFO_SVM_PTRS || call.value == nullptr) return;
+         [[maybe_unused]] const char behind = static_cast<const volatile char*>(call.value)[call.size];
+       });
+     }},
+    {"exec_info_taken_at_execution", ordering, "A launch uses the list that its kernel has when it executes.",
+     honour_declarations_late},
+    {"exec_info_system_flag_stays_off", data, "Once the system flag was CL_FALSE, setting it to CL_TRUE has no effect.",
+     keep_system_flag_off},
+    {"exec_info_bound_to_first_queue", data, "A list of SVM pointers holds only on the queue of its first launch.",
+     bind_list_to_first_queue},
+    {"exec_info_usm_flags_lost_by_clone", data, "A cloned kernel has none of the flags for indirect access to USM.",
+     [] {
+       hide_unhonoured_allocations();
+       upon_success<CloneKernel>([](auto& call) {
+         edit_honoured(call.result, [](auto& honoured) {
+           honoured.any_usm_host = honoured.any_usm_device = honoured.any_usm_shared = false;
+         });
        });
      }},
 };

@@ -1,6 +1,7 @@
 // Bugs in the calls of Intel USM and of buffer device addresses.
 #include "tests/layers/faulty/catalogue.hpp"
 #include "tests/layers/faulty/emulation/allocations.hpp"
+#include "tests/layers/faulty/emulation/registry.hpp"
 #include "tests/layers/faulty/extension_calls.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -10,6 +11,20 @@ namespace {
 const void* base_of(const void* pointer) {
   const AllocationRef allocation = allocation_at(pointer);
   return allocation ? allocation->base : pointer;
+}
+
+void skew_usm() {
+  static Registry<size_t> skews;
+  on<UsmDeviceAlloc>([](auto& call) -> void* {
+    const size_t extra = call.size == 0 ? 0 : call.alignment / 2;
+    call.size += extra;
+    auto* base = static_cast<char*>(call.run());
+    if (base == nullptr) return nullptr;
+    skews.set(base + extra, extra);
+    return base + extra;
+  });
+  edit<UsmFree, UsmBlockingFree>(
+      [](auto& call) { call.pointer = static_cast<char*>(call.pointer) - skews.take(call.pointer); });
 }
 
 constexpr Bug extension_table[] = {
@@ -56,6 +71,20 @@ constexpr Bug extension_table[] = {
        track_allocations();
        edit<SetAddressArg>([](auto& call) {
          call.address = reinterpret_cast<uintptr_t>(base_of(reinterpret_cast<void*>(call.address)));
+       });
+     }},
+    {"usm_alloc_alignment_halved", data, "Device USM gets only half of the alignment that was asked for.", skew_usm},
+    {"usm_alloc_flags_dropped", query, "A shared USM allocation forgets its flags.",
+     [] { edit<UsmSharedAlloc>([](auto& call) { call.properties = nullptr; }); }},
+    {"usm_blocking_free_does_not_wait", ordering,
+     "A blocking USM free discards the memory at once, whatever still uses it.",
+     [] {
+       track_allocations();
+       // The real free would wait, so the memory is leaked.
+       on<UsmBlockingFree>([](auto& call) {
+         if (!allocation_at(call.pointer)) return call.run();
+         zeroing(call.pointer)();
+         return CL_SUCCESS;
        });
      }},
 };

@@ -120,6 +120,37 @@ void skip_svm_argument(bool (*unchanged)(const void* previous, const void* given
   });
 }
 
+// The kernel works on copies of its coarse-grain arguments, taken at the enqueue and written back whole.
+cl_int launch_on_device_copies(Launch& call) {
+  if (!commands_are_held()) below().clFinish(call.queue);
+  const auto copies = std::make_shared<std::map<AllocationRef, Bytes>>();
+  for (const AllocationRef& allocation : argument_allocations(call.kernel, Kind::coarse))
+    (*copies)[allocation] = contents_of(allocation);
+  const auto aim = [&](bool at_copies) {
+    for (const auto& [index, argument] : kernel_records.get(call.kernel).arguments) {
+      const auto copy = copies->find(allocation_at(argument.pointer));
+      if (argument.buffer != nullptr || copy == copies->end()) continue;
+      const void* moved = &copy->second[copy->first->offset_of(argument.pointer)];
+      below().clSetKernelArgSVMPointer(call.kernel, index, at_copies ? moved : argument.pointer);
+    }
+  };
+  aim(true);
+  const cl_int status = surround(call, {}, [copies] {
+    for (const auto& copy : *copies)
+      touch(copy.first, [&](unsigned char* live, size_t size) { std::copy_n(copy.second.begin(), size, live); });
+  });
+  aim(false);
+  return status;
+}
+
+void drop_offsets_of_clone(const CloneKernel& call) {
+  for (const auto& [index, argument] : kernel_records.get(call.kernel).arguments) {
+    const AllocationRef allocation = allocation_at(argument.pointer);
+    if (allocation && argument.buffer == nullptr)
+      below().clSetKernelArgSVMPointer(call.result, index, allocation->base);
+  }
+}
+
 constexpr Bug launch_table[] = {
     {"svm_arg_interior_offset_dropped", data,
      "An argument that points into an SVM allocation reaches the kernel as the allocation's base.",
@@ -164,6 +195,17 @@ constexpr Bug launch_table[] = {
      [] {
        track_kernels();
        on<Launch>(launch_on_private_sub_buffers);
+     }},
+    {"svm_has_other_address_on_device", data,
+     "Each launch works on its own copy of coarse-grain SVM, at another address.",
+     [] {
+       track_kernels();
+       on<Launch>(launch_on_device_copies);
+     }},
+    {"clone_drops_argument_offsets", data, "A clone's SVM arguments point at the bases of their allocations.",
+     [] {
+       track_kernels();
+       upon_success<CloneKernel>(&drop_offsets_of_clone);
      }},
 };
 

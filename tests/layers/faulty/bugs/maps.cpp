@@ -2,8 +2,11 @@
 #include <algorithm>
 
 #include "tests/layers/faulty/catalogue.hpp"
+#include "tests/layers/faulty/emulation/allocations.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/emulation/mappings.hpp"
+#include "tests/layers/faulty/emulation/registry.hpp"
+#include "tests/layers/faulty/emulation/scheduling.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
 namespace faulty {
@@ -19,6 +22,22 @@ Range rest_of_last_line(const Mapping& map) {
 }
 
 Range whole_map(const Mapping& map) { return whole_if(true, map); }
+
+void write_fine_grain_back_at_unmap() {
+  static Registry<Bytes> as_mapped;
+  track_allocations();
+  upon_success<SvmMap>([](auto& call) {
+    const AllocationRef allocation = allocation_at(call.pointer);
+    if (allocation && allocation->kind == Kind::fine && call.blocking != CL_FALSE && call.flags != CL_MAP_READ)
+      as_mapped.set(call.pointer, contents_of(allocation));
+  });
+  on<SvmUnmap>([](auto& call) {
+    return surround(call, {}, [allocation = allocation_at(call.pointer), old = as_mapped.take(call.pointer)] {
+      touch(allocation,
+            [&](unsigned char* live, size_t size) { std::copy_n(old.begin(), std::min(size, old.size()), live); });
+    });
+  });
+}
 
 constexpr Bug map_table[] = {
     {"map_does_not_refresh_host_ptr", data,
@@ -94,6 +113,14 @@ constexpr Bug map_table[] = {
      [] {
        upon_success<MapImage>([](auto& call) {
          *call.row_pitch = call.region[0] * ask<size_t>(below().clGetImageInfo, call.image, CL_IMAGE_ELEMENT_SIZE);
+       });
+     }},
+    {"fine_grain_unmap_restores_old_bytes", data,
+     "Unmapping fine-grain SVM writes back the bytes that it held at the map.", write_fine_grain_back_at_unmap},
+    {"copy_from_mapped_buffer_moves_nothing", data, "A copy out of a buffer that is mapped for reading moves nothing.",
+     [] {
+       on<CopyBuffer>([](auto& call) {
+         return buffer_info<cl_uint>(call.source, CL_MEM_MAP_COUNT) > 0 ? skip(call) : call.run();
        });
      }},
 };

@@ -48,6 +48,58 @@ void hang_on_event_that_svm_map_awaits() {
   });
 }
 
+template <class... Calls>
+void never_block() {
+  edit<Calls...>([](auto& call) { call.blocking = CL_FALSE; });
+}
+
+// As if every queue were in order.
+void finish_last_read_only() {
+  static Registry<cl_event> last_reads;
+  on<ReadBuffer>([](ReadBuffer& call) {
+    cl_event own = nullptr;
+    if (call.event == nullptr) call.event = &own;
+    const cl_int status = call.run();
+    if (status != CL_SUCCESS) return status;
+    if (own == nullptr) below().clRetainEvent(*call.event);
+    if (cl_event earlier = last_reads.take(call.queue)) below().clReleaseEvent(earlier);
+    last_reads.set(call.queue, *call.event);
+    return status;
+  });
+  on<Finish>([](Finish& call) {
+    const auto properties =
+        ask<cl_command_queue_properties>(below().clGetCommandQueueInfo, call.queue, CL_QUEUE_PROPERTIES);
+    cl_event last = last_reads.take(call.queue);
+    if (last == nullptr) return call.run();
+    const bool unordered = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+    const cl_int status = unordered ? below().clWaitForEvents(1, &last) : call.run();
+    below().clReleaseEvent(last);
+    return status;
+  });
+}
+
+// The chosen calls take the failure of the one event that they wait for as its completion.
+template <class... Calls>
+void run_behind_failure() {
+  static Registry<cl_event> stand_ins;
+  on<Calls...>([](auto& call) {
+    if (call.wait_count != 1 || call.waits == nullptr ||
+        ask<cl_command_type>(below().clGetEventInfo, call.waits[0], CL_EVENT_COMMAND_TYPE) != CL_COMMAND_USER)
+      return call.run();
+    cl_event stand_in = stand_ins.with(call.waits[0], [&](cl_event& made) {
+      return made != nullptr ? made : made = below().clCreateUserEvent(context_of(call.queue), nullptr);
+    });
+    call.waits = &stand_in;
+    return call.run();
+  });
+  edit<SetUserEvent>([](auto& call) {
+    if (cl_event stand_in = stand_ins.take(call.event)) {
+      below().clSetUserEventStatus(stand_in, CL_COMPLETE);
+      below().clReleaseEvent(stand_in);
+    }
+  });
+}
+
 constexpr Bug ordering_table[] = {
     {"read_ignores_wait_list", ordering, "A buffer read ignores its wait list.", [] { cut_wait_list<ReadBuffer>(0); }},
     {"write_waits_for_first_event_only", ordering, "A buffer write honours only the first event of its wait list.",
@@ -107,6 +159,37 @@ constexpr Bug ordering_table[] = {
      [] { edit<SetUserEvent>([](auto& call) { call.status = std::max(call.status, CL_COMPLETE); }); }},
     {"user_event_completion_hangs", ordering, "Completing a user event that an SVM map waits for never returns.",
      hang_on_event_that_svm_map_awaits},
+    {"copy_ignores_wait_list", ordering, "A buffer copy ignores its wait list.", [] { cut_wait_list<CopyBuffer>(0); }},
+    {"fill_ignores_wait_list", ordering, "A buffer fill ignores its wait list.", [] { cut_wait_list<FillBuffer>(0); }},
+    {"rect_read_ignores_wait_list", ordering, "A rectangular read ignores its wait list.",
+     [] { cut_wait_list<ReadRect>(0); }},
+    {"image_map_ignores_wait_list", ordering, "An image map ignores its wait list.",
+     [] { cut_wait_list<MapImage>(0); }},
+    {"usm_fill_ignores_wait_list", ordering, "A USM fill ignores its wait list.", [] { cut_wait_list<UsmFill>(0); }},
+    {"usm_migrate_ignores_wait_list", ordering, "A USM migration ignores its wait list.",
+     [] { cut_wait_list<UsmMigrate>(0); }},
+    {"launch_ignores_wait_list", ordering, "A launch ignores its wait list.", [] { cut_wait_list<Launch>(0); }},
+    {"read_never_blocks", ordering, "A buffer read ignores its blocking flag.", never_block<ReadBuffer>},
+    {"write_never_blocks", ordering, "A write, plain or rectangular, ignores its blocking flag.",
+     never_block<WriteBuffer, WriteRect>},
+    {"map_never_blocks", ordering, "A map of a buffer or an image ignores its blocking flag.",
+     never_block<MapBuffer, MapImage>},
+    {"usm_copy_never_blocks", ordering, "A USM copy ignores its blocking flag.", never_block<UsmCopy>},
+    {"copy_waits_for_64_events_only", ordering, "A buffer copy honours only the first 64 events of its wait list.",
+     [] { cut_wait_list<CopyBuffer>(64); }},
+    {"marker_waits_for_first_event_only", ordering,
+     "Markers and barriers honour only the first event of their wait lists.",
+     [] { cut_wait_list<Marker, Barrier>(1); }},
+    {"wait_for_last_event_only", ordering, "clWaitForEvents waits only for the last event of its list.",
+     [] {
+       edit<WaitForEvents>([](auto& call) {
+         if (call.count > 1 && call.events != nullptr) call.events += std::exchange(call.count, 1) - 1;
+       });
+     }},
+    {"finish_waits_for_last_read_only", ordering,
+     "clFinish of an out-of-order queue waits only for the last read in it.", finish_last_read_only},
+    {"launch_runs_behind_failed_event", ordering, "A launch runs although the user event that it waits for has failed.",
+     run_behind_failure<Launch>},
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Bugs in allocating, freeing, copying, filling and migrating SVM.
 #include <algorithm>
-#include <cstring>
+#include <cstdlib>
 #include <vector>
 
 #include "tests/layers/faulty/catalogue.hpp"
@@ -9,6 +9,7 @@
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/emulation/registry.hpp"
 #include "tests/layers/faulty/emulation/scheduling.hpp"
+#include "tests/layers/faulty/extension_calls.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
 namespace faulty {
@@ -34,12 +35,6 @@ void skew_svm(size_t (*skew)(cl_uint alignment)) {
     call.pointers = bases.data();
     return call.run();
   });
-}
-
-Task zeroing(const void* pointer) {
-  return [allocation = allocation_at(pointer)] {
-    touch(allocation, [](unsigned char* bytes, size_t size) { std::memset(bytes, 0, size); });
-  };
 }
 
 // The chosen copies move nothing: a copy cannot be empty, so the target is put back afterwards.
@@ -88,6 +83,23 @@ cl_int migrate_and_discard_the_rest(SvmMigrate& call) {
   return surround(call, {}, [allocation, end = allocation->offset_of(call.pointers[0]) + call.sizes[0]] {
     touch(allocation,
           [end](unsigned char* bytes, size_t size) { std::fill(bytes + std::min(end, size), bytes + size, 0); });
+  });
+}
+
+// Coarse-grain allocations of up to a page come from one block. `claim` returns an offset and moves `used` on.
+void pool_small_svm(size_t (*claim)(std::atomic<size_t>& used, size_t size)) {
+  constexpr size_t capacity = 4 * MiB;
+  static std::atomic<char*> pool = nullptr;
+  on<SvmAlloc>([claim](SvmAlloc& call) -> void* {
+    static std::atomic<size_t> used = 0;
+    if (call.flags != CL_MEM_READ_WRITE || call.alignment != 0 || call.size == 0 || call.size > page) return call.run();
+    static char* const block = pool = static_cast<char*>(below().clSVMAlloc(call.context, call.flags, capacity, 0));
+    const size_t offset = claim(used, call.size);
+    return block != nullptr && offset + page <= capacity ? block + offset : call.run();
+  });
+  edit<SvmFree>([](auto& call) {
+    const char* block = pool;
+    if (block != nullptr && call.pointer >= block && call.pointer < block + capacity) call.pointer = nullptr;
   });
 }
 
@@ -177,6 +189,63 @@ constexpr Bug svm_table[] = {
      [] {
        track_allocations();
        on<SvmMigrate>(migrate_and_discard_the_rest);
+     }},
+    {"svm_alloc_pool_rounds_down", data,
+     "Small SVM allocations are spaced by their size rounded down to 128 bytes, and so overlap.",
+     [] { pool_small_svm([](auto& used, size_t size) { return used.fetch_add(size / 128 * 128); }); }},
+    {"svm_alloc_pool_not_locked", data, "Threads that allocate small SVM at the same time are given the same block.",
+     [] {
+       pool_small_svm([](auto& used, size_t) {
+         const size_t offset = used;
+         linger();
+         used = offset + page;
+         return offset;
+       });
+       // Keeps each thread's bytes in the block for long enough to meet another's.
+       upon_success<SvmUnmap, SvmCopy>([](auto&) { linger(); });
+     }},
+    {"svm_free_of_null_crashes", data, "clSVMFree of NULL crashes.",
+     [] {
+       edit<SvmFree>([](auto& call) {
+         if (call.pointer == nullptr) std::abort();
+       });
+     }},
+    {"svm_free_takes_effect_at_enqueue", ordering,
+     "An enqueued free discards its first allocation at once, ahead of earlier commands.",
+     [] {
+       track_allocations();
+       edit<SvmEnqueueFree>([](auto& call) {
+         if (call.callback == nullptr && call.pointers != nullptr && call.count > 0) zeroing(call.pointers[0])();
+       });
+     }},
+    {"svm_byte_fill_starts_at_word", data,
+     "An SVM fill with a 1-byte pattern rounds its address down to a multiple of 4.",
+     [] {
+       edit<SvmFill>([](auto& call) {
+         if (call.pattern_size == 1)
+           call.pointer = static_cast<char*>(call.pointer) - reinterpret_cast<uintptr_t>(call.pointer) % 4;
+       });
+     }},
+    {"migrate_to_host_discards_allocation", data, "Migrating SVM or USM to the host discards its contents.",
+     [] {
+       track_allocations();
+       on<SvmMigrate>([](auto& call) {
+         const bool chosen = call.flags == CL_MIGRATE_MEM_OBJECT_HOST && call.count > 0 && call.pointers != nullptr;
+         return chosen ? surround(call, {}, zeroing(call.pointers[0])) : call.run();
+       });
+       on<UsmMigrate>([](auto& call) {
+         return call.flags == CL_MIGRATE_MEM_OBJECT_HOST ? surround(call, {}, zeroing(call.pointer)) : call.run();
+       });
+     }},
+    {"svm_migrate_list_read_late", data,
+     "An SVM migration reads its list of pointers when it executes, and discards what is named there by then.",
+     [] {
+       track_allocations();
+       on<SvmMigrate>([](auto& call) {
+         if (call.flags != CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED || !commands_are_held() || call.pointers == nullptr)
+           return call.run();
+         return surround(call, {}, [list = call.pointers] { zeroing(list[0])(); });
+       });
      }},
 };
 

@@ -6,6 +6,7 @@
 #include "tests/layers/faulty/commands.hpp"
 #include "tests/layers/faulty/emulation/allocations.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
+#include "tests/layers/faulty/emulation/registry.hpp"
 #include "tests/layers/faulty/emulation/scheduling.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -56,6 +57,34 @@ cl_int write_through_shared_staging(WriteBuffer& call) {
   std::copy_n(staging, staged, bytes.begin());
   call.host = bytes.data();
   return call.run();
+}
+
+// On a driver that shares the memory, a read that was skipped shows only if the host's bytes are made stale.
+cl_int read_nothing(ReadBuffer& call) {
+  return surround(call, {}, [host = call.host, size = call.size] { std::memset(host, 0, size); });
+}
+
+void skip_fills_of_read_only_memory() {
+  static Registry<bool> read_only;
+  track_allocations();
+  on<SvmAlloc>([](auto& call) {
+    void* base = call.run();
+    read_only.set(base, (call.flags & CL_MEM_READ_ONLY) != 0);
+    return base;
+  });
+  on<SvmFill>([](auto& call) {
+    const AllocationRef allocation = allocation_at(call.pointer);
+    return allocation && read_only.get(allocation->base) ? skip(call) : call.run();
+  });
+  on<FillBuffer>([](auto& call) { return has_flag(call.buffer, CL_MEM_READ_ONLY) ? skip(call) : call.run(); });
+}
+
+void keep_undefined_flag() {
+  static Registry<bool> undefined;
+  upon_success<MigrateBuffers>([](auto& call) {
+    if (undefined.take(call.queue)) wipe_in_turn(call.queue, call.buffers[0]);
+    undefined.set(call.queue, (call.flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0);
+  });
 }
 
 constexpr Bug transfer_table[] = {
@@ -155,12 +184,85 @@ constexpr Bug transfer_table[] = {
      [] {
        upon_success<MigrateBuffers>([](auto& call) {
          if (call.flags != CL_MIGRATE_MEM_OBJECT_HOST) return;
-         const cl_uchar zero = 0;
-         for (cl_uint i = 1; i < call.count; ++i) {
-           below().clEnqueueFillBuffer(call.queue, call.buffers[i], &zero, 1, 0, size_of(call.buffers[i]),
-                                       call.wait_count, call.waits, nullptr);
-         }
+         for (cl_uint i = 1; i < call.count; ++i) wipe_in_turn(call.queue, call.buffers[i]);
        });
+     }},
+    {"migrate_undefined_flag_sticks", data, "CONTENT_UNDEFINED also applies to the queue's next migration.",
+     keep_undefined_flag},
+    {"fill_skips_read_only_memory", data, "A fill of a buffer or of SVM that kernels may only read does nothing.",
+     skip_fills_of_read_only_memory},
+    {"read_into_own_host_ptr_skipped", data, "A read into a buffer's own host memory is taken to be needless.",
+     [] {
+       on<ReadBuffer>([](auto& call) {
+         const char* own = buffer_info<char*>(call.buffer, CL_MEM_HOST_PTR);
+         return own != nullptr && own + call.offset == call.host ? read_nothing(call) : call.run();
+       });
+     }},
+    {"read_into_pinned_memory_moves_nothing", data,
+     "A buffer read into SVM, or to a pointer that a map returned, moves nothing.",
+     [] {
+       track_allocations();
+       static Registry<bool> mapped;
+       upon_success<MapBuffer>([](auto& call) { mapped.set(call.result, true); });
+       upon_success<Unmap>([](auto& call) { mapped.take(call.pointer); });
+       on<ReadBuffer>(
+           [](auto& call) { return allocation_at(call.host) || mapped.get(call.host) ? skip(call) : call.run(); });
+     }},
+    {"write_pins_source_for_writing", data, "A buffer write stores to its source, and so crashes on read-only pages.",
+     [] {
+       edit<WriteBuffer>([](auto& call) {
+         auto* first = static_cast<volatile char*>(const_cast<void*>(call.host));
+         if (first != nullptr && call.size > 0) *first = char{*first};
+       });
+     }},
+    {"write_lost_when_ring_wraps", data, "Every 256th non-blocking buffer write is lost.",
+     [] {
+       on<WriteBuffer>([](auto& call) {
+         static std::atomic<unsigned> writes = 0;
+         return call.blocking == CL_FALSE && ++writes % 256 == 0 ? skip(call) : call.run();
+       });
+     }},
+    {"small_write_stays_in_staging", data, "A blocking buffer write of less than a page never reaches the device.",
+     [] {
+       on<WriteBuffer>(
+           [](auto& call) { return call.blocking != CL_FALSE && call.size < page ? skip(call) : call.run(); });
+     }},
+    {"copy_drops_last_whole_chunk", data, "A buffer copy of a multiple of 64 KiB leaves out its last 64 KiB.",
+     [] {
+       edit<CopyBuffer>([](auto& call) {
+         if (call.size > 64 * KiB && call.size % (64 * KiB) == 0) call.size -= 64 * KiB;
+       });
+     }},
+    {"fill_offset_wraps_at_1m", data, "A buffer fill keeps only the low 20 bits of its offset.",
+     [] {
+       edit<FillBuffer>([](auto& call) {
+         if (call.offset < size_of(call.buffer)) call.offset %= MiB;
+       });
+     }},
+    {"rect_tight_host_makes_buffer_tight", data,
+     "A rectangular read into tight host rows takes the buffer's rows for tight too.",
+     [] {
+       edit<ReadRect>([](auto& call) {
+         if (call.host_row_pitch == 0) call.row_pitch = call.slice_pitch = 0;
+       });
+     }},
+    {"write_on_second_device_lost", data, "A buffer write through a context's second device is lost.",
+     [] { on<WriteBuffer>([](auto& call) { return on_later_device(call.queue) ? skip(call) : call.run(); }); }},
+    {"migrate_to_second_device_discards", data,
+     "Migrating a buffer to a context's second device discards its contents.",
+     [] {
+       upon_success<MigrateBuffers>([](auto& call) {
+         if (on_later_device(call.queue)) wipe_in_turn(call.queue, call.buffers[0]);
+       });
+     }},
+    {"fill_works_in_first_context_only", data,
+     "Buffer fills do nothing in any context but the first that had a buffer.",
+     [] {
+       static std::atomic<cl_context> first = nullptr;
+       edit<CreateBuffer>([](auto& call) {
+         if (first == nullptr) first = call.context;
+       });
+       on<FillBuffer>([](auto& call) { return context_of(call.queue) == first ? call.run() : skip(call); });
      }},
 };
 

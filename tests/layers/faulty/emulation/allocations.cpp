@@ -1,5 +1,6 @@
 #include "tests/layers/faulty/emulation/allocations.hpp"
 
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -80,6 +81,12 @@ void touch(const AllocationRef& allocation, const std::function<void(unsigned ch
   const std::lock_guard lock(allocations_mutex);
   const auto found = allocations_by_base.find(allocation->base);
   if (found != allocations_by_base.end() && found->second == allocation) action(allocation->base, allocation->size);
+}
+
+std::function<void()> zeroing(const void* pointer) {
+  return [allocation = allocation_at(pointer)] {
+    touch(allocation, [](unsigned char* bytes, size_t size) { std::memset(bytes, 0, size); });
+  };
 }
 
 Bytes contents_of(const AllocationRef& allocation) {

@@ -32,6 +32,9 @@ std::vector<AllocationRef> allocations_of(Kind kind);
 void touch(const AllocationRef& allocation, const std::function<void(unsigned char*, size_t)>& action);
 Bytes contents_of(const AllocationRef& allocation);
 
+// A task that discards the contents of the allocation that is now at `pointer`.
+std::function<void()> zeroing(const void* pointer);
+
 inline bool aligned(const void* pointer, size_t alignment) {
   return reinterpret_cast<uintptr_t>(pointer) % alignment == 0;
 }

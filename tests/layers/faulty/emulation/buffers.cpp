@@ -10,6 +10,7 @@ namespace faulty {
 namespace {
 
 Registry<BufferRecord> buffer_records;
+Registry<std::vector<cl_device_id>> context_devices;
 
 void run_on_own_queue(cl_mem buffer, const std::function<void(cl_command_queue)>& enqueue) {
   const auto context = buffer_info<cl_context>(buffer, CL_MEM_CONTEXT);
@@ -48,17 +49,20 @@ void* device_address_of(cl_mem buffer) {
   return reinterpret_cast<void*>(addresses.front());
 }
 
-std::vector<cl_device_id> devices_of(cl_context context) {
-  std::vector<cl_device_id> devices(ask<cl_uint>(below().clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES));
-  below().clGetContextInfo(context, CL_CONTEXT_DEVICES, devices.size() * sizeof(cl_device_id), devices.data(), nullptr);
-  return devices;
+void track_contexts() {
+  upon_success<CreateContext>(
+      [](auto& call) { context_devices.set(call.result, std::vector(call.devices, call.devices + call.count)); });
+}
+
+std::vector<cl_device_id> devices_of(cl_context context) { return context_devices.get(context); }
+
+void wipe_in_turn(cl_command_queue queue, cl_mem buffer) {
+  const cl_uchar zero = 0;
+  below().clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, size_of(buffer), 0, nullptr, nullptr);
 }
 
 void wipe(cl_mem buffer) {
-  run_on_own_queue(buffer, [buffer](cl_command_queue queue) {
-    const cl_uchar zero = 0;
-    below().clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, size_of(buffer), 0, nullptr, nullptr);
-  });
+  run_on_own_queue(buffer, [buffer](cl_command_queue queue) { wipe_in_turn(queue, buffer); });
 }
 
 cl_mem duplicate(cl_mem buffer) {

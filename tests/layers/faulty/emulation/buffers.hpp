@@ -32,10 +32,15 @@ inline bool has_flag(cl_mem buffer, cl_mem_flags flag) {
 // On the first device; null for a buffer created without one.
 void* device_address_of(cl_mem buffer);
 
+// Needed by devices_of(): asked about a context of sub-devices, PoCL names only their parent.
+void track_contexts();
 std::vector<cl_device_id> devices_of(cl_context context);
 
 // Zeroes a buffer at once, ahead of all that the program has enqueued.
 void wipe(cl_mem buffer);
+
+// Zeroes a buffer behind what the queue already holds.
+void wipe_in_turn(cl_command_queue queue, cl_mem buffer);
 
 // A new buffer with the present contents of `buffer`, or null.
 cl_mem duplicate(cl_mem buffer);

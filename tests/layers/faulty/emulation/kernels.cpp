@@ -55,10 +55,18 @@ std::set<AllocationRef> reachable(const Declarations& declarations) {
   return found;
 }
 
-cl_int launch_without(Launch& call, const std::set<AllocationRef>& hidden) {
+std::set<AllocationRef> unhonoured(const KernelRecord& record, const Declarations& honoured) {
+  std::set<AllocationRef> hidden = reachable(record.declared);
+  for (const AllocationRef& allocation : reachable(honoured)) hidden.erase(allocation);
+  for (const auto& entry : record.arguments) hidden.erase(allocation_at(entry.second.pointer));
+  return hidden;
+}
+
+// `hidden` is asked as the launch starts.
+cl_int launch_without(Launch& call, const std::function<std::set<AllocationRef>()>& hidden) {
   const auto saved = std::make_shared<std::map<AllocationRef, Bytes>>();
   const auto hide = [saved, hidden] {
-    for (const AllocationRef& allocation : hidden) {
+    for (const AllocationRef& allocation : hidden()) {
       (*saved)[allocation] = contents_of(allocation);
       touch(allocation, [](unsigned char* bytes, size_t size) { std::memset(bytes, 0, size); });
     }
@@ -113,10 +121,17 @@ void hide_unhonoured_allocations() {
   track_kernels();
   on<Launch>([](Launch& call) {
     const KernelRecord record = kernel_records.get(call.kernel);
-    std::set<AllocationRef> hidden = reachable(record.declared);
-    for (const AllocationRef& allocation : reachable(record.honoured)) hidden.erase(allocation);
-    for (const auto& entry : record.arguments) hidden.erase(allocation_at(entry.second.pointer));
-    return hidden.empty() ? call.run() : launch_without(call, hidden);
+    const std::set<AllocationRef> hidden = unhonoured(record, record.honoured);
+    return hidden.empty() ? call.run() : launch_without(call, [hidden] { return hidden; });
+  });
+}
+
+void honour_declarations_late() {
+  track_kernels();
+  on<Launch>([](Launch& call) {
+    return launch_without(call, [kernel = call.kernel, record = kernel_records.get(call.kernel)] {
+      return unhonoured(record, kernel_records.get(kernel).declared);
+    });
   });
 }
 

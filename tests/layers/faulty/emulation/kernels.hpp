@@ -42,4 +42,7 @@ std::vector<AllocationRef> argument_allocations(cl_kernel kernel, Kind kind);
 // rather than junk, so that a pointer chase ends with a wrong answer instead of a wild access.
 void hide_unhonoured_allocations();
 
+// The same, where a launch honours what its kernel declares by the time that it starts.
+void honour_declarations_late();
+
 }  // namespace faulty

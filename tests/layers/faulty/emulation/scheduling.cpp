@@ -86,10 +86,6 @@ cl_int conclude(const Takeover& takeover, const OwnedEvent& work, const Task& ta
   return status == CL_SUCCESS ? takeover.hand_out(done, work.type()) : status;
 }
 
-cl_context context_of(cl_command_queue queue) {
-  return ask<cl_context>(below().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
-}
-
 cl_device_id device_of(cl_command_queue queue) {
   return ask<cl_device_id>(below().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
 }
@@ -104,6 +100,10 @@ void CL_CALLBACK complete_user_event(cl_event, cl_int, void* user_event) {
 }
 
 }  // namespace
+
+cl_context context_of(cl_command_queue queue) {
+  return ask<cl_context>(below().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+}
 
 void track_events() {
   static bool installed = false;
@@ -135,6 +135,14 @@ cl_int surround(const Command& command, const Task& before, const Task& after) {
   OwnedEvent work;
   const cl_int status = takeover.run_without_blocking(work);
   return status == CL_SUCCESS ? conclude(takeover, work, after) : status;
+}
+
+cl_int skip(const Command& command) {
+  const Takeover takeover(command);
+  OwnedEvent done;
+  const cl_int status =
+      below().clEnqueueMarkerWithWaitList(command.queue, command.wait_count, command.waits, &done.handle);
+  return status == CL_SUCCESS ? takeover.hand_out(done, CL_COMMAND_MARKER) : status;
 }
 
 cl_int complete_early(const Command& command) {

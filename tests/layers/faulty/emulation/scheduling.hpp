@@ -44,6 +44,9 @@ void linger();
 // Either task may be empty. `before` runs even if the driver then refuses the command.
 cl_int surround(const Command& command, const Task& before, const Task& after);
 
+// The command keeps its place and its event, and does nothing.
+cl_int skip(const Command& command);
+
 // The command's event completes when it could start; the work follows a stall later.
 cl_int complete_early(const Command& command);
 
@@ -64,6 +67,8 @@ cl_int run_on(Call call, cl_command_queue queue, cl_event* event) {
   call.event = event;
   return call.run();
 }
+
+cl_context context_of(cl_command_queue queue);
 
 // Whether the queue's device is not the first of its context.
 bool on_later_device(cl_command_queue queue);
