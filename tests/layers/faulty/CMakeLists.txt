@@ -25,3 +25,7 @@ add_dependencies(list_faulty_bugs faulty_layer)
 target_compile_definitions(list_faulty_bugs PRIVATE FAULTY_LAYER_PATH="$<TARGET_FILE:faulty_layer>")
 target_link_libraries(list_faulty_bugs PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(list_faulty_bugs PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/layers")
+
+# It needs a driver that has every memory kind, named by SVMCHECK_TEST_FULL_ICD.
+add_test(NAME score COMMAND "${PROJECT_SOURCE_DIR}/scripts/score-bugs" "${PROJECT_BINARY_DIR}")
+set_tests_properties(score PROPERTIES LABELS score SKIP_RETURN_CODE 77 TIMEOUT 1800 PROCESSORS 2)
