@@ -64,13 +64,18 @@ void meddle_with_fine_grain(ViewChange at_start, ViewChange at_end) {
 }
 
 void write_back_whole_lines(const LaunchView& view, unsigned char* live) {
+  std::map<size_t, Bytes> dirty;
   for (size_t line = 0; line < view.at_start.size(); line += cache_line) {
     const size_t end = std::min(line + cache_line, view.at_start.size());
     if (std::equal(live + line, live + end, &view.at_start[line])) continue;
+    dirty[line].assign(live + line, live + end);
     for (size_t i = line; i < end; ++i) {
-      if (live[i] == view.at_start[i] && live[i] != view.at_enqueue[i]) live[i] = view.at_enqueue[i];
+      if (live[i] == view.at_start[i] && live[i] != view.at_enqueue[i]) dirty[line][i - line] = view.at_enqueue[i];
     }
   }
+  // A host that keeps writing would otherwise lose a byte only by chance.
+  linger();
+  for (const auto& [line, bytes] : dirty) std::copy(bytes.begin(), bytes.end(), live + line);
 }
 
 // Only bytes that differ are stored, here and below, so as not to disturb a host that is still writing others.
