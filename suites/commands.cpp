@@ -30,6 +30,7 @@ Issue from_host(Memory& memory, Start start) {
   const auto source = std::make_shared<const HostBlock*>();
   Issue issue = on_memory(memory, [=](cl::On on) { *source = &start(on); });
   issue.completed = [=] { alter(**source, 1); };
+  issue.precede = [&memory](cl::On on) { memory.write(on, memory.whole()); };
   return issue;
 }
 

@@ -21,6 +21,7 @@ Argument truth(bool value) { return constants(value ? "CL_TRUE" : "CL_FALSE"); }
 Argument size_of(const char* type, Number count = 1) { return {Form::size_of, type, count}; }
 Argument variable(std::string name, Number offset = 0) { return {Form::variable, std::move(name), offset}; }
 Argument list_of(const char* type, Arguments items) { return {Form::list, type, 0, std::move(items)}; }
+Argument lasting(const char* type, Arguments items) { return {Form::lasting, type, 0, std::move(items)}; }
 Argument triple(Number x, Number y, Number z) { return list_of("size_t", {number(x), number(y), number(z)}); }
 std::string named(const char* stem, Id id) { return stem + std::to_string(id); }
 
@@ -420,11 +421,11 @@ class Lowering {
       return enqueue(step, "clEnqueueMigrateMemINTEL", {address(step.list[0], 0), number(step.size), flags});
     Arguments items;
     for (const Id id : step.list) items.push_back(variable(name(id), items.empty() ? step.offset : 0));
-    if (is_buffer(kind)) return enqueue(step, "clEnqueueMigrateMemObjects", {count, list_of("cl_mem", items), flags});
+    if (is_buffer(kind)) return enqueue(step, "clEnqueueMigrateMemObjects", {count, lasting("cl_mem", items), flags});
     Arguments sizes(items.size(), number(0));
     sizes[0] = number(step.size);
     enqueue(step, "clEnqueueSVMMigrateMem",
-            {count, list_of("const void *", items), step.size == 0 ? null() : list_of("size_t", sizes), flags});
+            {count, lasting("const void *", items), step.size == 0 ? null() : lasting("size_t", sizes), flags});
   }
 
   void map(const Step& step) {
@@ -523,10 +524,8 @@ class Lowering {
     if (step.source != 0) {
       set_memory(step, mixer, 2, step.source, step.source_offset);
     } else {
-      if (is_svm(object(step.memory).kind))
-        call("clSetKernelArgSVMPointer", {mixer, number(2), null()});
-      else
-        call("clSetKernelArg", {mixer, number(2), size_of("cl_mem"), null()});
+      // Whether NULL may be set as an SVM pointer is not settled; as a buffer it may.
+      call("clSetKernelArg", {mixer, number(2), size_of("cl_mem"), null()});
       set_numbers(mixer, 3, {0});
     }
     set_numbers(mixer, 4, {step.size, step.key, overwrite});

@@ -15,6 +15,7 @@ struct Argument {
     variable,  // The one named `text`, plus `number` bytes.
     address,   // Of the variable.
     list,      // `items` of the type in `text`, with `number` more of the first. It is spoiled after the call.
+    lasting,   // A list that stays as it is: nothing says that a migration has done with its own on return.
     pattern,   // write_pattern's bytes: `items` are the size and the key. Likewise.
   };
 

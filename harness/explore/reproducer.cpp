@@ -94,6 +94,8 @@ std::string expression(const Argument& argument) {
       return fmt::format("LIST({}, {}{})", argument.text,
                          argument.number > 0 ? fmt::format("[0 ... {}] = ", argument.number) : "",
                          fmt::join(items, ", "));
+    case lasting:
+      return fmt::format("LASTING({}, {})", argument.text, fmt::join(items, ", "));
     case pattern:
       return fmt::format("lend_pattern({})", fmt::join(items, ", "));
   }

@@ -28,8 +28,8 @@ cl::Outcome BufferAllocation::fill(cl::On on, Range range, const void* pattern, 
 }
 
 cl::Outcome BufferAllocation::migrate(cl::On on, cl_mem_migration_flags flags) {
-  cl_mem object = buffer();
-  return cl::api::clEnqueueMigrateMemObjects(on.queue, 1, &object, flags, SVMCHECK_EVENTS(on));
+  // Nothing says that the list is the caller's again once the call has returned, so it is one that lasts.
+  return cl::api::clEnqueueMigrateMemObjects(on.queue, 1, buffer_.address(), flags, SVMCHECK_EVENTS(on));
 }
 
 cl::Made<void*> BufferAllocation::enqueue_map(cl::On on, cl_map_flags flags, Range range) {

@@ -24,10 +24,10 @@ class BlockPool {
   Byte* take(std::size_t capacity) {
     const std::lock_guard lock(mutex_);
     if (const auto found = idle_.find(capacity); found != idle_.end()) {
-      idle_bytes_ -= capacity;
       return idle_.extract(found).mapped();
     }
-    if (capacity > 1_MiB) shed_large_blocks();
+    mapped_bytes_ += capacity;
+    shed_idle_blocks();
     void* mapped = mmap(nullptr, capacity + page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) throw std::bad_alloc();
     auto* const pages = static_cast<Byte*>(mapped);
@@ -41,39 +41,30 @@ class BlockPool {
     if (std::uncaught_exceptions() > 0) {
       stranded_.emplace_back(capacity, pages);
     } else {
-      keep_or_unmap(pages, capacity);
+      idle_.emplace(capacity, pages);
     }
   }
 
   void reuse_stranded() {
     const std::lock_guard lock(mutex_);
-    for (const auto& [capacity, pages] : stranded_) keep_or_unmap(pages, capacity);
+    idle_.insert(stranded_.begin(), stranded_.end());
     stranded_.clear();
   }
 
  private:
-  void keep_or_unmap(Byte* pages, std::size_t capacity) {
-    if (idle_bytes_ + capacity > 128_MiB) {
-      munmap(pages, capacity + page_size());
-    } else {
-      idle_.emplace(capacity, pages);
-      idle_bytes_ += capacity;
-    }
-  }
-
-  // Idle blocks count toward a worker's memory too.
-  void shed_large_blocks() {
-    while (idle_bytes_ > 24_MiB) {
+  // Idle blocks count toward a worker's memory too, and the driver needs its share.
+  void shed_idle_blocks() {
+    while (mapped_bytes_ > 176_MiB && !idle_.empty()) {
       const auto largest = idle_.extract(std::prev(idle_.end()));
       munmap(largest.mapped(), largest.key() + page_size());
-      idle_bytes_ -= largest.key();
+      mapped_bytes_ -= largest.key();
     }
   }
 
   std::mutex mutex_;
   std::multimap<std::size_t, Byte*> idle_;
   std::vector<std::pair<std::size_t, Byte*>> stranded_;
-  std::size_t idle_bytes_ = 0;
+  std::size_t mapped_bytes_ = 0;
 };
 
 // Never destroyed: a driver's thread may return a block at any time.

@@ -46,8 +46,8 @@ cl::Outcome SvmAllocation::fill(cl::On on, Range range, const void* pattern, std
 
 cl::Outcome SvmAllocation::migrate(cl::On on, cl_mem_migration_flags flags) {
   if (version_ < 210) throw cl::Unsupported("clEnqueueSVMMigrateMem needs OpenCL 2.1");
-  const void* pointer = address_;
-  return cl::api::clEnqueueSVMMigrateMem(on.queue, 1, &pointer, nullptr, flags, SVMCHECK_EVENTS(on));
+  migration_list_ = address_;
+  return cl::api::clEnqueueSVMMigrateMem(on.queue, 1, &migration_list_, nullptr, flags, SVMCHECK_EVENTS(on));
 }
 
 cl::Made<void*> SvmAllocation::enqueue_map(cl::On on, cl_map_flags flags, Range range) {

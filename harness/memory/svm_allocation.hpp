@@ -31,6 +31,7 @@ class SvmAllocation : public Allocation {
   Byte* address_;
   cl_context owner_ = nullptr;
   int version_ = 0;
+  const void* migration_list_ = nullptr;
 };
 
 const char* missing_coarse_svm(const cl::Capabilities& device);

@@ -43,7 +43,7 @@ SCENARIO(claims, svm_call, std::nullopt,
                       {[](Case& test, void* pointer) { return map_and_unmap(test, pointer, true); }}),
              svm_call("svm_migrate", "clEnqueueSVMMigrateMem",
                       {[](Case& test, void* pointer) {
-                         return cl::api::clEnqueueSVMMigrateMem(test.queue(), 1, const_cast<const void**>(&pointer),
+                         return cl::api::clEnqueueSVMMigrateMem(test.queue(), 1, &test.keep<const void*>(pointer),
                                                                 nullptr, 0, 0, nullptr, nullptr);
                        },
                        210}),

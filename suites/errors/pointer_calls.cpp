@@ -124,8 +124,8 @@ REFUSALS(svm_enqueued_free, coarse_only, {"svm_enqueued_free", "clEnqueueSVMFree
 
 cl::Outcome migrate_svm(const Attempt& a, cl_uint count, const void* pointer, std::size_t size) {
   need(a.test.device().version >= 210, "clEnqueueSVMMigrateMem needs OpenCL 2.1");
-  return cl::api::clEnqueueSVMMigrateMem(a.on.queue, count, pointer != nullptr ? &pointer : nullptr, &size, 0,
-                                         SVMCHECK_EVENTS(a.on));
+  return cl::api::clEnqueueSVMMigrateMem(a.on.queue, count, pointer != nullptr ? &a.test.keep(pointer) : nullptr,
+                                         &a.test.keep(size), 0, SVMCHECK_EVENTS(a.on));
 }
 
 REFUSALS(svm_migrate, coarse_only, {"svm_migrate", "clEnqueueSVMMigrateMem", section::svm_migrate, "2.1"}, enqueuing,

@@ -97,7 +97,9 @@ class Executor {
       case address:
         return to_number(&variables_[argument.text]);
       case list:
-        return lend_list(argument);
+        return to_number(lent_.emplace_back(list_bytes(argument)).data());
+      case lasting:
+        return to_number(test_.keep(list_bytes(argument)).data());
       case pattern: {
         std::vector<Byte>& bytes = lent_.emplace_back(argument.items[0].number);
         write_pattern(bytes.data(), bytes.size(), argument.items[1].number);
@@ -107,7 +109,7 @@ class Executor {
     return 0;
   }
 
-  Number lend_list(const Argument& list) {
+  std::vector<Byte> list_bytes(const Argument& list) {
     const std::size_t width = size_of_type(list.text);
     std::vector<Byte> bytes(width * (list.items.size() + list.number));
     for (std::size_t i = 0; i * width < bytes.size(); ++i) {
@@ -115,7 +117,7 @@ class Executor {
       const auto narrow = static_cast<cl_uint>(wide);
       std::memcpy(&bytes[i * width], width == 4 ? static_cast<const void*>(&narrow) : &wide, width);
     }
-    return to_number(lent_.emplace_back(std::move(bytes)).data());
+    return bytes;
   }
 
   void bind_memory_helpers() {

@@ -44,8 +44,7 @@ SCENARIO(map, doubled_ints, read_map_shows_latest, showing) {
   Memory& memory = allocate_holding(kind(), HostBlock(bytes_of(values)));
 
   const char* call = kernel("bytes.cl", "double_ints").with(memory, count).run(later(), count / 16);
-  for (cl_int& value : values) value *= 2;
-  std::ranges::copy(bytes_of(values), memory.changed_by(call, memory.whole()).begin());
+  for (cl_int& value : memory.changed_by<cl_int>(call)) value *= 2;
 
   memory.map(now(), CL_MAP_READ, memory.whole()).expect_current().unmap(later());
 }

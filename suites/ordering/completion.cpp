@@ -168,6 +168,8 @@ SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
   Memory& memory = allocate();
   Temptation temptation(*this);
   cl_command_queue other = make_queue();
+  // A first launch may take a compiler's time, in which a wrong order would pass unseen.
+  memory.scramble(later(), memory.whole());
   Mapping mapping = memory.map(now(), CL_MAP_WRITE, memory.whole()).write();
   Gate& held = gate();
   cl_event* const unmapped = event();

@@ -8,7 +8,9 @@ Temptation::Temptation(Case& test)
 void Temptation::expect_held(Gate& gate, const std::vector<cl_command_queue>& queues, cl_event held, const char* call,
                              const std::function<bool()>& early) {
   // Nothing promises that a flush returns, or that another queue moves, while a command waits.
-  gate.open_within(std::chrono::milliseconds(30));
+  // A short delay would also run out on a busy machine and hide the fault, so only a driver that stalls gets one.
+  static std::atomic<bool> stalls = false;
+  gate.open_within(std::chrono::milliseconds(stalls ? 30 : 500));
   for (cl_command_queue queue : queues) check(cl::api::clFlush(queue));
   for (int round = 0; round < 4; ++round) {
     std::this_thread::yield();
@@ -20,6 +22,7 @@ void Temptation::expect_held(Gate& gate, const std::vector<cl_command_queue>& qu
       (early && early());
   expect_true(!done || gate.opened(), FaultClass::ordering, call,
               std::string(call) + " completed while a user event that it had to wait for was still unset.");
+  stalls = gate.opened();
   gate.open();
 }
 

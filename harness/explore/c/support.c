@@ -43,6 +43,9 @@ static void* lend(const void* bytes, size_t size) {
 
 #define LIST(type, ...) ((type*)lend((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__})))
 
+#define LASTING(type, ...) \
+  ((type*)memcpy(malloc(sizeof((type[]){__VA_ARGS__})), (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__})))
+
 static void* lend_pattern(size_t size, unsigned key) {
   unsigned char pattern[128];
   write_pattern(pattern, size, key);

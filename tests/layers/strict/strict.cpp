@@ -14,7 +14,8 @@
 //   - A kernel reads every argument and every declared allocation. It has written one if the bytes changed.
 //   - A queue must be flushed before a wait can depend on it through another queue. Polling an event or setting a
 //     callback flushes nothing, so a program that relies on it hangs.
-//   - A write map of a buffer that overlaps another is refused with CL_INVALID_OPERATION.
+//   - A write map of a buffer that overlaps another is refused with CL_INVALID_OPERATION, and an overlapping copy by
+//     pointers with CL_MEM_COPY_OVERLAP.
 //   - Everything made in a context is released before the context's last release.
 //
 // Limits

@@ -89,6 +89,11 @@ bool retire_allocation(const char* call, const void* pointer) {
 cl_int copy_by_pointer(const char* call, decltype(cl_icd_dispatch::clEnqueueSVMMemcpy) copy, cl_command_queue queue,
                        cl_bool blocking, void* to, const void* from, size_t size, cl_uint count, const cl_event* list,
                        cl_event* event) {
+  // The layer asks for an event with every command, and a driver's error path may survive only without one.
+  const auto source = reinterpret_cast<uintptr_t>(from);
+  const auto destination = reinterpret_cast<uintptr_t>(to);
+  if (from != nullptr && to != nullptr && source < destination + size && destination < source + size)
+    return CL_MEM_COPY_OVERLAP;
   Enqueue command(call, queue, {count, list, event});
   command.blocking = blocking;
   command.work.use_pointer(from, Access::read, size);

@@ -237,16 +237,6 @@ constexpr Bug svm_table[] = {
          return call.flags == CL_MIGRATE_MEM_OBJECT_HOST ? surround(call, {}, zeroing(call.pointer)) : call.run();
        });
      }},
-    {"svm_migrate_list_read_late", data,
-     "An SVM migration reads its list of pointers when it executes, and discards what is named there by then.",
-     [] {
-       track_allocations();
-       on<SvmMigrate>([](auto& call) {
-         if (call.flags != CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED || !commands_are_held() || call.pointers == nullptr)
-           return call.run();
-         return surround(call, {}, [list = call.pointers] { zeroing(list[0])(); });
-       });
-     }},
 };
 
 }  // namespace

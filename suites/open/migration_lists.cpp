@@ -4,11 +4,12 @@
 namespace svmcheck {
 namespace {
 
-const Rule migrates_what_was_named{"migrate.list_taken_at_the_call", FaultClass::data, section::migrating, "1.2",
+const Rule migrates_what_was_named{"open.migration_list_is_reused", FaultClass::data, section::migrating, not_settled,
                                    "A migration that has to wait acts on the memory that its list named at the call."};
 
-// A driver that reads the list late discards the contents of the bystander.
-SCENARIO(transfer, migration_list_is_reused, migrates_what_was_named, over(kinds_named({"buffer", "svm_coarse"}))) {
+// The specification says this of wait lists, and not of these. A driver that reads the list late discards the contents
+// of the bystander.
+SCENARIO(open, migration_list_is_reused, migrates_what_was_named, over(kinds_named({"buffer", "svm_coarse"}))) {
   const bool svm = kind().has(trait::svm_calls);
   need(!svm || device().version >= 210, "clEnqueueSVMMigrateMem needs OpenCL 2.1");
   Memory& named = allocate();
