@@ -16,7 +16,7 @@ kernel void mix_bytes(global uchar* target, uint offset, global const uchar* sou
 
 // A link is a pointer and its complement.
 void write_link(global uchar* link, global uchar* target) {
-  *(global uchar* global*)link = target;
+  *(global uchar * global*)link = target;
   ((global uintptr_t*)link)[1] = ~(uintptr_t)target;
 }
 
@@ -30,7 +30,7 @@ kernel void chase_links(global uchar* head, uint hops, uint size, uint key) {
   if (size == 0 && get_global_id(0) != 0) return;
   global uchar* at = head;
   for (uint hop = 0; hop < hops; ++hop) {
-    global uchar* next = *(global uchar* global*)at;
+    global uchar* next = *(global uchar * global*)at;
     if (((global uintptr_t*)at)[1] != ~(uintptr_t)next) return;
     at = next;
   }

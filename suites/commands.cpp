@@ -106,14 +106,14 @@ Issue prepare_kernel(Case& test, Memory& memory) {
 }
 
 // With a callback that frees nothing, so that the memory can still be looked at.
-Issue prepare_free_callback(Case& /*test*/, Memory& memory) {
+Issue prepare_free_callback(Case& test, Memory& memory) {
+  void** const list = &test.keep<void*>(memory.address());
   Callbacks& log = Callbacks::make();
-  Issue issue = on_memory(memory, [&memory, &log](cl::On on) {
+  Issue issue = on_memory(memory, [list, &log](cl::On on) {
     const auto note = [](cl_command_queue /*queue*/, cl_uint count, void** /*pointers*/, void* data) {
       static_cast<Callbacks*>(data)->add(count);
     };
-    void* pointer = memory.address();
-    check(cl::api::clEnqueueSVMFree(on.queue, 1, &pointer, +note, &log, SVMCHECK_EVENTS(on)));
+    check(cl::api::clEnqueueSVMFree(on.queue, 1, list, +note, &log, SVMCHECK_EVENTS(on)));
   });
   issue.verify = [&log](cl_command_queue /*queue*/) {
     expect_true(log.await(1).size() == 1, FaultClass::ordering, "clEnqueueSVMFree",
@@ -122,10 +122,11 @@ Issue prepare_free_callback(Case& /*test*/, Memory& memory) {
   return issue;
 }
 
-Issue prepare_free(Case& /*test*/, Memory& memory) {
-  Issue issue = on_memory(memory, [&memory](cl::On on) {
-    void* pointer = memory.address();
-    check(cl::api::clEnqueueSVMFree(on.queue, 1, &pointer, nullptr, nullptr, SVMCHECK_EVENTS(on)));
+// The list lasts. That it need not is tested in suites/svm, where a driver that reads it late frees nothing wild.
+Issue prepare_free(Case& test, Memory& memory) {
+  void** const list = &test.keep<void*>(memory.address());
+  Issue issue = on_memory(memory, [&memory, list](cl::On on) {
+    check(cl::api::clEnqueueSVMFree(on.queue, 1, list, nullptr, nullptr, SVMCHECK_EVENTS(on)));
     memory.raw().give_up();
   });
   issue.verify = [](cl_command_queue /*queue*/) {};

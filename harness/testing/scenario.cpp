@@ -31,7 +31,6 @@ Registry& registry() {
   return instance;
 }
 
-
 const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, RegisteredScenario& scenario) {
   const auto [entry, first_use] = registry().expanded.try_emplace(name);
   if (first_use) scenario.cases = scenario.plan();

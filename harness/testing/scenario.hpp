@@ -118,15 +118,18 @@ Case* make_case(const CaseInfo& info, cl::Context& context, std::uint64_t seed);
 const Requirement& registered_requirement(const std::string& id);
 
 // `rule` is a Rule, or std::nullopt when each parameter has its own.
-#define SCENARIO(suite, name, rule, ...) \
-  auto suite##_##name##_plan() { return __VA_ARGS__; } \
-  class suite##_##name##_case final : public Case { \
-    using Case::Case; \
-    using Parameter = decltype(suite##_##name##_plan())::Parameter; \
-    [[maybe_unused]] const Parameter& parameter() const { return *static_cast<const Parameter*>(untyped_parameter()); } \
-    void body() override; \
-  }; \
-  const Scenario suite##_##name##_scenario{#suite "." #name, rule, []() -> Cases { return suite##_##name##_plan(); }, \
+#define SCENARIO(suite, name, rule, ...)                                                           \
+  auto suite##_##name##_plan() { return __VA_ARGS__; }                                             \
+  class suite##_##name##_case final : public Case {                                                \
+    using Case::Case;                                                                              \
+    using Parameter = decltype(suite##_##name##_plan())::Parameter;                                \
+    [[maybe_unused]] const Parameter& parameter() const {                                          \
+      return *static_cast<const Parameter*>(untyped_parameter());                                  \
+    }                                                                                              \
+    void body() override;                                                                          \
+  };                                                                                               \
+  const Scenario suite##_##name##_scenario{                                                        \
+      #suite "." #name, rule, []() -> Cases { return suite##_##name##_plan(); },                   \
       [](CaseSetting setting) -> Case* { return new suite##_##name##_case(std::move(setting)); }}; \
   void suite##_##name##_case::body()
 
