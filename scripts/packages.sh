@@ -39,14 +39,14 @@ need_build_packages() {
   need_packages "${packages[@]}"
 }
 
-# Builds the named targets, or all. The output is shown only if it fails.
+# Builds the named target. The output is shown only if it fails.
 build_svmcheck() {
   local log=$build/build.log jobs
   jobs=$(nproc)
   mkdir -p "$build"
   echo "Building in $build (a few minutes the first time)"
   if ! { cmake -S "$root" -B "$build" ${CI:+-DSVMCHECK_WERROR=ON} &&
-    cmake --build "$build" --parallel $((jobs < 8 ? jobs : 8)) ${1:+--target "$@"}; } >"$log" 2>&1; then
+    cmake --build "$build" --parallel $((jobs < 8 ? jobs : 8)) --target "$1"; } >"$log" 2>&1; then
     cat "$log" >&2
     echo "The build failed." >&2
     exit 2

@@ -36,7 +36,7 @@ SCENARIO(ordering, long_wait_list, every_pending_event, once().with(distinct_cal
   }
   temptation.expect_held(late, {queue()}, *done, parameter()->call);
 
-  finish();
+  check(cl::api::clWaitForEvents(1, done));
   issue.completed();
   issue.verify(queue());
 }
