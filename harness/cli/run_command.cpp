@@ -89,6 +89,11 @@ ExitCode run_command(const Invocation& invocation) {
   const std::filesystem::path out = request.out.value_or(usual_out);
   const std::optional<JournalContents> earlier = request.resume ? read_journal(out) : std::nullopt;
   if (earlier) continue_from(earlier->head, request);
+  std::error_code absent;
+  if (request.baseline && std::filesystem::equivalent(results_file(*request.baseline), out / "results.json", absent)) {
+    // The next run would be judged against this one's regressions, and pass.
+    throw InputError("the run would overwrite its own baseline, " + *request.baseline + ": choose another --out");
+  }
   const Catalog catalog = selected_cases(invocation.catalog(), request.selection);
   const std::optional<Baseline> baseline =
       request.baseline ? std::optional(load_baseline(*request.baseline)) : std::nullopt;

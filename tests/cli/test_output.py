@@ -36,6 +36,14 @@ class FullDisk(ProductTest):
         self.svmcheck(0, "compare", "out", "out")
 
 
+class OwnBaseline(ProductTest):
+    def test_is_not_overwritten(self) -> None:
+        self.run_three(0)
+        kept = (self.folder / "out/results.json").read_bytes()
+        self.assertIn("its own baseline", self.run_three(2, "--baseline", "out", env=misbehaving("error")))
+        self.assertEqual((self.folder / "out/results.json").read_bytes(), kept)
+
+
 class Terminal(ProductTest):
     def shown_on_a_terminal(self, variables: Environment, awaited: bytes) -> bytes:
         """All that a run shows, which hangs until `awaited` has appeared."""

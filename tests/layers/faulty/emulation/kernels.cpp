@@ -121,7 +121,7 @@ void hide_unhonoured_allocations() {
   track_kernels();
   on<Launch>([](Launch& call) {
     const KernelRecord record = kernel_records.get(call.kernel);
-    const std::set<AllocationRef> hidden = unhonoured(record, record.honoured);
+    std::set<AllocationRef> hidden = unhonoured(record, record.honoured);
     return hidden.empty() ? call.run() : launch_without(call, [hidden] { return hidden; });
   });
 }
