@@ -209,8 +209,9 @@ class Judge {
         if (entry == nullptr) continue;
         used.insert(entry->line);
         const Status expected = entry->expected.status;
-        if (is_failure(result.status) || !is_failure(expected) || expected == Status::flaky)
-          borne_out.insert(entry->line);
+        // A case that was not tested says nothing of whether it still fails.
+        const bool fixed = result.status == Status::pass || result.status == Status::warn;
+        if (!fixed || !is_failure(expected) || expected == Status::flaky) borne_out.insert(entry->line);
       }
     }
     for (const BaselineEntry& entry : entries.all()) {

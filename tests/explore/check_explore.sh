@@ -4,7 +4,12 @@ set -euo pipefail
 
 check=$1 svmcheck=$2 faulty=$3 strict=$4
 here=$(dirname "$(realpath "$0")")
-[[ -n ${SVMCHECK_TEST_ICD:-} ]] || exit 77
+# Exploring finds real faults in older PoCLs, so all checks but one need the version on which it finds none.
+if [[ $check != bad_input || -n ${SVMCHECK_TEST_FULL_ICD:-} ]]; then SVMCHECK_TEST_ICD=${SVMCHECK_TEST_FULL_ICD:-}; fi
+if [[ -z ${SVMCHECK_TEST_ICD:-} ]]; then
+  echo "Left out: the tests of explore on a driver, which need PoCL 7.1 from scripts/get-drivers."
+  exit 77
+fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

@@ -96,6 +96,12 @@ TEST(BaselineReader, TakesDeqpRunnersWordsAndDurations) {
             Expectation{flaky});
 }
 
+TEST(BaselineReader, AFailureThatWasNotTestedIsNotStale) {
+  const Verdict verdict = judged_by("map.a,Fail\n", run_with({outcome("map.a", unsupported), outcome("map.b")}));
+  ASSERT_EQ(verdict.notes.size(), 1U);
+  EXPECT_TRUE(holds(verdict.notes[0], "bare list"));
+}
+
 TEST(BaselineReader, ABareListSaysWhatItCannotJudgeAndWhatIsStale) {
   const Verdict verdict =
       judged_by("map.a,Fail\nmap.b,Fail\nmap.gone,Crash\n", run_with({outcome("map.a", fail), outcome("map.b")}));
