@@ -26,7 +26,13 @@ endif()
 
 # Intel's driver needs a newer libstdc++ than many systems have, and does not load beside the system's.
 add_library(svmcheck_static_runtime INTERFACE)
-target_link_options(svmcheck_static_runtime INTERFACE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+target_link_options(svmcheck_static_runtime INTERFACE -static-libstdc++ -static-libgcc)
+# The sanitizers' own archives must stay visible, or libc allocates past them.
+if(SVMCHECK_SANITIZE)
+  target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,libstdc++.a)
+else()
+  target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,ALL)
+endif()
 
 find_path(SVMCHECK_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 add_library(svmcheck_opencl_headers INTERFACE)

@@ -56,7 +56,8 @@ std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const Verdic
       const std::string options = run->selection.arguments();
       add({"Filtered", options.empty() ? "Only some devices were run." : "Only these cases were run:" + options});
     }
-    for (const std::string& note : run->notes) add({"Note", whose(*run) + note});
+    const std::string owner = whose(*run);
+    for (const std::string& note : run->notes) add({"Note", note.starts_with(owner) ? note : owner + note});
   }
   return list;
 }
