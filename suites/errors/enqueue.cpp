@@ -53,8 +53,12 @@ Parameters<FlawedCommand> flawed_commands(const std::vector<Condition>& conditio
     if (!keys.insert(command.key).second || command.key == "kernel") continue;
     for (const Condition& condition : conditions) {
       if (!applies(condition, command)) continue;
+      // The code for a failed event came with 1.1, after the oldest calls.
+      const bool later_code =
+          condition.code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && command.kinds[0]->has(trait::buffer_calls);
       const Rule rule = command.rule(condition.name, FaultClass::error_code,
-                                     "gives " + cl::error_name(condition.code) + " when " + condition.when + ".");
+                                     "gives " + cl::error_name(condition.code) + " when " + condition.when + ".",
+                                     later_code ? "1.1" : nullptr);
       for (const Named<Way>& way : command.blocks ? if_blocking : otherwise) {
         all.push_back({command.key + "." + condition.name + (way.name.empty() ? "" : "." + way.name),
                        {&command, condition.flaw, condition.code, way.value},

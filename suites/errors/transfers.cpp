@@ -28,17 +28,20 @@ REFUSALS(read_buffer, plain_and_part, {"read_buffer", "clEnqueueReadBuffer", sec
              {"host_write_only", CL_INVALID_OPERATION, "the buffer is CL_MEM_HOST_WRITE_ONLY",
               [](const Attempt& a) {
                 return a.with_flags(CL_MEM_HOST_WRITE_ONLY).read(a.on, {0, 64}, a.host);
-              }},
+              },
+              "1.2"},
              {"host_no_access", CL_INVALID_OPERATION, "the buffer is CL_MEM_HOST_NO_ACCESS",
               [](const Attempt& a) {
                 return a.with_flags(CL_MEM_HOST_NO_ACCESS).read(a.on, {0, 64}, a.host);
-              }},
+              },
+              "1.2"},
              {"inherited_no_access", CL_INVALID_OPERATION,
               "the buffer has inherited CL_MEM_HOST_NO_ACCESS from its parent",
               [](const Attempt& a) {
                 Memory& parent = a.test.allocate(kind_named("buffer"), Attempt::size, CL_MEM_HOST_NO_ACCESS);
                 return sub_buffer_of(a.test, parent, {0, 64}).part.raw().read(a.on, {0, 64}, a.host);
-              }},
+              },
+              "1.2"},
          })
 
 REFUSALS(write_buffer, plain_and_part, {"write_buffer", "clEnqueueWriteBuffer", section::transfers, "1.0"},
@@ -55,11 +58,13 @@ REFUSALS(write_buffer, plain_and_part, {"write_buffer", "clEnqueueWriteBuffer", 
              {"host_read_only", CL_INVALID_OPERATION, "the buffer is CL_MEM_HOST_READ_ONLY",
               [](const Attempt& a) {
                 return a.with_flags(CL_MEM_HOST_READ_ONLY).write(a.on, {0, 64}, a.host);
-              }},
+              },
+              "1.2"},
              {"host_no_access", CL_INVALID_OPERATION, "the buffer is CL_MEM_HOST_NO_ACCESS",
               [](const Attempt& a) {
                 return a.with_flags(CL_MEM_HOST_NO_ACCESS).write(a.on, {0, 64}, a.host);
-              }},
+              },
+              "1.2"},
          })
 
 cl::Outcome copy_buffers(const Attempt& a, cl_mem source, cl_mem destination, std::size_t source_offset = 0,
@@ -105,7 +110,8 @@ REFUSALS(copy_buffer, plain_only, {"copy_buffer", "clEnqueueCopyBuffer", section
               [](const Attempt& a) {
                 const Siblings two(a);
                 return copy_buffers(a, two.first, two.second, two.shift, 32);
-              }},
+              },
+              "1.1"},
          })
 
 REFUSALS(fill_buffer, plain_only, {"fill_buffer", "clEnqueueFillBuffer", section::filling, "1.2"}, enqueuing,
@@ -203,12 +209,14 @@ cl::Outcome spoiled(const Attempt& a, void (*spoil)(RectangleCall&)) {
 // The conditions that the three calls share, followed by `more`.
 template <RectangleUse use>
 std::vector<Refusal> rectangle_refusals(const std::vector<Refusal>& more) {
-  // For reads and writes, the text before 3.1 asks for both faults of a slice pitch at once.
-  const char* const either_since = use == RectangleUse::copy ? nullptr : "3.1";
+  // The text asks for both faults of a slice pitch at once: before 1.2 for copies, and before 3.1 for the others.
+  const char* const either_since = use == RectangleUse::copy ? "1.2" : "3.1";
   std::vector<Refusal> rows{
-      {"null_first_origin", CL_INVALID_VALUE, "its first origin is NULL", SPOILED(call.left_out = &call.near.origin)},
-      {"null_second_origin", CL_INVALID_VALUE, "its second origin is NULL", SPOILED(call.left_out = &call.far.origin)},
-      {"null_region", CL_INVALID_VALUE, "the region is NULL", SPOILED(call.left_out = &call.region)},
+      {"null_first_origin", CL_INVALID_VALUE, "its first origin is NULL", SPOILED(call.left_out = &call.near.origin),
+       "3.0.6"},
+      {"null_second_origin", CL_INVALID_VALUE, "its second origin is NULL", SPOILED(call.left_out = &call.far.origin),
+       "3.0.6"},
+      {"null_region", CL_INVALID_VALUE, "the region is NULL", SPOILED(call.left_out = &call.region), "3.0.6"},
       {"width_zero", CL_INVALID_VALUE, "the region's width is zero", SPOILED(call.region[0] = 0)},
       {"height_zero", CL_INVALID_VALUE, "the region's height is zero", SPOILED(call.region[1] = 0)},
       {"depth_zero", CL_INVALID_VALUE, "the region's depth is zero", SPOILED(call.region[2] = 0)},
@@ -248,12 +256,14 @@ REFUSALS(read_rect, plain_only, {"read_rect", "clEnqueueReadBufferRect", section
               [](const Attempt& a) {
                 return RectangleCall().transfer(cl::api::clEnqueueReadBufferRect, a,
                                                 a.with_flags(CL_MEM_HOST_WRITE_ONLY).buffer(), a.host);
-              }},
+              },
+              "1.2"},
              {"host_no_access", CL_INVALID_OPERATION, "the buffer is CL_MEM_HOST_NO_ACCESS",
               [](const Attempt& a) {
                 return RectangleCall().transfer(cl::api::clEnqueueReadBufferRect, a,
                                                 a.with_flags(CL_MEM_HOST_NO_ACCESS).buffer(), a.host);
-              }},
+              },
+              "1.2"},
          }))
 
 REFUSALS(write_rect, plain_only, {"write_rect", "clEnqueueWriteBufferRect", section::rectangles, "1.1"},
@@ -267,12 +277,14 @@ REFUSALS(write_rect, plain_only, {"write_rect", "clEnqueueWriteBufferRect", sect
               [](const Attempt& a) {
                 return RectangleCall().transfer(cl::api::clEnqueueWriteBufferRect, a,
                                                 a.with_flags(CL_MEM_HOST_READ_ONLY).buffer(), a.host);
-              }},
+              },
+              "1.2"},
              {"host_no_access", CL_INVALID_OPERATION, "the buffer is CL_MEM_HOST_NO_ACCESS",
               [](const Attempt& a) {
                 return RectangleCall().transfer(cl::api::clEnqueueWriteBufferRect, a,
                                                 a.with_flags(CL_MEM_HOST_NO_ACCESS).buffer(), a.host);
-              }},
+              },
+              "1.2"},
          }))
 
 cl::Outcome copy_in_one_buffer(const Attempt& a, Side destination) {

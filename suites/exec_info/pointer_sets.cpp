@@ -182,7 +182,7 @@ SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced, over(one_of_each
   dropped.expect_everywhere();
 }
 
-const Rule empty_set{"exec_info.empty_set", FaultClass::error_code, section::exec_info, "3.1",
+const Rule empty_set{"exec_info.empty_set", FaultClass::error_code, section::exec_info, "3.0.17",
                      "A size of zero with a NULL list is a valid, empty set."};
 
 SCENARIO(exec_info, empty_set, empty_set, over(kinds_named({"svm_coarse"}))) {

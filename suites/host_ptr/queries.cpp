@@ -52,12 +52,12 @@ Parameters<Query> queries() {
   add("type", "1.0", "CL_MEM_TYPE of a buffer or a sub-buffer is CL_MEM_OBJECT_BUFFER.", [](Case&, const Queried& it) {
     same(answer<cl_uint>(it.buffer, CL_MEM_TYPE), CL_MEM_OBJECT_BUFFER, "CL_MEM_TYPE");
   });
-  add("flags", "1.0", "CL_MEM_FLAGS gives the flags from creation, and of a sub-buffer those that it inherits too.",
+  add("flags", "1.2", "CL_MEM_FLAGS gives the flags from creation, and of a sub-buffer those that it inherits too.",
       [](Case&, const Queried& it) { same(answer<cl_mem_flags>(it.buffer, CL_MEM_FLAGS), it.flags, "CL_MEM_FLAGS"); });
   add("size", "1.0", "CL_MEM_SIZE gives the size from creation.", [](Case&, const Queried& it) {
     same(answer<std::size_t>(it.buffer, CL_MEM_SIZE), it.range.size, "CL_MEM_SIZE");
   });
-  add("host_ptr", "1.0",
+  add("host_ptr", "1.2",
       "CL_MEM_HOST_PTR gives host_ptr, plus a sub-buffer's origin, under CL_MEM_USE_HOST_PTR, and otherwise NULL.",
       [](Case&, const Queried& it) {
         same(answer<std::uintptr_t>(it.buffer, CL_MEM_HOST_PTR),

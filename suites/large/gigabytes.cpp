@@ -43,7 +43,8 @@ SCENARIO(large, past_2gib, large_sizes,
   memory.expect_read_gives();
 }
 
-const Rule beyond_the_limit{"large.beyond_max_allocation", FaultClass::error_code, section::creating_buffers, "1.0",
+// From 1.1 to 2.2 a driver was free to accept such a buffer.
+const Rule beyond_the_limit{"large.beyond_max_allocation", FaultClass::error_code, section::creating_buffers, "3.0",
                             "A size above CL_DEVICE_MAX_MEM_ALLOC_SIZE gives CL_INVALID_BUFFER_SIZE for a buffer and "
                             "for USM, and NULL from clSVMAlloc."};
 

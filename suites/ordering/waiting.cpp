@@ -139,12 +139,12 @@ SCENARIO(ordering, blocking, std::nullopt,
                                     {"other_queue", Hold::other_queue},
                                     {"out_of_order", Hold::out_of_order}},
                                    true, [](const Command& command) {
-                                     // Until 2.2 a blocking write could return once it had taken a copy of the data.
+                                     // Until 2.2-9 a blocking write could return once it had taken a copy of the data.
                                      const bool writes = command.key.starts_with("write_");
                                      return command.rule(
                                          "blocks", FaultClass::ordering,
                                          "returns, when it blocks, only once the command has completed.",
-                                         writes ? "2.2" : nullptr);
+                                         writes ? "2.2.9" : nullptr);
                                    }))) {
   const auto [command, how] = parameter();
   const Issue issue = prepare(*this, *command);
