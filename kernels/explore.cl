@@ -14,6 +14,23 @@ kernel void mix_bytes(global uchar* target, uint offset, global const uchar* sou
   }
 }
 
+// A store to a member may change the padding, so the members are only read, and their sum is stored as a byte.
+typedef struct {
+  uchar tag;
+  uintptr_t wide;
+  ushort narrow;
+  uint4 vector;
+} record;
+kernel void sum_records(global uchar* bytes, uint offset, uint count, uint key) {
+  global const record* records = (global const record*)(bytes + offset);
+  for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
+    const uintptr_t wide = records[i].wide;
+    const uint4 vector = records[i].vector;
+    bytes[offset + 48 * i + 1] =
+        records[i].tag + wide + (wide >> 28 >> 28) + (records[i].narrow >> 8) + vector.x + (vector.w >> 24) + key;
+  }
+}
+
 // A link is a pointer and its complement.
 void write_link(global uchar* link, global uchar* target) {
   *(global uchar * global*)link = target;

@@ -1,7 +1,7 @@
 // The kernel of generated sequences that needs the atomics of OpenCL C 2.0, with device scope.
 
 // Updates the first word of each pair, and stores its old value in the second. In operation 9, all work-items add to
-// the first word of all.
+// the first word of all. Operation 10 takes the second word for a flag, and leaves there what two tests of it gave.
 kernel void update_words(global uchar* bytes, uint offset, uint pairs, uint operation, uint key) {
 #define RELAXED memory_order_relaxed, memory_scope_device
   global atomic_uint* words = (global atomic_uint*)(bytes + offset);
@@ -19,6 +19,12 @@ kernel void update_words(global uchar* bytes, uint offset, uint pairs, uint oper
     if (operation == 6) old = atomic_fetch_xor_explicit(word, value, RELAXED);
     if (operation == 7) old = atomic_exchange_explicit(word, value, RELAXED);
     if (operation == 8) atomic_compare_exchange_strong_explicit(word, &old, value, memory_order_relaxed, RELAXED);
+    if (operation == 10) {
+      global atomic_flag* flag = (global atomic_flag*)(word + 1);
+      atomic_flag_clear_explicit(flag, RELAXED);
+      old = key + atomic_flag_test_and_set_explicit(flag, RELAXED);
+      old += 2 * atomic_flag_test_and_set_explicit(flag, RELAXED);
+    }
     atomic_store_explicit(word + 1, old, RELAXED);
   }
 }

@@ -7,6 +7,22 @@
 #include <bit>
 
 namespace svmcheck::cl {
+namespace {
+
+// Null if there is none.
+cl_device_id peer_of(cl_device_id device) {
+  const int language = read_capabilities(device).language();
+  for (cl_device_id other : devices_of(query<cl_platform_id>(api::clGetDeviceInfo, device, CL_DEVICE_PLATFORM))) {
+    if (other != device && read_capabilities(other).language() >= language) return other;
+  }
+  return nullptr;
+}
+
+bool splits(const Capabilities& device) { return device.partitions_equally && device.compute_units >= 2; }
+
+}  // namespace
+
+bool can_pair(cl_device_id device) { return splits(read_capabilities(device)) || peer_of(device) != nullptr; }
 
 Context::Context(std::vector<cl_device_id> devices)
     : devices_(std::move(devices)),
@@ -26,14 +42,9 @@ Context& Context::sibling() {
 
 Context& Context::pair() {
   if (pair_) return *pair_;
-  const std::vector<cl_device_id> all = devices_of(platform_);
-  const auto peer = std::find_if(all.begin(), all.end(), [&](cl_device_id other) {
-    return other != device() && read_capabilities(other).language() >= capabilities_.language();
-  });
-  if (peer != all.end()) return *(pair_ = std::make_unique<Context>(std::vector{device(), *peer}));
-  if (!capabilities_.partitions_equally || capabilities_.compute_units < 2) {
+  if (cl_device_id peer = peer_of(device())) return *(pair_ = std::make_unique<Context>(std::vector{device(), peer}));
+  if (!splits(capabilities_))
     throw Unsupported("the platform has no second device, and this one cannot be partitioned");
-  }
   const std::array<cl_device_partition_property, 3> halves{CL_DEVICE_PARTITION_EQUALLY, capabilities_.compute_units / 2,
                                                            0};
   // Three compute units make three parts of one.

@@ -12,6 +12,9 @@ namespace svmcheck::cl {
 
 enum class Order { in_order, out_of_order };
 
+// Whether Context::pair() has a second device for this one.
+bool can_pair(cl_device_id device);
+
 class Context {
  public:
   // Its capabilities are those of the first device.

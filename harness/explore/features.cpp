@@ -17,6 +17,7 @@ T capability(const Device& device, const std::string& name) {
 bool Features::offers(Storage kind) const {
   switch (kind) {
     case Storage::none:
+    case Storage::image:
       return false;
     case Storage::device_address:
       return device_address && wide_pointers;
@@ -58,8 +59,11 @@ Features features_of(const Device& device) {
           .device_address = claims("device_address"),
           .opencl_1_2 = version >= parse_version("1.2"),
           .opencl_2_1 = version >= parse_version("2.1"),
+          .opencl_3_0 = version >= parse_version("3.0"),
           .blocking_writes_complete = version >= parse_version("3.0"),
           .out_of_order = claims("out_of_order_queues"),
+          .images = claims("images"),
+          .second_device = capability<Number>(device, "devices_in_context") > 1,
           .wide_pointers = sizeof(void*) == 8 && capability<Number>(device, "address_bits") == 64,
           .device_atomics = lists("opencl_c_versions", "3.0")
                                 ? lists("opencl_c_features", "__opencl_c_atomic_scope_device")

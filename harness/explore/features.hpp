@@ -13,9 +13,12 @@ struct Features {
   bool device_address = true;
   bool opencl_1_2 = true;
   bool opencl_2_1 = true;
+  bool opencl_3_0 = true;
   // A blocking buffer write is complete on return. Older versions promise only that the host memory is free again.
   bool blocking_writes_complete = true;
   bool out_of_order = true;
+  bool images = true;
+  bool second_device = true;   // Another of its platform, or else a second part of this one.
   bool wide_pointers = true;   // 64 bits on both sides.
   bool device_atomics = true;  // The atomics of OpenCL C 2.0, with device scope.
   Number base_alignment = 1;

@@ -21,7 +21,7 @@ struct Span {
 class Generator {
  public:
   Generator(const Features& features, Number seed, Number index)
-      : features_(features), model_(features), dice_(seed, index) {
+      : features_(features), model_(features), dice_(seed, index), wide_(index >= settled_sequences) {
     scale_ = dice_.one_of<Number>(
         {256, 256, 4 * kib, 4 * kib, 4 * kib, 8 * kib, 8 * kib, 16 * kib, 64 * kib, 64 * kib, 128 * kib, 256 * kib});
     if (dice_.percent(7)) scale_ = dice_.one_of({mib, mib, mib, 2 * mib});
@@ -36,6 +36,13 @@ class Generator {
     gating_ = dice_.one_of<Number>({0, 0, 15, 40});
     threading_ = dice_.one_of<Number>({0, 0, 0, 0, 30});
     repeating_ = scale_ <= 8 * kib && dice_.percent(18) ? 20 : 0;
+    if (scale_ <= 64 * kib && sometimes(7)) {
+      threads_ = dice_.one_of<Number>({2, 3, 4});
+      model_ = Model(features, threads_);
+      gating_ = threading_ = 0;
+    } else if (scale_ < 4 * mib && sometimes(14)) {
+      context_ = features.second_device && dice_.percent(75) ? Mode::two_devices : Mode::none;
+    }
     choose_kinds(index);
   }
 
@@ -46,7 +53,7 @@ class Generator {
       wander();
     }
     check_everything();
-    return renumbered({steps_});
+    return renumbered({steps_, 1, threads_});
   }
 
  private:
@@ -71,14 +78,19 @@ class Generator {
   }
 
   void wander() {
-    const std::vector<Move> all{&Generator::copy,      &Generator::transfer,    &Generator::rectangle,
-                                &Generator::fill,      &Generator::migrate,     &Generator::map,
-                                &Generator::map,       &Generator::mix,         &Generator::mix,
-                                &Generator::chase,     &Generator::chase,       &Generator::view,
-                                &Generator::release,   &Generator::touch,       &Generator::update_atomically,
-                                &Generator::hand_over, &Generator::synchronize, &Generator::work_behind_gate};
+    std::vector<Move> all{&Generator::copy,      &Generator::transfer,    &Generator::rectangle,
+                          &Generator::fill,      &Generator::migrate,     &Generator::map,
+                          &Generator::map,       &Generator::mix,         &Generator::mix,
+                          &Generator::chase,     &Generator::chase,       &Generator::view,
+                          &Generator::release,   &Generator::touch,       &Generator::update_atomically,
+                          &Generator::hand_over, &Generator::synchronize, &Generator::work_behind_gate};
+    if (wide_) {
+      all.insert(all.end(), {&Generator::use_image, &Generator::stage_through_map, &Generator::relaunch,
+                             &Generator::sum_records, &Generator::release_in_use, &Generator::stream});
+    }
     std::vector<Move> moves{&Generator::check};
     for (Number count = dice_.from(3, 9); count > 0; --count) moves.push_back(dice_.one_of(all));
+    if (context_) change_context(moves);
     for (Number count = dice_.from(2, 4); count > 0; --count) allocate(dice_.one_of(kinds_));
     if (dice_.percent(40)) view();
     const Number length =
@@ -88,6 +100,19 @@ class Generator {
       if (dice_.percent(25)) open_gate();
       if (dice_.percent(35)) unmap_one();
     }
+  }
+
+  // What the driver keeps of a first context should not matter in a second.
+  void change_context(const std::vector<Move>& moves) {
+    if (context_ == Mode::none || dice_.percent(20)) {
+      allocate(dice_.one_of(kinds_));
+      for (Number count = dice_.below(4); count > 0; --count) (this->*dice_.one_of(moves))();
+      settle();
+    }
+    if (add({.op = Op::context, .mode = context_.value_or(Mode::none)}) == 0 || context_ == Mode::none) return;
+    two_devices_ = true;
+    std::replace(kinds_.begin(), kinds_.end(), Storage::device_address, Storage::buffer);
+    std::replace_if(kinds_.begin(), kinds_.end(), is_usm, features_.svm_coarse ? Storage::svm_coarse : Storage::buffer);
   }
 
   // Few steps, each over nearly all of much memory.
@@ -106,10 +131,11 @@ class Generator {
   const Object& object(Id id) const { return model_.objects().at(id); }
 
   // 0 when there is none. It leans toward the memory last used, since faults come from what follows what.
-  Id pick(const Filter& fits) {
+  Id pick(const Filter& fits, bool image = false) {
     std::vector<Id> ids;
     for (const auto& [id, memory] : model_.objects()) {
-      if (memory.live && fits(memory)) ids.insert(ids.end(), memory.extent.root == recent_ ? 2 : 1, id);
+      if (memory.live && (memory.kind == Storage::image) == image && fits(memory))
+        ids.insert(ids.end(), memory.extent.root == recent_ ? 2 : 1, id);
     }
     if (ids.empty()) return 0;
     const Id id = dice_.one_of(ids);
@@ -137,6 +163,9 @@ class Generator {
   }
   Number key() { return dice_.from(1, 9999); }
   Number flag(Number chance) { return dice_.percent(chance) ? 1 : 0; }
+  // For the choices that the settled sequences never make: there it does not even roll.
+  bool sometimes(Number chance) { return wide_ && dice_.percent(chance); }
+  Number any_queue() { return two_devices_ && dice_.percent(45) ? second_device_queue : dice_.below(queues_); }
 
   // The step's label, or 0 if it is not legal now.
   Id add(Step step) {
@@ -147,13 +176,19 @@ class Generator {
   }
 
   Id enqueue(Step step) {
-    step.queue = dice_.below(queues_);
+    step.queue = any_queue();
+    if (step.op == Op::unmap && two_devices_) {
+      const bool second = model_.mappings().at(step.memory).queue == second_device_queue;
+      step.queue = second ? second_device_queue : step.queue % second_device_queue;
+    }
+    if (step.queue == out_of_order_queue && (step.pieces > 0 || step.mode == Mode::discard)) step.queue = 0;
     if (has_field(step.op, "gated") && step.gated == 0) step.gated = flag(gating_);
     if (has_field(step.op, "blocking") && step.gated == 0 && !model_.timeline().gate_shut())
       step.blocking = flag(blocking_);
-    if (has_field(step.op, "again") && dice_.percent(step.op == Op::map ? 2 * repeating_ : repeating_)) {
+    if (has_field(step.op, "again") && step.pieces + step.again == 0 &&
+        dice_.percent(step.op == Op::map ? 2 * repeating_ : repeating_)) {
       step.again = dice_.one_of<Number>({1, 2, 8, 16, 32, 64, 64, 128, 128, 256});
-      step.queue %= out_of_order_queue;
+      if (step.queue == out_of_order_queue) step.queue = 0;
       if (step.op == Op::map) step.blocking = 1;
     }
     // Events that do not matter come first, so that a wait list that is cut short loses one that does.
@@ -193,6 +228,8 @@ class Generator {
     if (size == 0 && scale_ < 4 * mib && (is_buffer(kind) || is_svm(kind)) &&
         dice_.percent(takes_host_ptr(kind) ? 25 : 10))
       step.mode = dice_.among(Mode::read_only, takes_host_ptr(kind) ? Mode::host_no_access : Mode::write_only);
+    if (is_buffer(kind) && features_.opencl_3_0 && sometimes(15)) step.properties = 1;
+    if (kind == Storage::host && sometimes(12)) step.mode = Mode::read_only;
     return add(step);
   }
 
@@ -216,12 +253,31 @@ class Generator {
     const Id id = pick([](const Object& memory) { return !is_plain(memory.kind); });
     if (id == 0) return;
     open_gate();
+    if (is_svm(object(id).kind) && sometimes(15)) add({.op = Op::free});
     const bool by_command = is_svm(object(id).kind) && dice_.percent(50);
     const Id freed = by_command ? enqueue({.op = Op::free, .mode = Mode::enqueued, .memory = id})
                                 : add({.op = Op::free, .memory = id});
     // The same size is the likeliest to get the same address, and with it whatever the driver still remembers.
     const Number size = dice_.percent(50) ? object(id).size() : 0;
     if (freed != 0 && object(id).extent.root == id) allocate(dice_.one_of(kinds_), size);
+  }
+
+  // A command keeps a buffer alive. Other work stands in front of it, so that it is still to run at the release.
+  void release_in_use() {
+    const Id id = pick_kind(is_buffer);
+    const Id other = pick([&](const Object& memory) {
+      return id != 0 && is_buffer(memory.kind) && memory.extent.root != object(id).extent.root;
+    });
+    Step step{.op = Op::copy, .memory = other, .source = id};
+    if (other == 0 || scale_ > 64 * kib || !choose_ranges(step)) return;
+    open_gate();
+    add({.op = Op::mix,
+         .mode = Mode::overwrite,
+         .memory = other,
+         .size = object(other).size(),
+         .key = key(),
+         .again = 64});
+    if (add(step) != 0 && add({.op = Op::free, .memory = id}) != 0) allocate(dice_.one_of(kinds_));
   }
 
   std::vector<Id> several(const Filter& fits, Number most) {
@@ -244,6 +300,8 @@ class Generator {
     const Id first = pick_shared();
     if (first == 0) return;
     const Storage kind = object(first).kind;
+    if (sometimes(25) && enqueue({.op = Op::migrate, .mode = Mode::discard, .key = key(), .list = {first}}) != 0)
+      return;
     Step step{
         .op = Op::migrate, .mode = is_usm(kind) || dice_.percent(50) ? Mode::to_host : Mode::none, .list = {first}};
     if (!is_usm(kind))
@@ -290,6 +348,110 @@ class Generator {
       copy_between(host, other);
     else
       copy_between(other, host);
+  }
+
+  // Many small commands in a row, none of which makes up for the loss of another.
+  void stream() {
+    Step step{.op = Op::copy, .memory = pick_shared()};
+    step.source = dice_.percent(60) ? host_memory() : pick_shared();
+    if (dice_.percent(35)) std::swap(step.memory, step.source);
+    if (step.memory == 0 || step.source == 0 || !choose_ranges(step)) return;
+    step.pieces = std::min(step.size, dice_.one_of<Number>({2, 3, 9, 17, 33, 65, 130, 260}));
+    step.size -= step.size % step.pieces;
+    if (dice_.percent(25))
+      step = {.op = Op::fill,
+              .memory = step.memory,
+              .offset = step.offset,
+              .size = step.size,
+              .key = key(),
+              .pattern = 1,
+              .pieces = step.pieces};
+    enqueue(step);
+  }
+
+  void stage_through_map() {
+    Step mapping = ranged(Op::map, pick_kind(is_buffer));
+    mapping.mode = dice_.among(Mode::read, Mode::read_write);
+    const Id mapped = enqueue(mapping);
+    for (Number count = dice_.from(1, 2); count > 0 && mapped != 0; --count) {
+      const Id other = pick([&](const Object& memory) {
+        return (is_buffer(memory.kind) || is_svm(memory.kind)) &&
+               memory.extent.root != object(mapping.memory).extent.root;
+      });
+      if (other == 0) return;
+      Step step{.op = Op::copy, .memory = other, .source = mapped};
+      step.size = length_within(std::min(mapping.size, object(other).size()));
+      step.offset = offset_within(object(other).size() - step.size);
+      step.source_offset = dice_.percent(50) ? 0 : offset_within(mapping.size - step.size);
+      if (mapping.mode != Mode::read && dice_.percent(60)) {
+        std::swap(step.memory, step.source);
+        std::swap(step.offset, step.source_offset);
+      }
+      open_gate();
+      enqueue(step);
+    }
+  }
+
+  // Pitches of host memory for the step's pixels.
+  void pad_pixels(Step& step, bool three_dimensions) {
+    if (dice_.percent(65)) step.row_pitch = (step.size + dice_.edgy(step.size / 2 + 8)) * pixel_size;
+    if (three_dimensions && dice_.percent(60))
+      step.slice_pitch = std::max(step.row_pitch, step.size * pixel_size) * (step.rows + dice_.below(3));
+  }
+
+  Id make_image() {
+    open_gate();
+    const Id parent = dice_.percent(30) ? pick_kind(is_buffer) : 0;
+    if (parent != 0) {
+      const Number width = length_within(std::clamp<Number>(object(parent).size() / pixel_size, 1, 2048));
+      if (const Id id = add({.op = Op::image, .memory = parent, .size = width, .rows = 1, .slices = 1})) return id;
+    }
+    Step step{.op = Op::image,
+              .kind = dice_.one_of(
+                  {Storage::use_host_ptr, Storage::use_host_ptr, Storage::copy_host_ptr, Storage::alloc_copy_host_ptr}),
+              .key = key(),
+              .rows = dice_.one_of<Number>({1, 2, 3, 8, 17}),
+              .slices = dice_.one_of<Number>({1, 1, 2, 5})};
+    step.size = 1 + dice_.edgy(std::min<Number>(scale_ / (pixel_size * step.rows * step.slices), 2047));
+    pad_pixels(step, step.slices > 1);
+    return add(step);
+  }
+
+  Step whole_image(Op op, Id id) const {
+    const Object& image = object(id);
+    return {.op = op, .memory = id, .size = image.row_size() / pixel_size, .rows = image.rows, .slices = image.slices};
+  }
+
+  void use_image() {
+    // PoCL crashes at the first map of an image on a sub-device. `multi.image_map` shows that; here it would end
+    // every search for a first finding.
+    if (!features_.images || two_devices_) return;
+    Id id = pick([](const Object& /*image*/) { return true; }, true);
+    if (id == 0 || dice_.percent(15)) id = make_image();
+    if (id == 0) return;
+    Step step = whole_image(dice_.one_of({Op::image_map, Op::image_copy}), id);
+    for (const auto& [origin, length] :
+         {std::pair(&step.offset, &step.size), {&step.y, &step.rows}, {&step.z, &step.slices}}) {
+      const Span span = span_within(*length);
+      *origin = span.offset;
+      *length = span.size;
+    }
+    if (step.op == Op::image_map) {
+      step.mode = dice_.among(Mode::read, Mode::invalidate);
+      step.key = key();
+      open_gate();
+    } else {
+      pad_pixels(step, object(id).slices > 1);
+      step.source_offset = dice_.edgy(32) * pixel_size;
+      const Number size = step.source_offset + host_box(step).length;
+      step.source = pick([&](const Object& memory) {
+        return memory.kind == Storage::host && memory.size() >= size && memory.alignment >= pixel_size;
+      });
+      if (step.source == 0) step.source = allocate(Storage::host, size);
+      if (dice_.percent(50)) std::swap(step.memory, step.source);
+    }
+    enqueue(step);
+    if (dice_.percent(8)) add({.op = Op::free, .memory = id});
   }
 
   // Places the step's region somewhere in `whole` bytes.
@@ -377,7 +539,8 @@ class Generator {
 
   bool unmap_one() {
     if (model_.mappings().empty()) return false;
-    const auto& [id, mapping] = *std::next(model_.mappings().begin(), dice_.below(model_.mappings().size()));
+    const auto [id, mapping] = *std::next(model_.mappings().begin(), dice_.below(model_.mappings().size()));
+    if (mapping.user != 0) open_gate();
     if (mapping.undefined || dice_.percent(35)) use_mapping(id);
     return enqueue({.op = Op::unmap, .memory = id}) != 0;
   }
@@ -394,6 +557,10 @@ class Generator {
   void check() {
     Step step = ranged(Op::check, pick_shared());
     step.skew = dice_.one_of<Number>({0, 0, 0, 1, 4, 17, 64});
+    if (step.memory != 0 && object(step.memory).kind == Storage::use_host_ptr && sometimes(30)) {
+      step.mode = Mode::in_place;
+      step.skew = 0;
+    }
     enqueue(step);
   }
 
@@ -408,6 +575,22 @@ class Generator {
   }
 
   void mix() { enqueue(mixing(pick_shared())); }
+
+  // A kernel's arguments last from one launch to the next, and a clone has them too.
+  void relaunch() {
+    const auto launches = [](const Step& step) { return step.op == Op::mix || step.op == Op::chase; };
+    if (std::none_of(steps_.begin(), steps_.end(), launches)) return dice_.percent(50) ? chase() : mix();
+    Step step = *std::find_if(steps_.rbegin(), steps_.rend(), launches);
+    step.after.clear();
+    step.gated = step.again = 0;
+    step.keep = 1;
+    if (dice_.percent(50)) step.key = key();
+    const Number spare = dice_.below(kernel_slots);
+    if (step.op == Op::chase && add({.op = Op::clone, .key = step.kernel, .kernel = spare}) != 0) step.kernel = spare;
+    enqueue(step);
+  }
+
+  void sum_records() { enqueue(ranged(Op::records, pick_shared(), record_size)); }
 
   // The host works on fine-grain memory while a kernel that uses it is held back: on its bytes, or just beside them.
   void work_behind_gate() {
@@ -429,7 +612,7 @@ class Generator {
 
   void update_atomically() {
     Step step = ranged(Op::atomic, pick_shared(), 8);
-    step.mode = dice_.among(Mode::add, Mode::contend);
+    step.mode = dice_.among(Mode::add, wide_ ? Mode::flag : Mode::contend);
     enqueue(step);
   }
 
@@ -476,6 +659,7 @@ class Generator {
     }
     if (is_svm(kind) && dice_.percent(30)) step.offset = dice_.edgy(scale_);
     if (is_svm(kind) && dice_.percent(30)) step.pad = dice_.one_of<Number>({8, 32, 128, 256, 1024, 2048, 4096});
+    if (is_svm(kind) && sometimes(25)) step.edge = 1;
     add(step);
   }
 
@@ -489,6 +673,9 @@ class Generator {
     for (const Place& place : path) {
       if (place.memory != head.memory) needed.push_back(place.memory);
     }
+    const Storage first = object(head.memory).kind;
+    if (sometimes(20)) add({.op = Op::forbid, .kind = is_usm(first) ? first : Storage::svm_system, .kernel = kernel});
+    if (first == Storage::svm_system && !model_.reaches(kernel, head.memory)) declare(kernel, needed, first);
     for (const Id id : needed) {
       if (!model_.reaches(kernel, id)) declare(kernel, needed, object(id).kind);
     }
@@ -515,21 +702,29 @@ class Generator {
   void synchronize() {
     const Op op = dice_.one_of({Op::marker, Op::marker, Op::barrier, Op::finish});
     if (op == Op::finish) {
-      add({.op = op, .queue = dice_.below(queues_)});
+      add({.op = op, .queue = any_queue()});
     } else if (const Id id = enqueue({.op = op}); id != 0 && dice_.percent(50)) {
       add({.op = Op::wait, .after = {id}});
     }
   }
 
-  void check_everything() {
+  void settle() {
     for (Number tries = 0; tries < most_steps && !model_.mappings().empty(); ++tries) unmap_one();
     open_gate();
+  }
+
+  void check_everything() {
+    settle();
     gating_ = repeating_ = 0;
     // A copy, since the loop allocates.
     const std::map<Id, Object> objects = model_.objects();
     for (const auto& [id, memory] : objects) {
       if (!memory.live) continue;
-      if (is_direct(memory.kind) && (memory.kind == Storage::host || dice_.percent(70))) {
+      if (memory.kind == Storage::image) {
+        Step step = whole_image(Op::image_map, id);
+        step.mode = Mode::read;
+        enqueue(step);
+      } else if (is_direct(memory.kind) && (memory.kind == Storage::host || dice_.percent(70))) {
         touch_memory(id, false);
       } else if (enqueue({.op = Op::check, .memory = id, .size = memory.size()}) == 0) {
         const Id readable = allocate(Storage::buffer, memory.size());
@@ -542,6 +737,10 @@ class Generator {
   const Features& features_;
   Model model_;
   Dice dice_;
+  bool wide_;  // False in the settled sequences.
+  Number threads_ = 1;
+  std::optional<Mode> context_;  // That which the sequence is to change to.
+  bool two_devices_ = false;
   std::vector<Step> steps_;
   std::vector<Storage> kinds_;
   Number scale_ = 0;

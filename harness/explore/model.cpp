@@ -67,8 +67,17 @@ void Model::apply(const Step& step) {
   require(step.id > last_id_, "labels must rise");
   require(steps_ < most_steps, "there are too many steps");
   require(step.queue != out_of_order_queue || features_.out_of_order, "it needs an out-of-order queue");
+  require(step.queue != second_device_queue || context_ == Mode::two_devices, "its context has no second device");
+  // One thread's gate would hold while another releases, and its indirect access reach what another allocates.
+  require(threads_ == 1 || (step.gated + step.thread == 0 && step.op != Op::context && step.op != Op::allow),
+          "threads that run at once have no gate, other thread, other context or indirect access");
+  require(step.pieces == 0 || (step.again == 0 && step.size % (step.pieces * std::max<Number>(step.pattern, 1)) == 0),
+          "its pieces must be of equal size, in whole patterns, and not repeated");
   for (const Id id : step.after) require(timeline_.has(id), "it waits for a step that is no earlier command");
   switch (step.op) {
+    case Op::context:
+      change_context(step);
+      break;
     case Op::alloc:
       allocate(step);
       break;
@@ -102,6 +111,18 @@ void Model::apply(const Step& step) {
     case Op::check:
       check(step);
       break;
+    case Op::image:
+      make_image(step);
+      break;
+    case Op::image_copy:
+      copy_image(step);
+      break;
+    case Op::image_map:
+      map_image(step);
+      break;
+    case Op::records:
+      sum_records(step);
+      break;
     case Op::mix:
       mix(step);
       break;
@@ -113,6 +134,7 @@ void Model::apply(const Step& step) {
       break;
     case Op::declare:
     case Op::allow:
+    case Op::forbid:
       declare(step);
       break;
     case Op::clone:
@@ -138,11 +160,18 @@ void Model::apply(const Step& step) {
 const Object& Model::object(Id id) const {
   const auto found = objects_.find(id);
   require(found != objects_.end() && found->second.live, "it names memory that was never made, or is freed");
+  require(found->second.kind != Storage::image, "it cannot take an image");
   return found->second;
+}
+
+bool Model::has_had_view(Id id) const {
+  return std::any_of(objects_.begin(), objects_.end(),
+                     [&](const auto& other) { return other.first != id && other.second.extent.root == id; });
 }
 
 // One mapped byte makes the whole object mapped.
 Access Model::use(const Object& memory, Number offset, Number size, bool writes) const {
+  require(!writes || memory.kind != Storage::host || memory.mode != Mode::read_only, "its pages cannot be written");
   for (const auto& [id, mapping] : mappings_) {
     require(!objects_.at(mapping.memory).extent.overlaps(memory.extent) || (!writes && mapping.mode == Mode::read),
             "the memory is mapped");
@@ -164,10 +193,22 @@ void Model::require_open_gate() const {
   require(!timeline_.gate_shut(), "it waits, allocates or releases while the gate holds a command");
 }
 
+void Model::require_room(Number size) const {
+  require(size > 0 && size <= features_.max_allocation, "the size is 0 or more than the device allows");
+  require((allocated_ + size) * threads_ <= most_allocated, "the sequence allocates more than 72 MiB");
+}
+
 void Model::on_host(const Access& access) const {
   const std::vector<Id> races = timeline_.races(access);
   if (!races.empty())
     throw Illegal(fmt::format("the host has not waited for step {}", fmt::join(races, ", ")), races, true);
+}
+
+void Model::await_mapping(Id id) const {
+  std::vector<Id> pending{id, mappings_.at(id).user};
+  std::erase_if(pending, [&](Id each) { return each == 0 || timeline_.is_complete(each); });
+  if (!pending.empty())
+    throw Illegal("the host has not waited for the map, or for a transfer through it", pending, true);
 }
 
 void Model::enqueue(const Step& step, std::vector<Access> accesses, bool blocking, Id also_needs) {
@@ -175,17 +216,21 @@ void Model::enqueue(const Step& step, std::vector<Access> accesses, bool blockin
     require_open_gate();
     require(step.gated == 0, "it would block behind the gate for ever");
   }
-  require(step.again == 0 || step.queue != out_of_order_queue, "its repeats would race in an out-of-order queue");
+  require(step.again + step.pieces == 0 || step.queue != out_of_order_queue,
+          "its repeats would race in an out-of-order queue");
   Timeline::Command command = timeline_.place(step, std::move(accesses));
   const std::vector<Id> races = timeline_.races(command, also_needs);
   if (!races.empty()) throw Illegal(fmt::format("it races with step {}", fmt::join(races, ", ")), races);
-  const bool keeps_contents =
-      step.op == Op::map || step.op == Op::unmap || step.op == Op::migrate || step.op == Op::hand_over;
+  const bool keeps_contents = step.op == Op::map || step.op == Op::unmap || step.op == Op::hand_over ||
+                              step.op == Op::check || (step.op == Op::migrate && step.mode != Mode::discard) ||
+                              (step.op == Op::image_map && step.mode == Mode::read);
   for (const Access& access : command.accesses) {
     if (access.writes && !keeps_contents) forget_links(access.extent);
   }
   timeline_.add(std::move(command), step.gated != 0);
-  const bool writes_buffer = (step.op == Op::copy || step.op == Op::rect) && is_buffer(object(step.memory).kind);
+  const auto target = objects_.find(step.memory);
+  const bool writes_buffer = has_field(step.op, "source") && step.op != Op::link && target != objects_.end() &&
+                             (is_buffer(target->second.kind) || target->second.kind == Storage::image);
   if (blocking && (!writes_buffer || features_.blocking_writes_complete)) timeline_.complete(step.id);
 }
 
@@ -195,16 +240,34 @@ void Model::forget_links(const Extent& extent) {
   });
 }
 
+// All that was made in the old context is finished and released. The program's own memory stays.
+void Model::change_context(const Step& step) {
+  require_mode(step, Mode::two_devices, Mode::two_devices);
+  require(step.mode == Mode::none || features_.second_device, "it needs a second device");
+  require(!context_, "the context has been changed already");
+  require(mappings_.empty(), "memory is still mapped");
+  require_open_gate();
+  for (auto& [id, memory] : objects_) memory.live = memory.live && is_plain(memory.kind);
+  timeline_ = {};
+  links_.clear();
+  chasers_ = {};
+  context_ = step.mode;
+}
+
 void Model::allocate(const Step& step) {
   const Storage kind = step.kind;
-  require(kind != Storage::none, "it has no kind");
+  require(kind != Storage::none && kind != Storage::image, "it has no kind of memory");
   if (!features_.offers(kind)) throw Illegal(fmt::format("it needs {} memory", name_of(kind)));
-  require(step.size > 0 && step.size <= features_.max_allocation, "the size is 0 or more than the device allows");
-  require(allocated_ + step.size <= most_allocated, "the sequence allocates more than 72 MiB");
+  require(context_ != Mode::two_devices || (kind != Storage::device_address && kind <= Storage::usm_host),
+          "this kind belongs to one device");
+  require(step.properties == 0 || (features_.opencl_3_0 && is_buffer(kind)), "properties need a buffer and OpenCL 3.0");
+  require_room(step.size);
   require_open_gate();
   const bool own_memory = is_plain(kind) || takes_host_ptr(kind);
   require_mode(step, Mode::read_only, takes_host_ptr(kind) ? Mode::host_no_access : Mode::write_only);
-  require(step.mode == Mode::none || is_buffer(kind) || is_svm(kind), "this kind has no access flags");
+  require(step.mode == Mode::none || is_buffer(kind) || is_svm(kind) ||
+              (kind == Storage::host && step.mode == Mode::read_only),
+          "this kind has no access flags");
   require(step.align == 0 ||
               (std::has_single_bit(step.align) && (own_memory || (!is_buffer(kind) && step.align <= largest_type))),
           "this kind cannot have that alignment");
@@ -223,8 +286,7 @@ void Model::make_view(const Step& step) {
   const bool over_svm = parent.kind == Storage::svm_coarse;
   if (over_svm) {
     require(step.offset == 0 && parent.mode == Mode::none, "a buffer over SVM starts at its base, and has no flags");
-    for (const auto& [id, other] : objects_)
-      require(id == parent.id || other.extent.root != parent.id, "the allocation has had a buffer already");
+    require(!has_had_view(parent.id), "the allocation has had a buffer already");
     // Creating the buffer may read the allocation.
     on_host(use(parent, 0, parent.size(), true));
   } else {
@@ -238,19 +300,24 @@ void Model::make_view(const Step& step) {
 }
 
 void Model::release(const Step& step) {
-  const Object& memory = object(step.memory);
+  if (step.memory == 0) {
+    require(features_.svm_coarse && step == Step{.op = Op::free, .id = step.id}, "only clSVMFree is given NULL");
+    return;
+  }
+  const bool is_image = objects_.contains(step.memory) && objects_.at(step.memory).kind == Storage::image;
+  const Object& memory = is_image ? image(step.memory) : object(step.memory);
   require_mode(step, Mode::enqueued, Mode::enqueued);
   require(!is_plain(memory.kind), "the program's own memory lasts to the end");
   require_open_gate();
   const Access access = use(memory, 0, memory.size(), true);
   for (const auto& [id, other] : objects_) {
-    require(is_buffer(memory.kind) || id == memory.id || other.extent.root != memory.id || !other.live,
-            "a buffer still lies over it");
+    require((other.sub_buffer && is_buffer(memory.kind)) || id == memory.id || other.extent.root != memory.id ||
+                !other.live,
+            "a buffer or an image still lies over it");
   }
   if (step.mode == Mode::enqueued) {
     require(is_svm(memory.kind), "only SVM can be freed by a command");
-    for (const auto& [id, other] : objects_)
-      require(id == memory.id || other.extent.root != memory.id, "a buffer over it may not be gone yet");
+    require(!has_had_view(memory.id), "a buffer over it may not be gone yet");
     require(step.gated == 0, "it would release while the gate holds a command");
     enqueue(step, {access}, false);
   } else {
@@ -265,7 +332,8 @@ void Model::release(const Step& step) {
 
 void Model::hand_over_or_migrate(const Step& step) {
   require(!step.list.empty(), "its list is empty");
-  require_mode(step, Mode::to_host, Mode::to_host);
+  require_mode(step, Mode::to_host, Mode::discard);
+  if (step.mode == Mode::discard) return discard(step);
   const Storage first = object(step.list[0]).kind;
   if (step.op == Op::hand_over) {
     require(is_svm(first), "only SVM can be handed over");
@@ -288,7 +356,39 @@ void Model::hand_over_or_migrate(const Step& step) {
   enqueue(step, accesses, false);
 }
 
+// A fill follows at once, so that no byte stays undefined.
+void Model::discard(const Step& step) {
+  const Object& memory = object(step.list[0]);
+  require(is_buffer(memory.kind) || (is_svm(memory.kind) && features_.opencl_2_1), "this kind does not migrate");
+  require(step.list.size() == 1 && step.offset + step.size + step.again == 0 && step.queue != out_of_order_queue &&
+              memory.extent.root == memory.id && !has_had_view(memory.id),
+          "it discards one whole allocation that has no view, once, in an in-order queue");
+  enqueue(step, {use(memory, 0, memory.size(), true)}, false);
+}
+
+// What a map of a buffer returned is host memory, which programs use for its speed.
+void Model::copy_through_map(const Step& step) {
+  const bool to_map = mappings_.contains(step.memory);
+  const Id id = to_map ? step.memory : step.source;
+  Mapping& mapping = mappings_.at(id);
+  const Object& other = object(to_map ? step.source : step.memory);
+  require(step.op == Op::copy && is_buffer(objects_.at(mapping.extent.root).kind) &&
+              (is_buffer(other.kind) || is_svm(other.kind)) && other.extent.root != mapping.extent.root,
+          "a buffer's map is copied to and from another buffer or SVM");
+  require(!mapping.undefined, "an invalidated region must first be overwritten whole");
+  require(!to_map || mapping.mode != Mode::read, "the map is for reading");
+  require_host_access(objects_.at(mapping.memory), !to_map, to_map);
+  require_host_access(other, to_map, !to_map);
+  const Extent mapped = part(mapping.extent, to_map ? step.offset : step.source_offset, step.size);
+  const Access access = use(other, to_map ? step.source_offset : step.offset, step.size, !to_map);
+  await_mapping(id);
+  enqueue(step, {access}, step.blocking != 0);
+  if (to_map) forget_links(mapped);
+  mapping.user = step.id;
+}
+
 void Model::copy(const Step& step) {
+  if (mappings_.contains(step.memory) || mappings_.contains(step.source)) return copy_through_map(step);
   const Object& target = object(step.memory);
   const Object& source = object(step.source);
   if (is_buffer(target.kind) && is_buffer(source.kind)) {
@@ -351,13 +451,16 @@ void Model::map(const Step& step) {
   }
   enqueue(step, {{extent, writes}}, step.blocking != 0);
   if (step.mode == Mode::invalidate) forget_links(extent);
-  mappings_[step.id] = {memory.id, step.mode, extent, step.mode == Mode::invalidate};
+  mappings_[step.id] = {memory.id, step.mode, extent, step.mode == Mode::invalidate, step.queue};
 }
 
 void Model::unmap(const Step& step) {
   const auto mapping = mappings_.find(step.memory);
   require(mapping != mappings_.end(), "it names no open map");
   require(!mapping->second.undefined, "the invalidated region was not overwritten");
+  require((step.queue == second_device_queue) == (mapping->second.queue == second_device_queue),
+          "it was mapped through the other device");
+  if (mapping->second.user != 0) await_mapping(step.memory);
   enqueue(step, {{mapping->second.extent, mapping->second.mode != Mode::read}}, false, step.memory);
   mappings_.erase(mapping);
 }
@@ -372,7 +475,7 @@ void Model::touch(const Step& step) {
     require_host_access(objects_.at(mapping.memory), !writes, writes);
     require(!mapping.undefined || (writes && step.size == mapping.extent.end - mapping.extent.begin),
             "an invalidated region must first be overwritten whole");
-    if (!timeline_.is_complete(step.memory)) throw Illegal("the host has not waited for the map", {step.memory}, true);
+    await_mapping(step.memory);
     mapping.undefined = false;
   } else {
     const Object& memory = object(step.memory);
@@ -388,7 +491,88 @@ void Model::check(const Step& step) {
   require(memory.kind != Storage::host, "ordinary host memory is checked by 'look'");
   require(step.skew < largest_type, "the skew is too large");
   require_host_access(memory, true, false);
-  enqueue(step, {use(memory, step.offset, step.size, false)}, true);
+  require_mode(step, Mode::in_place, Mode::in_place);
+  const bool in_place = step.mode == Mode::in_place;
+  const Access access = use(memory, step.offset, step.size, in_place);
+  if (in_place) {
+    require(memory.kind == Storage::use_host_ptr && memory.extent.root == memory.id && step.skew == 0,
+            "only a buffer over host memory is read in place");
+    on_host(access);
+  }
+  enqueue(step, {access}, true);
+}
+
+Box pixel_box(const Step& step, const Object& image) {
+  const Number row = image.row_size();
+  require((step.offset + step.size) * pixel_size <= row && step.y + step.rows <= image.rows &&
+              step.z + step.slices <= image.slices,
+          "the region is out of bounds");
+  const Step bytes{.size = step.size * pixel_size, .rows = step.rows, .slices = step.slices};
+  return box_of(bytes, step.offset * pixel_size, step.y, step.z, row, row * image.rows);
+}
+
+Box host_box(const Step& step) {
+  require(step.row_pitch % pixel_size == 0, "the row pitch is no multiple of a pixel");
+  const Step bytes{.size = step.size * pixel_size, .rows = step.rows, .slices = step.slices};
+  Box box = box_of(bytes, step.source_offset, 0, 0, step.row_pitch, step.slice_pitch);
+  box.length = box.slice_pitch * step.slices;
+  return box;
+}
+
+const Object& Model::image(Id id) const {
+  const auto found = objects_.find(id);
+  require(found != objects_.end() && found->second.live && found->second.kind == Storage::image,
+          "it names an image that was never made, or is freed");
+  return found->second;
+}
+
+void Model::make_image(const Step& step) {
+  require(features_.images, "it needs images");
+  require(std::max({step.size, step.rows, step.slices}) <= 2048, "not every device has images that large");
+  require(step.slices > 1 || step.slice_pitch == 0, "only a 3D image has a slice pitch");
+  const Number on_the_host = host_box(step).length;
+  require_room(on_the_host);
+  require_open_gate();
+  Extent extent{step.id, 0, step.size * pixel_size * step.rows * step.slices};
+  if (step.memory != 0) {
+    const Object& parent = object(step.memory);
+    require(between(parent.kind, Storage::buffer, Storage::alloc_copy_host_ptr) && !parent.sub_buffer &&
+                parent.mode == Mode::none,
+            "an image lies only over a whole buffer that has no access flags, and memory of its own");
+    require(step.kind == Storage::none && step.rows * step.slices == 1 && step.row_pitch == 0,
+            "an image over a buffer has one row, and no kind or pitch");
+    const Access access = use(parent, 0, extent.end, true);
+    on_host(access);
+    extent = access.extent;
+  } else {
+    require(takes_host_ptr(step.kind), "an image is made from host memory");
+    allocated_ += on_the_host;
+  }
+  objects_[step.id] = {
+      .id = step.id, .kind = Storage::image, .extent = extent, .rows = step.rows, .slices = step.slices};
+}
+
+void Model::copy_image(const Step& step) {
+  const bool reads = !objects_.contains(step.memory) || objects_.at(step.memory).kind != Storage::image;
+  const Object& pixels = image(reads ? step.source : step.memory);
+  const Object& host = object(reads ? step.memory : step.source);
+  require(host.kind == Storage::host && is_aligned(host, step.source_offset, pixel_size),
+          "an image is read and written through ordinary host memory that is aligned to a pixel");
+  require(pixels.slices > 1 || step.slice_pitch == 0, "only a 3D image has a slice pitch");
+  const Box region = pixel_box(step, pixels);
+  const Access in_image = use(pixels, region.start, region.length, !reads);
+  const Access in_host = use(host, step.source_offset, host_box(step).length, reads);
+  on_host(in_host);
+  enqueue(step, {in_image, in_host}, step.blocking != 0);
+}
+
+// The map blocks, and the step's event is that of the unmap, which does not.
+void Model::map_image(const Step& step) {
+  require_mode(step, Mode::read, Mode::invalidate, false);
+  const Object& pixels = image(step.memory);
+  const Box region = pixel_box(step, pixels);
+  require_open_gate();
+  enqueue(step, {use(pixels, region.start, region.length, true)}, false);
 }
 
 void Model::mix(const Step& step) {
@@ -404,9 +588,17 @@ void Model::mix(const Step& step) {
   enqueue(step, accesses, false);
 }
 
+void Model::sum_records(const Step& step) {
+  const Object& memory = object(step.memory);
+  require(features_.wide_pointers, "it needs 64-bit pointers");
+  require(is_aligned(memory, step.offset, 16) && step.size % record_size == 0,
+          "it takes records of 48 bytes, aligned to 16");
+  enqueue(step, {use_in_kernel(memory, step.offset, step.size, true, true)}, false);
+}
+
 void Model::update_atomically(const Step& step) {
   require(features_.device_atomics, "it needs the atomics of OpenCL C 2.0, with device scope");
-  require_mode(step, Mode::add, Mode::contend, false);
+  require_mode(step, Mode::add, Mode::flag, false);
   const Object& memory = object(step.memory);
   require(is_aligned(memory, step.offset, 4) && step.size % 8 == 0, "it takes aligned pairs of 4-byte words");
   require(memory.kind != Storage::svm_system && !is_usm(memory.kind), "atomics on this kind are optional");
@@ -439,10 +631,12 @@ void Model::link(const Step& step) {
 
 void Model::declare(const Step& step) {
   Chaser chaser = chasers_.at(step.kernel).value_or(Chaser{});
-  if (step.op == Op::allow) {
+  if (step.op != Op::declare) {
     require((is_usm(step.kind) || step.kind == Storage::svm_system) && features_.offers(step.kind),
             "it needs USM or system SVM");
-    chaser.allowed.insert(step.kind);
+    chaser.allowed.erase(step.kind);
+    if (step.op == Op::allow) chaser.allowed.insert(step.kind);
+    if (step.kind == Storage::svm_system) chaser.system_forbidden = step.op == Op::forbid;
   } else {
     require(!step.list.empty(), "its list is empty");
     const Storage first = object(step.list[0]).kind;
@@ -478,7 +672,7 @@ std::vector<Place> Model::path(Place head, Number hops) const {
 bool Model::reaches(Number kernel, Id memory) const {
   const Storage kind = objects_.at(memory).kind;
   const std::optional<Chaser>& chaser = chasers_.at(kernel);
-  if (kind == Storage::svm_system) return true;
+  if (kind == Storage::svm_system) return !chaser || !chaser->system_forbidden;
   if (!chaser) return false;
   const std::vector<Id>& set = chaser->sets.at(set_of(kind));
   return chaser->allowed.contains(kind) || std::find(set.begin(), set.end(), memory) != set.end();
@@ -493,7 +687,8 @@ void Model::chase(const Step& step) {
   std::vector<Access> accesses;
   for (std::size_t i = 0; i < places.size(); ++i) {
     const auto [id, offset] = places[i];
-    require(id == step.memory || reaches(step.kernel, id), "the kernel would reach memory that is not declared");
+    require((id == step.memory && object(id).kind != Storage::svm_system) || reaches(step.kernel, id),
+            "the kernel would reach memory that is not declared");
     if (i < step.hops) {
       accesses.push_back(use_in_kernel(object(id), offset, link_size, true, relinks && i == 0));
     } else if (!relinks) {
@@ -530,7 +725,7 @@ void Model::synchronize(const Step& step) {
 }
 
 std::string objection_to(const Sequence& sequence, const Features& features) {
-  Model model(features);
+  Model model(features, sequence.threads);
   for (const Step& step : sequence.steps) {
     try {
       model.apply(step);

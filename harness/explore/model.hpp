@@ -17,7 +17,7 @@ struct Illegal : std::runtime_error {
   bool by_host;           // It is the host that has to wait.
 };
 
-// An allocation, or a view of one: a sub-buffer, or a buffer over SVM.
+// An allocation or an image, or a view of one: a sub-buffer, a buffer over SVM, or an image over a buffer.
 struct Object {
   Id id = 0;
   Storage kind = Storage::none;  // Of a view: use_host_ptr if it is over the program's memory, and else buffer.
@@ -26,8 +26,10 @@ struct Object {
   Number alignment = 1;
   bool sub_buffer = false;
   bool live = true;
+  Number rows = 0, slices = 0;  // Of an image, whose extent is that of its pixels without padding.
 
   Number size() const { return extent.end - extent.begin; }
+  Number row_size() const { return size() / (rows * slices); }
 };
 
 struct Mapping {
@@ -35,6 +37,8 @@ struct Mapping {
   Mode mode = Mode::none;
   Extent extent;
   bool undefined = false;  // Invalidated, and not yet overwritten.
+  Number queue = 0;
+  Id user = 0;  // The last transfer that took the mapped bytes as its host memory.
 };
 
 struct Place {
@@ -50,10 +54,13 @@ struct Box {
 };
 Box target_box(const Step& step);
 Box source_box(const Step& step);
+// Of an image step: its region in the image's pixels, and in host memory. There the last row has its padding too.
+Box pixel_box(const Step& step, const Object& image);
+Box host_box(const Step& step);
 
 class Model {
  public:
-  explicit Model(const Features& features) : features_(features) {}
+  explicit Model(const Features& features, Number threads = 1) : features_(features), threads_(threads) {}
 
   // Throws Illegal, and is then unchanged.
   void apply(const Step& step);
@@ -73,27 +80,39 @@ class Model {
     std::array<std::vector<Id>, 3> sets;  // SVM, USM and device addresses.
     std::set<Storage> allowed;
     Id argument = 0;
+    bool system_forbidden = false;
   };
 
   const Object& object(Id id) const;
+  const Object& image(Id id) const;
+  bool has_had_view(Id id) const;
   Access use(const Object& memory, Number offset, Number size, bool writes) const;
   Access use_in_kernel(const Object& memory, Number offset, Number size, bool reads, bool writes) const;
   void require_open_gate() const;
+  void require_room(Number size) const;
   void on_host(const Access& access) const;
+  void await_mapping(Id id) const;
   void enqueue(const Step& step, std::vector<Access> accesses, bool blocking, Id also_needs = 0);
   void forget_links(const Extent& extent);
 
+  void change_context(const Step& step);
   void allocate(const Step& step);
   void make_view(const Step& step);
   void release(const Step& step);
   void hand_over_or_migrate(const Step& step);
+  void discard(const Step& step);
   void copy(const Step& step);
+  void copy_through_map(const Step& step);
   void fill(const Step& step);
   void map(const Step& step);
   void unmap(const Step& step);
   void touch(const Step& step);
   void check(const Step& step);
+  void make_image(const Step& step);
+  void copy_image(const Step& step);
+  void map_image(const Step& step);
   void mix(const Step& step);
+  void sum_records(const Step& step);
   void update_atomically(const Step& step);
   void link(const Step& step);
   void declare(const Step& step);
@@ -102,6 +121,8 @@ class Model {
   void synchronize(const Step& step);
 
   Features features_;
+  Number threads_;
+  std::optional<Mode> context_;  // Empty until the sequence leaves the first.
   Timeline timeline_;
   std::map<Id, Object> objects_;
   std::map<Id, Mapping> mappings_;

@@ -25,6 +25,20 @@ Argument lasting(const char* type, Arguments items) { return {Form::lasting, typ
 Argument triple(Number x, Number y, Number z) { return list_of("size_t", {number(x), number(y), number(z)}); }
 std::string named(const char* stem, Id id) { return stem + std::to_string(id); }
 
+// Marks the argument that moves on from one piece of a step to the next.
+Argument advancing(Argument argument, const Step& step) {
+  if (step.pieces > 1) argument.stride = step.size / step.pieces;
+  return argument;
+}
+
+Argument map_flags(Mode mode) {
+  static const std::map<Mode, const char*> names{{Mode::read, "CL_MAP_READ"},
+                                                 {Mode::write, "CL_MAP_WRITE"},
+                                                 {Mode::read_write, "CL_MAP_READ | CL_MAP_WRITE"},
+                                                 {Mode::invalidate, "CL_MAP_WRITE_INVALIDATE_REGION"}};
+  return constants(names.at(mode));
+}
+
 std::string flags_of(Storage kind, Mode mode) {
   static const std::map<Mode, const char*> access{{Mode::none, "CL_MEM_READ_WRITE"},
                                                   {Mode::read_only, "CL_MEM_READ_ONLY"},
@@ -51,12 +65,19 @@ struct End {
   Argument pointer() const { return variable(name, offset); }
 };
 
+// Pixels in rows and slices.
+struct Pixels {
+  Argument first, row_pitch, slice_pitch;
+};
+
 class Lowering {
  public:
   Program lower(const Sequence& sequence) {
     for (const Step& step : sequence.steps) awaited_.insert(step.after.begin(), step.after.end());
     for (const Step& step : sequence.steps) {
-      const Model before = step.op == Op::chase || step.op == Op::unmap || step.op == Op::open ? model_ : Model({});
+      const bool looks_back =
+          step.op == Op::chase || step.op == Op::unmap || step.op == Op::open || step.op == Op::context;
+      const Model before = looks_back ? model_ : Model({});
       model_.apply(step);
       program_.blocks.push_back({step.id, to_text(step), "", step.thread != 0});
       lower(step, before);
@@ -68,18 +89,24 @@ class Lowering {
  private:
   void lower(const Step& step, const Model& before) {
     switch (step.op) {
+      case Op::context:
+        return change_context(step, before);
       case Op::alloc:
         return allocate(step);
       case Op::view:
         return make_view(step);
       case Op::free:
+        if (step.memory == 0) {
+          call("clSVMFree", {variable("context"), null()});
+          return feature();
+        }
         if (step.mode != Mode::enqueued) return release(object(step.memory));
         return enqueue(step, "clEnqueueSVMFree", {number(1), pointers({step.memory}), null(), null()});
       case Op::hand_over:
         return hand_over(step);
       case Op::copy:
-        transfer(step, end(step.memory, step.offset), end(step.source, step.source_offset), step.size,
-                 step.blocking != 0);
+        transfer(step, end(step.memory, step.offset), end(step.source, step.source_offset),
+                 step.size / std::max<Number>(step.pieces, 1), step.blocking != 0);
         return effect(
             step, extent(step.memory, step.offset, step.size), "memcpy",
             {expected(step.memory, step.offset), expected(step.source, step.source_offset), number(step.size)});
@@ -88,7 +115,7 @@ class Lowering {
       case Op::fill:
         return fill(step);
       case Op::migrate:
-        return migrate(step);
+        return step.mode == Mode::discard ? discard(step) : migrate(step);
       case Op::map:
         return map(step);
       case Op::unmap:
@@ -98,6 +125,14 @@ class Lowering {
         return touch(step);
       case Op::check:
         return check(step);
+      case Op::image:
+        return make_image(step);
+      case Op::image_copy:
+        return copy_image(step);
+      case Op::image_map:
+        return map_image(step);
+      case Op::records:
+        return sum_records(step);
       case Op::mix:
         return mix(step);
       case Op::atomic:
@@ -107,6 +142,7 @@ class Lowering {
       case Op::declare:
         return declare(step);
       case Op::allow:
+      case Op::forbid:
         return allow(step);
       case Op::clone:
         return clone(step);
@@ -130,11 +166,17 @@ class Lowering {
   Block& block() { return program_.blocks.back(); }
   const Timeline& timeline() const { return model_.timeline(); }
   const Object& object(Id id) const { return model_.objects().at(id); }
-  std::string name(Id id) const { return named(is_buffer(object(id).kind) ? "buffer" : "memory", id); }
-  End end(Id id, Number offset) const { return {object(id).kind, name(id), offset}; }
+  std::string name(Id id) const {
+    const Storage kind = object(id).kind;
+    return named(is_buffer(kind) ? "buffer" : kind == Storage::image ? "image" : "memory", id);
+  }
+  End end(Id id, Number offset) const {
+    if (mapped_.contains(id)) return {Storage::host, mapped_.at(id).text, mapped_.at(id).number + offset};
+    return {object(id).kind, name(id), offset};
+  }
   Argument address(Id id, Number offset) const { return variable(named("memory", id), offset); }
   Extent extent(Id id, Number offset, Number size) const {
-    const Extent& whole = object(id).extent;
+    const Extent& whole = mapped_.contains(id) ? model_.mappings().at(id).extent : object(id).extent;
     return {whole.root, whole.begin + offset, whole.begin + offset + size};
   }
   static Argument expected(const Extent& extent) { return variable(named("expected", extent.root), extent.begin); }
@@ -172,17 +214,17 @@ class Lowering {
   }
 
   Argument queue(Number index) {
-    const std::string queue_name = named("queue", index);
+    const std::string queue_name = named("queue", index) + suffix_;
     if (queues_.insert(index).second && is_new(queue_name, "clReleaseCommandQueue")) {
       assign("cl_command_queue", queue_name, "clCreateCommandQueue",
-             {variable("context"), variable("device"),
+             {variable("context"), variable(index == second_device_queue ? "second_device" : "device"),
               index == out_of_order_queue ? constants("CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE") : number(0)});
     }
     return variable(queue_name);
   }
 
   Argument kernel(const char* function, Number slot) {
-    const std::string kernel_name = named(function, slot);
+    const std::string kernel_name = named(function, slot) + suffix_;
     if (is_new(kernel_name, "clReleaseKernel"))
       assign("cl_kernel", kernel_name, "make_kernel", {{Form::text, function}});
     return variable(kernel_name);
@@ -208,6 +250,10 @@ class Lowering {
     arguments.insert(arguments.end(),
                      {number(waits.size()), waits.empty() ? null() : list_of("cl_event", waits), null()});
     if (step.again > 0 && step.op != Op::map) block().calls.push_back({function, arguments, "", step.again});
+    if (step.pieces > 1) {
+      block().calls.push_back({function, arguments, "", step.pieces - 1});
+      for (Argument& each : arguments) each.number += std::exchange(each.stride, 0) * (step.pieces - 1);
+    }
     if (awaited_.contains(step.id) || timeline().is_held(step.id)) {
       const std::string event = named("event", step.id);
       if (is_new(event, "clReleaseEvent")) program_.variables[event] = "cl_event";
@@ -275,6 +321,7 @@ class Lowering {
       call("expect_aligned", {variable(memory), number(object(step.id).alignment)});
     }
     if (is_direct(kind) || takes_host_ptr(kind)) call("memcpy", {variable(memory), contents, size});
+    if (kind == Storage::host && step.mode == Mode::read_only) call("seal", {variable(memory), size});
     if (is_buffer(kind)) create_buffer(step);
     if (timeline().has(step.id)) {
       call("memcpy", {stage(step, step.size), contents, size});
@@ -310,8 +357,11 @@ class Lowering {
     if (addressed) {
       arguments.insert(arguments.begin() + 1,
                        list_of("cl_ulong", {constants("CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"), truth(true), number(0)}));
+    } else if (step.properties != 0) {
+      arguments.insert(arguments.begin() + 1, list_of("cl_ulong", {number(0)}));
     }
-    assign("cl_mem", name(step.id), addressed ? "clCreateBufferWithProperties" : "clCreateBuffer", arguments);
+    assign("cl_mem", name(step.id),
+           addressed || step.properties != 0 ? "clCreateBufferWithProperties" : "clCreateBuffer", arguments);
     feature();
     if (addressed) {
       program_.variables[named("memory", step.id)] = bytes_type;
@@ -339,7 +389,7 @@ class Lowering {
   }
 
   void release(const Object& memory) {
-    if (is_buffer(memory.kind))
+    if (is_buffer(memory.kind) || memory.kind == Storage::image)
       call("clReleaseMemObject", {variable(name(memory.id))});
     else
       call(is_svm(memory.kind) ? "clSVMFree" : "clMemBlockingFreeINTEL", {variable("context"), address(memory.id, 0)});
@@ -356,16 +406,17 @@ class Lowering {
   void transfer(const Step& step, const End& to, const End& from, Number bytes, bool blocks) {
     const Argument size = number(bytes);
     const Argument blocking = truth(blocks);
+    const Argument target = advancing(is_buffer(to.kind) ? number(to.offset) : to.pointer(), step);
+    const Argument source = advancing(is_buffer(from.kind) ? number(from.offset) : from.pointer(), step);
     if (is_buffer(to.kind) && is_buffer(from.kind)) {
-      enqueue(step, "clEnqueueCopyBuffer",
-              {variable(from.name), variable(to.name), number(from.offset), number(to.offset), size});
+      enqueue(step, "clEnqueueCopyBuffer", {variable(from.name), variable(to.name), source, target, size});
     } else if (is_buffer(to.kind)) {
-      enqueue(step, "clEnqueueWriteBuffer", {variable(to.name), blocking, number(to.offset), size, from.pointer()});
+      enqueue(step, "clEnqueueWriteBuffer", {variable(to.name), blocking, target, size, source});
     } else if (is_buffer(from.kind)) {
-      enqueue(step, "clEnqueueReadBuffer", {variable(from.name), blocking, number(from.offset), size, to.pointer()});
+      enqueue(step, "clEnqueueReadBuffer", {variable(from.name), blocking, source, size, target});
     } else {
       enqueue(step, is_usm(to.kind) || is_usm(from.kind) ? "clEnqueueMemcpyINTEL" : "clEnqueueSVMMemcpy",
-              {blocking, to.pointer(), from.pointer(), size});
+              {blocking, target, source, size});
     }
   }
 
@@ -402,20 +453,39 @@ class Lowering {
     const Storage kind = object(step.memory).kind;
     const Argument width = number(step.pattern);
     const Argument pattern{Form::pattern, "", 0, {width, number(step.key)}};
+    const Argument piece = number(step.size / std::max<Number>(step.pieces, 1));
     if (is_buffer(kind)) {
       enqueue(step, "clEnqueueFillBuffer",
-              {variable(name(step.memory)), pattern, width, number(step.offset), number(step.size)});
+              {variable(name(step.memory)), pattern, width, advancing(number(step.offset), step), piece});
     } else {
       enqueue(step, is_svm(kind) ? "clEnqueueSVMMemFill" : "clEnqueueMemFillINTEL",
-              {address(step.memory, step.offset), pattern, width, number(step.size)});
+              {advancing(address(step.memory, step.offset), step), pattern, width, piece});
     }
     const Extent filled = extent(step.memory, step.offset, step.size);
     effect(step, filled, "model_fill", {expected(filled), number(step.size), width, number(step.key)});
   }
 
+  // The event is the fill's.
+  void discard(Step step) {
+    const Id id = std::exchange(step.id, 0);
+    migrate(step);
+    const Object& memory = object(step.list[0]);
+    fill({.op = Op::fill,
+          .id = id,
+          .memory = memory.id,
+          .size = memory.size(),
+          .key = step.key,
+          .pattern = 1,
+          .queue = step.queue});
+    block().call = is_buffer(memory.kind) ? "clEnqueueMigrateMemObjects" : "clEnqueueSVMMigrateMem";
+  }
+
   void migrate(const Step& step) {
     const Storage kind = object(step.list[0]).kind;
-    const Argument flags = step.mode == Mode::to_host ? constants("CL_MIGRATE_MEM_OBJECT_HOST") : number(0);
+    const Argument flags = step.mode == Mode::none
+                               ? number(0)
+                               : constants(step.mode == Mode::to_host ? "CL_MIGRATE_MEM_OBJECT_HOST"
+                                                                      : "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED");
     const Argument count = number(step.list.size());
     if (is_usm(kind))
       return enqueue(step, "clEnqueueMigrateMemINTEL", {address(step.list[0], 0), number(step.size), flags});
@@ -429,12 +499,8 @@ class Lowering {
   }
 
   void map(const Step& step) {
-    static const std::map<Mode, const char*> names{{Mode::read, "CL_MAP_READ"},
-                                                   {Mode::write, "CL_MAP_WRITE"},
-                                                   {Mode::read_write, "CL_MAP_READ | CL_MAP_WRITE"},
-                                                   {Mode::invalidate, "CL_MAP_WRITE_INVALIDATE_REGION"}};
     const Object& memory = object(step.memory);
-    const Argument flags = constants(names.at(step.mode));
+    const Argument flags = map_flags(step.mode);
     const Argument blocking = truth(step.blocking != 0);
     const Extent mapped = extent(step.memory, step.offset, step.size);
     const bool buffer = is_buffer(memory.kind);
@@ -464,13 +530,10 @@ class Lowering {
   }
 
   void touch(const Step& step) {
-    const auto mapping = model_.mappings().find(step.memory);
-    const bool mapped = mapping != model_.mappings().end();
-    const Extent whole = mapped ? mapping->second.extent : object(step.memory).extent;
-    const Extent where{whole.root, whole.begin + step.offset, whole.begin + step.offset + step.size};
-    Argument bytes = mapped ? mapped_.at(step.memory) : address(step.memory, 0);
-    bytes.number += step.offset;
-    if (!mapped && is_fine(object(step.memory).kind) && timeline().gate_shut()) program_.host_works_behind_gate = true;
+    const Extent where = extent(step.memory, step.offset, step.size);
+    const End place = end(step.memory, step.offset);
+    const Argument bytes = place.pointer();
+    if (is_fine(place.kind) && timeline().gate_shut()) program_.host_works_behind_gate = true;
     if (step.op == Op::look) return compare(bytes, where);
     call("write_pattern", {bytes, number(step.size), number(step.key)});
     effect(step, where, "write_pattern", {expected(where), number(step.size), number(step.key)});
@@ -479,6 +542,11 @@ class Lowering {
   void check(const Step& step) {
     const std::string seen = named("seen", step.id);
     const Extent where = extent(step.memory, step.offset, step.size);
+    if (step.mode == Mode::in_place) {
+      const End own{Storage::host, named("memory", step.memory), step.offset};
+      transfer(step, own, end(step.memory, step.offset), step.size, true);
+      return compare(own.pointer(), where);
+    }
     host_memory(seen, step.size, step);
     call("write_poison", {variable(seen), expected(where), number(step.size)});
     transfer(step, {Storage::host, seen, 0}, end(step.memory, step.offset), step.size, true);
@@ -486,17 +554,112 @@ class Lowering {
     recycle(seen, step.size);
   }
 
-  void set_pointer(const Argument& kernel, Number index, Id id, Number offset) {
+  // Copies the step's region between two layouts. A pitch may be known only when the program runs.
+  static Arguments pixel_copy(const Step& step, const Pixels& to, const Pixels& from) {
+    return {to.first,
+            to.row_pitch,
+            to.slice_pitch,
+            from.first,
+            from.row_pitch,
+            from.slice_pitch,
+            number(step.size * pixel_size),
+            number(step.rows),
+            number(step.slices)};
+  }
+
+  static Pixels laid_out(Argument base, const Box& box) {
+    base.number += box.start;
+    return {base, number(box.row_pitch), number(box.slice_pitch)};
+  }
+
+  void make_image(const Step& step) {
+    const Object& image = object(step.id);
+    const Argument contents = expected(step.id, 0);
+    const Argument memory = address(step.id, 0);
+    const Box host = host_box(step);
+    const bool over_buffer = step.memory != 0;
+    if (!over_buffer) {
+      assign(bytes_type, contents.text, "plain_memory", {number(image.size())});
+      call("write_pattern", {contents, number(image.size()), number(step.key)});
+      host_memory(memory.text, host.length, {});
+      call("write_pattern", {memory, number(host.length), number(0)});
+      call("model_rect", pixel_copy(step, laid_out(memory, host), laid_out(contents, pixel_box(step, image))));
+    }
+    assign("cl_mem", name(step.id), "make_image",
+           {variable("context"), constants(flags_of(step.kind, Mode::read_only)), number(step.size), number(step.rows),
+            number(step.slices), number(step.row_pitch), number(step.slice_pitch),
+            over_buffer ? variable(name(step.memory)) : null(), over_buffer ? null() : memory});
+    block().call = "clCreateImage";
+    program_.writes.push_back({image.extent, block().call});
+    if (!over_buffer && step.kind != Storage::use_host_ptr)
+      call("write_pattern", {memory, number(host.length), number(0)});
+  }
+
+  void copy_image(const Step& step) {
+    const bool reads = object(step.source).kind == Storage::image;
+    const Id image = reads ? step.source : step.memory;
+    const Id host = reads ? step.memory : step.source;
+    enqueue(step, reads ? "clEnqueueReadImage" : "clEnqueueWriteImage",
+            {variable(name(image)), truth(step.blocking != 0), triple(step.offset, step.y, step.z),
+             triple(step.size, step.rows, step.slices), number(step.row_pitch), number(step.slice_pitch),
+             address(host, step.source_offset)});
+    const Box to = reads ? host_box(step) : pixel_box(step, object(image));
+    const Box from = reads ? pixel_box(step, object(image)) : host_box(step);
+    effect(step, extent(step.memory, to.start, to.length), "model_rect",
+           pixel_copy(step, laid_out(expected(step.memory, 0), to), laid_out(expected(step.source, 0), from)));
+  }
+
+  void map_image(const Step& step) {
+    const Object& image = object(step.memory);
+    const Box region = pixel_box(step, image);
+    const Pixels mapped{variable(named("mapped", step.id)), variable(named("row_pitch", step.id)),
+                        variable(named("slice_pitch", step.id))};
+    program_.variables[mapped.row_pitch.text] = program_.variables[mapped.slice_pitch.text] = "size_t";
+    enqueue({.queue = step.queue, .after = step.after}, "clEnqueueMapImage",
+            {variable(name(image.id)),
+             truth(true),
+             map_flags(step.mode),
+             triple(step.offset, step.y, step.z),
+             triple(step.size, step.rows, step.slices),
+             {Form::address, mapped.row_pitch.text},
+             {Form::address, mapped.slice_pitch.text}},
+            mapped.first.text);
+    const Argument copy = stage(step, image.size());
+    const Argument contents = expected(image.extent);
+    if (step.mode != Mode::invalidate) {
+      call("memcpy", {copy, contents, number(image.size())});
+      call("model_rect", pixel_copy(step, laid_out(copy, region), mapped));
+      compare(copy, image.extent);
+    }
+    if (step.mode != Mode::read) {
+      call("write_pattern", {copy, number(image.size()), number(step.key)});
+      call("model_rect", pixel_copy(step, mapped, laid_out(copy, region)));
+      effect(step, extent(image.id, region.start, region.length), "model_rect",
+             pixel_copy(step, laid_out(contents, region), laid_out(copy, region)));
+    }
+    enqueue({.id = step.id, .queue = step.queue}, "clEnqueueUnmapMemObject", {variable(name(image.id)), mapped.first});
+    block().call = "clEnqueueMapImage";
+  }
+
+  // `value` begins with the kernel and the argument's index.
+  void set_argument(const Step& step, const char* function, const Arguments& value) {
+    const Arguments given(value.begin() + 2, value.end());
+    if (std::exchange(arguments_[value[0].text][value[1].number], given) != given || step.keep == 0)
+      call(function, value);
+  }
+
+  void set_pointer(const Step& step, const Argument& kernel, Number index, Id id, Number offset) {
     const Storage kind = object(id).kind;
     const char* function = is_usm(kind)      ? "clSetKernelArgMemPointerINTEL"
                            : is_buffer(kind) ? "clSetKernelArgDevicePointerEXT"
                                              : "clSetKernelArgSVMPointer";
-    call(function, {kernel, number(index), address(id, offset)});
+    set_argument(step, function, {kernel, number(index), address(id, offset)});
   }
 
-  void set_numbers(const Argument& kernel, Number index, std::initializer_list<Number> values) {
+  void set_numbers(const Step& step, const Argument& kernel, Number index, std::initializer_list<Number> values) {
     for (const Number value : values)
-      call("clSetKernelArg", {kernel, number(index++), size_of("cl_uint"), list_of("cl_uint", {number(value)})});
+      set_argument(step, "clSetKernelArg",
+                   {kernel, number(index++), size_of("cl_uint"), list_of("cl_uint", {number(value)})});
   }
 
   // Two arguments: a buffer and an offset, or an inner pointer and 0. A buffer with an address takes turns.
@@ -504,10 +667,11 @@ class Lowering {
     const Storage kind = object(id).kind;
     const bool by_pointer = has_address(kind) && (!is_buffer(kind) || step.key % 2 == 0);
     if (by_pointer)
-      set_pointer(kernel, index, id, offset);
+      set_pointer(step, kernel, index, id, offset);
     else
-      call("clSetKernelArg", {kernel, number(index), size_of("cl_mem"), list_of("cl_mem", {variable(name(id))})});
-    set_numbers(kernel, index + 1, {by_pointer ? 0 : offset});
+      set_argument(step, "clSetKernelArg",
+                   {kernel, number(index), size_of("cl_mem"), list_of("cl_mem", {variable(name(id))})});
+    set_numbers(step, kernel, index + 1, {by_pointer ? 0 : offset});
   }
 
   void launch(const Step& step, const Argument& kernel) {
@@ -525,10 +689,10 @@ class Lowering {
       set_memory(step, mixer, 2, step.source, step.source_offset);
     } else {
       // Whether NULL may be set as an SVM pointer is not settled; as a buffer it may.
-      call("clSetKernelArg", {mixer, number(2), size_of("cl_mem"), null()});
-      set_numbers(mixer, 3, {0});
+      set_argument(step, "clSetKernelArg", {mixer, number(2), size_of("cl_mem"), null()});
+      set_numbers(step, mixer, 3, {0});
     }
-    set_numbers(mixer, 4, {step.size, step.key, overwrite});
+    set_numbers(step, mixer, 4, {step.size, step.key, overwrite});
     launch(step, mixer);
     expect_mixed(step, {step.memory, step.offset},
                  step.source != 0 ? expected(step.source, step.source_offset) : null());
@@ -542,11 +706,20 @@ class Lowering {
         step.again + 1);
   }
 
+  void sum_records(const Step& step) {
+    const Argument summer = kernel("sum_records", 0);
+    set_memory(step, summer, 0, step.memory, step.offset);
+    set_numbers(step, summer, 2, {step.size / record_size, step.key});
+    launch(step, summer);
+    const Extent changed = extent(step.memory, step.offset, step.size);
+    effect(step, changed, "model_records", {expected(changed), number(step.size / record_size), number(step.key)});
+  }
+
   void update_atomically(const Step& step) {
     const Argument updater = kernel("update_words", 0);
     const Number operation = static_cast<Number>(step.mode) - static_cast<Number>(Mode::add);
     set_memory(step, updater, 0, step.memory, step.offset);
-    set_numbers(updater, 2, {step.size / 8, operation, step.key});
+    set_numbers(step, updater, 2, {step.size / 8, operation, step.key});
     launch(step, updater);
     const Extent changed = extent(step.memory, step.offset, step.size);
     effect(step, changed, "model_update",
@@ -557,8 +730,8 @@ class Lowering {
     const Argument target = address(step.source, step.source_offset);
     if (step.mode == Mode::by_kernel) {
       const Argument tier = kernel("tie_link", 0);
-      set_pointer(tier, 0, step.memory, step.offset);
-      set_pointer(tier, 1, step.source, step.source_offset);
+      set_pointer(step, tier, 0, step.memory, step.offset);
+      set_pointer(step, tier, 1, step.source, step.source_offset);
       launch(step, tier);
     } else if (timeline().has(step.id)) {
       call("store_link", {stage(step, link_size), target});
@@ -578,11 +751,17 @@ class Lowering {
     const Storage kind = object(step.list[0]).kind;
     Argument list = pointers(step.list, step.offset);
     list.number = step.pad;
+    const Argument size = size_of("void *", step.list.size() + step.pad);
+    if (step.edge != 0) {
+      const Argument at_edge = variable(named("list", step.id));
+      assign(bytes_type, at_edge.text, "host_memory", {size, size_of("void *"), number(0)});
+      call("memcpy", {at_edge, std::exchange(list, at_edge), size});
+    }
     call("clSetKernelExecInfo", {kernel("chase_links", step.kernel),
                                  constants(is_svm(kind)   ? "CL_KERNEL_EXEC_INFO_SVM_PTRS"
                                            : is_usm(kind) ? "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL"
                                                           : "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT"),
-                                 size_of("void *", step.list.size() + step.pad), list});
+                                 size, list});
     feature();
   }
 
@@ -593,38 +772,59 @@ class Lowering {
         {Storage::usm_device, "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL"},
         {Storage::usm_shared, "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL"}};
     call("clSetKernelExecInfo", {kernel("chase_links", step.kernel), constants(flags.at(step.kind)), size_of("cl_bool"),
-                                 list_of("cl_bool", {truth(true)})});
+                                 list_of("cl_bool", {truth(step.op == Op::allow)})});
     feature();
   }
 
   void clone(const Step& step) {
-    const std::string copy = named("chase_links", step.kernel);
+    const std::string copy = named("chase_links", step.kernel) + suffix_;
     if (is_new(copy, "clReleaseKernel")) assign("cl_kernel", copy, "clCloneKernel", {kernel("chase_links", step.key)});
     feature();
+    arguments_[copy] = arguments_[kernel("chase_links", step.key).text];
   }
 
   void chase(const Step& step, const Place& last) {
     const Argument chaser = kernel("chase_links", step.kernel);
-    set_pointer(chaser, 0, step.memory, step.offset);
-    set_numbers(chaser, 1, {step.hops, step.size, step.key});
+    set_pointer(step, chaser, 0, step.memory, step.offset);
+    set_numbers(step, chaser, 1, {step.hops, step.size, step.key});
     launch(step, chaser);
     if (step.mode == Mode::relink) return expect_link(step, address(last.memory, last.offset));
     expect_mixed(step, last, null());
   }
 
-  void wind_up() {
-    program_.blocks.push_back({0, "The end"});
-    if (timeline().gate_shut()) open_gate(timeline());
-    for (const Number index : queues_) call("clFinish", {queue(index)});
-    for (const auto& [id, mapping] : model_.mappings()) unmap({.memory = id}, mapping);
-    if (!model_.mappings().empty()) call("clFinish", {queue(0)});
-    call("expect_no_stray_writes", {});
-    // Kernels first and views before their parents, so that nothing outlives what it points to.
+  // Kernels first and views before their parents, so that nothing outlives what it points to.
+  void release_all(const Model& model) {
     block().calls.insert(block().calls.end(), releases_.rbegin(), releases_.rend());
-    for (auto each = model_.objects().rbegin(); each != model_.objects().rend(); ++each) {
+    releases_.clear();
+    for (auto each = model.objects().rbegin(); each != model.objects().rend(); ++each) {
       if (each->second.live && !is_plain(each->second.kind)) release(each->second);
     }
     block().call.clear();
+  }
+
+  void finish_all() {
+    for (const Number index : queues_) call("clFinish", {queue(index)});
+  }
+
+  void change_context(const Step& step, const Model& before) {
+    finish_all();
+    release_all(before);
+    queues_.clear();
+    unflushed_.clear();
+    suffix_ = "b";
+    call("use_context", {number(step.mode == Mode::two_devices ? 2 : 1)});
+    block().call = "clCreateContext";
+  }
+
+  void wind_up() {
+    program_.blocks.push_back({0, "The end"});
+    if (timeline().gate_shut()) open_gate(timeline());
+    finish_all();
+    for (const auto& [id, mapping] : model_.mappings()) unmap({.memory = id, .queue = mapping.queue}, mapping);
+    if (!model_.mappings().empty()) finish_all();
+    call("expect_no_stray_writes", {});
+    release_all(model_);
+    if (!suffix_.empty()) call("use_context", {number(0)});
   }
 
   Model model_{Features{}};
@@ -634,6 +834,8 @@ class Lowering {
   std::set<Number> unflushed_;
   std::map<Id, Argument> mapped_;
   std::string gate_;
+  std::string suffix_;  // Of the names of queues and kernels, once the context has changed.
+  std::map<std::string, std::map<Number, Arguments>> arguments_;  // By kernel and index.
   std::vector<Call> held_effects_;
   std::vector<Write> held_writes_;
   std::vector<Call> releases_;

@@ -23,6 +23,9 @@ struct Argument {
   std::string text;
   Number number = 0;
   std::vector<Argument> items;
+  Number stride = 0;  // Added to a number or a variable each time that its call is repeated.
+
+  bool operator==(const Argument&) const = default;
 };
 
 // A change that the expected bytes have seen.
@@ -50,7 +53,7 @@ struct Block {
 };
 
 struct Program {
-  std::map<std::string, std::string> variables;  // With their types. `context` and `device` are given.
+  std::map<std::string, std::string> variables;  // With their types. `context`, `device` and `second_device` are given.
   std::vector<Block> blocks;
   std::vector<Write> writes;
   bool host_works_behind_gate = false;

@@ -75,6 +75,8 @@ std::string expression(const Argument& argument) {
   std::vector<std::string> items;
   items.reserve(argument.items.size());
   for (const Argument& item : argument.items) items.push_back(expression(item));
+  if (argument.stride != 0)
+    return fmt::format("{} + i * {}", expression({argument.form, argument.text, argument.number}), argument.stride);
   using enum Argument::Form;
   switch (argument.form) {
     case number:
@@ -116,7 +118,7 @@ std::string statement(const Call& call) {
   return "  " + text + ";\n";
 }
 
-std::string steps_of(const Program& program) {
+std::string steps_of(const Program& program, const char* storage) {
   std::string threads;
   std::string body;
   for (const Block& block : program.blocks) {
@@ -132,7 +134,7 @@ std::string steps_of(const Program& program) {
   }
   std::string variables;
   for (const auto& [name, type] : program.variables)
-    variables += fmt::format("static {}{}{};\n", type, type.ends_with('*') ? "" : " ", name);
+    variables += fmt::format("{} {}{}{};\n", storage, type, type.ends_with('*') ? "" : " ", name);
   return fmt::format("{}\n{}static void run_steps(void) {{\n{}}}\n", variables, threads, body);
 }
 
@@ -157,7 +159,9 @@ std::string preconditions(const Sequence& sequence, const std::string& steps) {
     if (step.kind == Storage::device_address) lines.insert("need_extension(\"cl_ext_buffer_device_address\")");
     if (step.queue == out_of_order_queue) lines.insert("need_out_of_order_queues()");
   }
-  if (mentions(steps, "clEnqueueSVMMemcpy")) lines.insert("need_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)");
+  if (mentions(steps, "make_image")) lines.insert("need_images()");
+  if (mentions(steps, "clEnqueueSVMMemcpy") || mentions(steps, "clSVMFree"))
+    lines.insert("need_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)");
   std::string text;
   for (const std::string& line : lines) text += "  " + line + ";\n";
   return text;
@@ -176,6 +180,8 @@ std::string heading(const Sequence& sequence, const Device& device, const Result
   text +=
       "//\n// What should happen:\n//   Every call succeeds and returns, and the memory holds the bytes that the "
       "host works out in the `expected` arrays.\n//\n// The steps, which are in run_steps() at the end of this file:\n";
+  if (sequence.threads > 1)
+    text += fmt::format("//   ({} threads run them at once, in one context)\n", sequence.threads);
   for (const Block& block : program_of(sequence).blocks) {
     if (block.step != 0) text += commented(block.title + (block.call.empty() ? "" : "  (" + block.call + ")"), "  ");
   }
@@ -189,14 +195,17 @@ std::string heading(const Sequence& sequence, const Device& device, const Result
 }  // namespace
 
 std::string reproducer(const Sequence& sequence, const Device& device, const Result& result) {
-  std::string steps = steps_of(program_of(sequence));
+  const char* const storage = sequence.threads > 1 ? "static _Thread_local" : "static";
+  std::string steps = steps_of(program_of(sequence), storage);
   steps += fmt::format(
-      "\nint main(int argc, char **argv) {{\n  open_device(argc > 1 ? argv[1] : {}, argc > 1);\n{}  {}run_steps();\n"
+      "\nint main(int argc, char **argv) {{\n  open_device(argc > 1 ? argv[1] : {}, argc > 1);\n{}  {}{};\n"
       "  if (program) CHECK(clReleaseProgram(program));\n"
       "  CHECK(clReleaseContext(context));\n  puts(\"PASS\");\n  return 0;\n}}\n",
       c_string(device.name), preconditions(sequence, steps),
-      sequence.rounds > 1 ? fmt::format("for (int round = 0; round < {}; ++round) ", sequence.rounds) : "");
-  const std::string support = needed_from("c/support.c", steps);
+      sequence.rounds > 1 ? fmt::format("for (int round = 0; round < {}; ++round) ", sequence.rounds) : "",
+      sequence.threads > 1 ? fmt::format("on_threads({})", sequence.threads) : "run_steps()");
+  std::string support = needed_from("c/support.c", steps);
+  if (mentions(support, "PER_RUN")) support.insert(0, fmt::format("#define PER_RUN {}\n\n", storage));
   const std::string_view whole = embedded("c/support.c");
   const std::size_t includes = whole.find('#');
   return fmt::format("{}{}\n\n{}{}{}{}", heading(sequence, device, result),

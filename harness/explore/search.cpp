@@ -21,6 +21,12 @@ bool same_symptom(const Result& first, const Result& second) {
          (!first.refused || first.call == second.call);
 }
 
+// One failed assertion in a driver can be reached through several calls.
+bool same_last_words(const Result& first, const Result& second) {
+  return first.status == Status::crash && second.status == Status::crash && !first.output.empty() &&
+         first.output == second.output;
+}
+
 std::string blame_of(const Result& result) {
   return fmt::format("{} {} {}", name_of(result.status), result.refused, result.call);
 }
@@ -68,7 +74,7 @@ bool Search::run(const Limits& limits, const std::function<void(const Discovery&
 Discovery* Search::known(const Sequence& sequence, const Result& result, bool by_calls) {
   const std::set<std::string> calls = by_calls ? calls_of(sequence, false) : std::set<std::string>{};
   for (Discovery& discovery : discoveries_) {
-    bool same = discovery.blamed.contains(blame_of(result));
+    bool same = discovery.blamed.contains(blame_of(result)) || same_last_words(discovery.result, result);
     if (!same && by_calls && !result.refused && !discovery.result.refused && discovery.result.status != Status::flaky) {
       const std::set<std::string> needed = calls_of(discovery.sequence, true);
       same = std::includes(calls.begin(), calls.end(), needed.begin(), needed.end());

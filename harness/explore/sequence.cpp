@@ -26,28 +26,35 @@ struct Syntax {
 #define SVMCHECK_COMMAND " queue after gated thread "
 // In the order of Op.
 constexpr Syntax syntaxes[] = {
-    {"alloc", " kind mode size key align skew "},
+    {"context", " mode "},
+    {"alloc", " kind mode size key align skew properties "},
     {"view", " memory offset size "},
     {"free", " memory mode" SVMCHECK_COMMAND},
     {"hand_over", " list" SVMCHECK_COMMAND},
-    {"copy", " memory offset source source_offset size blocking again" SVMCHECK_COMMAND},
+    {"copy", " memory offset source source_offset size blocking again pieces" SVMCHECK_COMMAND},
     {"rect",
      " memory offset source source_offset size rows slices y z row_pitch slice_pitch source_y source_z"
      " source_row_pitch source_slice_pitch blocking again" SVMCHECK_COMMAND},
-    {"fill", " memory offset size pattern key again" SVMCHECK_COMMAND},
-    {"migrate", " list mode offset size again" SVMCHECK_COMMAND},
+    {"fill", " memory offset size pattern key again pieces" SVMCHECK_COMMAND},
+    {"migrate", " list mode offset size key again" SVMCHECK_COMMAND},
     {"map", " memory mode offset size blocking again" SVMCHECK_COMMAND},
     {"unmap", " memory" SVMCHECK_COMMAND},
     {"store", " memory offset size key "},
     {"look", " memory offset size "},
-    {"check", " memory offset size skew queue after thread "},
-    {"mix", " memory mode offset source source_offset size key kernel again" SVMCHECK_COMMAND},
+    {"check", " memory mode offset size skew queue after thread "},
+    {"image", " kind memory size rows slices row_pitch slice_pitch key "},
+    {"image_copy",
+     " memory source offset y z size rows slices source_offset row_pitch slice_pitch blocking" SVMCHECK_COMMAND},
+    {"image_map", " memory mode offset y z size rows slices key queue after thread "},
+    {"mix", " memory mode offset source source_offset size key kernel keep again" SVMCHECK_COMMAND},
+    {"records", " memory offset size key" SVMCHECK_COMMAND},
     {"atomic", " memory mode offset size key" SVMCHECK_COMMAND},
     {"link", " memory mode offset source source_offset" SVMCHECK_COMMAND},
-    {"declare", " kernel list offset pad thread "},
+    {"declare", " kernel list offset pad edge thread "},
     {"allow", " kernel kind thread "},
+    {"forbid", " kernel kind thread "},
     {"clone", " kernel key "},
-    {"chase", " memory mode offset hops size key kernel again" SVMCHECK_COMMAND},
+    {"chase", " memory mode offset hops size key kernel keep again" SVMCHECK_COMMAND},
     {"marker", SVMCHECK_COMMAND},
     {"barrier", SVMCHECK_COMMAND},
     {"wait", " after thread "},
@@ -56,10 +63,22 @@ constexpr Syntax syntaxes[] = {
 };
 #undef SVMCHECK_COMMAND
 
-constexpr std::string_view storage_names[] = {
-    "none",         "host",           "buffer",     "copy_host_ptr", "alloc_host_ptr", "alloc_copy_host_ptr",
-    "use_host_ptr", "device_address", "svm_coarse", "svm_fine",      "svm_atomics",    "svm_system",
-    "usm_host",     "usm_device",     "usm_shared"};
+constexpr std::string_view storage_names[] = {"none",
+                                              "host",
+                                              "image",
+                                              "buffer",
+                                              "copy_host_ptr",
+                                              "alloc_host_ptr",
+                                              "alloc_copy_host_ptr",
+                                              "use_host_ptr",
+                                              "device_address",
+                                              "svm_coarse",
+                                              "svm_fine",
+                                              "svm_atomics",
+                                              "svm_system",
+                                              "usm_host",
+                                              "usm_device",
+                                              "usm_shared"};
 
 constexpr std::string_view mode_names[] = {"none",
                                            "read_only",
@@ -81,8 +100,12 @@ constexpr std::string_view mode_names[] = {"none",
                                            "exchange",
                                            "compare_exchange",
                                            "contend",
+                                           "flag",
                                            "enqueued",
                                            "to_host",
+                                           "discard",
+                                           "in_place",
+                                           "two_devices",
                                            "overwrite",
                                            "by_kernel",
                                            "relink"};
@@ -101,6 +124,9 @@ constexpr Field field_table[] = {SVMCHECK_FIELD(memory, most_id),
                                  SVMCHECK_FIELD(hops, 64),
                                  SVMCHECK_FIELD(kernel, kernel_slots - 1),
                                  SVMCHECK_FIELD(pad, 8192),
+                                 SVMCHECK_FIELD(edge, 1),
+                                 SVMCHECK_FIELD(properties, 1),
+                                 SVMCHECK_FIELD(keep, 1),
                                  SVMCHECK_FIELD(rows, 4096),
                                  SVMCHECK_FIELD(slices, 4096),
                                  SVMCHECK_FIELD(y, 4096),
@@ -111,11 +137,12 @@ constexpr Field field_table[] = {SVMCHECK_FIELD(memory, most_id),
                                  SVMCHECK_FIELD(source_z, 4096),
                                  SVMCHECK_FIELD(source_row_pitch, most_bytes),
                                  SVMCHECK_FIELD(source_slice_pitch, most_bytes),
-                                 SVMCHECK_FIELD(queue, out_of_order_queue),
+                                 SVMCHECK_FIELD(queue, second_device_queue),
                                  SVMCHECK_FIELD(blocking, 1),
                                  SVMCHECK_FIELD(gated, 1),
                                  SVMCHECK_FIELD(thread, 1),
-                                 SVMCHECK_FIELD(again, 2000)};
+                                 SVMCHECK_FIELD(again, 2000),
+                                 SVMCHECK_FIELD(pieces, 2000)};
 #undef SVMCHECK_FIELD
 
 // A piece of a file that may be of any length, fit for a message.
@@ -202,6 +229,7 @@ std::string to_text(const Step& step) {
 std::string to_text(const Sequence& sequence) {
   std::string text = fmt::format("{} {}\n", format_name, format_version);
   if (sequence.rounds != 1) text += fmt::format("rounds {}\n", sequence.rounds);
+  if (sequence.threads != 1) text += fmt::format("threads {}\n", sequence.threads);
   for (const Step& step : sequence.steps) text += to_text(step) + "\n";
   return text + "end\n";
 }
@@ -227,6 +255,8 @@ Sequence parse_sequence(std::string_view text, const std::string& source) {
         ended = true;
       } else if (words.size() == 2 && words[0] == "rounds") {
         sequence.rounds = parse_number(words[1], "rounds", 1, most_rounds);
+      } else if (words.size() == 2 && words[0] == "threads") {
+        sequence.threads = parse_number(words[1], "threads", 1, most_threads);
       } else {
         if (sequence.steps.size() == most_steps) throw InputError(fmt::format("there are over {} steps", most_steps));
         sequence.steps.push_back(parse_step(words));

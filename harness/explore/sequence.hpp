@@ -14,6 +14,7 @@ using Number = std::uint64_t;
 using Id = Number;
 
 enum class Op {
+  context,
   alloc,
   view,
   free,
@@ -27,11 +28,16 @@ enum class Op {
   store,
   look,
   check,
+  image,
+  image_copy,
+  image_map,
   mix,
+  records,
   atomic,
   link,
   declare,
   allow,
+  forbid,
   clone,
   chase,
   marker,
@@ -44,6 +50,7 @@ enum class Op {
 enum class Storage {
   none,
   host,
+  image,  // Of an object only: an `image` step names the kind of buffer whose flags it takes.
   buffer,
   copy_host_ptr,
   alloc_host_ptr,
@@ -79,12 +86,16 @@ enum class Mode {
   bit_xor,
   exchange,
   compare_exchange,
-  contend,  // atomic, as its kernel counts them
+  contend,
+  flag,  // atomic, as its kernel counts them
   enqueued,
   to_host,
+  discard,
+  in_place,
+  two_devices,
   overwrite,
   by_kernel,
-  relink,  // free, migrate, mix, link, chase
+  relink,  // free, migrate, check, context, mix, link, chase
 };
 
 constexpr bool between(auto value, auto first, auto last) { return value >= first && value <= last; }
@@ -104,11 +115,15 @@ constexpr bool takes_host_ptr(Storage kind) {
   return kind == Storage::copy_host_ptr || kind == Storage::alloc_copy_host_ptr || kind == Storage::use_host_ptr;
 }
 
-inline constexpr Number out_of_order_queue = 2;  // Those below it are in order.
+inline constexpr Number out_of_order_queue = 2;  // The others are in order.
+inline constexpr Number second_device_queue = 3;
 inline constexpr Number kernel_slots = 4;
 inline constexpr Number link_size = 16;  // A pointer and its complement.
+inline constexpr Number pixel_size = 4;
+inline constexpr Number record_size = 48;
 inline constexpr Number most_steps = 500;
 inline constexpr Number most_rounds = 1000;
+inline constexpr Number most_threads = 8;
 
 struct Step {
   Op op = Op::finish;
@@ -125,8 +140,11 @@ struct Step {
   Number skew = 0;  // Host memory starts this far past an aligned address.
   Number pattern = 0;
   Number hops = 0;
-  Number kernel = 0;  // Which of the kernel objects of a function.
-  Number pad = 0;     // Extra entries in front of a list of pointers.
+  Number kernel = 0;      // Which of the kernel objects of a function.
+  Number pad = 0;         // Extra entries in front of a list of pointers.
+  Number edge = 0;        // The list ends where the host's accessible memory does.
+  Number properties = 0;  // Made by clCreateBufferWithProperties.
+  Number keep = 0;        // Arguments that the kernel has already are not set again.
   // A rectangle's width is `size`, and its origins along x are the offsets.
   Number rows = 0, slices = 0;
   Number y = 0, z = 0, row_pitch = 0, slice_pitch = 0;
@@ -136,6 +154,7 @@ struct Step {
   Number gated = 0;   // Waits for the user event that the next `open` completes.
   Number thread = 0;  // Made by another thread, which is then joined.
   Number again = 0;   // Extra times.
+  Number pieces = 0;  // The range is split among this many calls.
   std::vector<Id> list;
   std::vector<Id> after;
 
@@ -144,7 +163,8 @@ struct Step {
 
 struct Sequence {
   std::vector<Step> steps;
-  Number rounds = 1;  // For a fault that takes many runs in one process to show.
+  Number rounds = 1;   // For a fault that takes many runs in one process to show.
+  Number threads = 1;  // This many run the steps at once in one context, each with objects and data of its own.
 
   bool operator==(const Sequence&) const = default;
 };

@@ -30,16 +30,17 @@ void fit_range(const Model& model, Id id, Number& offset, Step& step) {
   if (model.objects().contains(id)) whole = model.objects().at(id).extent;
   if (model.mappings().contains(id)) whole = model.mappings().at(id).extent;
   const Number room = whole.end - whole.begin;
-  if (room == 0 || step.op == Op::rect) return;
+  if (room == 0 || has_field(step.op, "rows")) return;
   if (offset >= room) offset = 0;
   if (step.op != Op::chase) step.size = std::min(step.size, room - offset);
-  if (step.pattern != 0) step.size -= step.size % step.pattern;
+  step.size -= step.size % (std::max<Number>(step.pattern, 1) * std::max<Number>(step.pieces, 1));
+  if (step.op == Op::records) step.size -= step.size % record_size;
 }
 
 // What an edit has left, made legal: ranges are cut to fit, waits are added, and what cannot be saved is dropped.
 Sequence mended(const Sequence& edited, const Features& features) {
-  Model model(features);
-  Sequence sequence{{}, edited.rounds};
+  Model model(features, edited.threads);
+  Sequence sequence{{}, edited.rounds, edited.threads};
   for (Step step : edited.steps) {
     // Even labels leave room for waits.
     for (Id* id : {&step.id, &step.memory, &step.source}) *id *= 2;
@@ -56,7 +57,7 @@ Sequence mended(const Sequence& edited, const Features& features) {
 }
 
 auto cost_of(const Sequence& sequence) {
-  Number details = 0;
+  Number details = sequence.threads;
   Number magnitude = sequence.rounds;
   for (const Step& step : sequence.steps) {
     details +=
@@ -74,10 +75,16 @@ auto cost_of(const Sequence& sequence) {
 Edit stop_and_check(const Sequence& sequence, const Step& step, Id memory) {
   const auto made = [&](Id id) { return sequence.steps.at(id - 1); };
   if (made(memory).op == Op::map) memory = made(memory).memory;
-  const Step check{.op = is_direct(made(memory).kind) ? Op::look : Op::check,
-                   .id = most_steps + 2,
-                   .memory = memory,
-                   .size = made(memory).size};
+  Step check{.op = is_direct(made(memory).kind) ? Op::look : Op::check,
+             .id = most_steps + 2,
+             .memory = memory,
+             .size = made(memory).size};
+  if (made(memory).op == Op::image) {
+    check.op = Op::image_map;
+    check.mode = Mode::read;
+    check.rows = made(memory).rows;
+    check.slices = made(memory).slices;
+  }
   return [check, last = step.id](Sequence& edited) {
     without(last + 1, check.id)(edited);
     edited.steps.insert(edited.steps.end(), {{.op = Op::open, .id = check.id - 1}, check});
@@ -99,16 +106,17 @@ Edits shortenings(const Sequence& sequence) {
   Edits edits{for_steps([](Step& step) { step.gated = 0; }), for_steps([](Step& step) {
                 step.gated = step.queue = 0;
                 step.after.clear();
-              })};
+              }),
+              [](Sequence& edited) { edited.threads = 1; }};
   const Id count = sequence.steps.size();
   for (Id length = count / 2; length >= 4; length /= 2) {
     for (Id first = 1; first <= count; first += length) edits.push_back(without(first, first + length - 1));
   }
   for (const Step& step : sequence.steps) {
     edits.push_back(without(step.id, step.id));
-    if (step.op == Op::look || step.op == Op::check) {
+    if (step.op == Op::look || step.op == Op::check || (step.op == Op::image_map && step.mode == Mode::read)) {
       edits.push_back(without(step.id + 1, count));
-    } else if (step.op == Op::alloc || step.op == Op::view) {
+    } else if (step.op == Op::alloc || step.op == Op::view || step.op == Op::image) {
       edits.push_back(stop_and_check(sequence, step, step.id));
     } else if (step.memory != 0) {
       edits.push_back(stop_and_check(sequence, step, step.memory));
@@ -152,7 +160,8 @@ void add_simplifications(const Step& step, Edits& edits) {
 }
 
 Edits simplifications(const Sequence& sequence) {
-  Edits edits{[](Sequence& edited) { edited.rounds = 1; }};
+  Edits edits{[](Sequence& edited) { edited.rounds = 1; },
+              [](Sequence& edited) { edited.threads = std::min<Number>(edited.threads, 2); }};
   for (const Step& step : sequence.steps) {
     edits.push_back(without(step.id, step.id));
     add_simplifications(step, edits);

@@ -98,12 +98,16 @@ HostBlock& HostBlock::operator=(HostBlock&& other) noexcept {
   std::swap(capacity_, other.capacity_);
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
+  std::swap(sealed_, other.sealed_);
   return *this;
 }
 
 HostBlock::~HostBlock() {
+  if (sealed_) mprotect(pages_, capacity_, PROT_READ | PROT_WRITE);
   if (pages_ != nullptr) block_pool().give(pages_, capacity_);
 }
+
+void HostBlock::seal() { sealed_ = mprotect(pages_, capacity_, PROT_READ) == 0; }
 
 std::string HostBlock::damage() const {
   if (pages_ == nullptr) return "";

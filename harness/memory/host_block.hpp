@@ -46,6 +46,9 @@ class HostBlock {
   Byte& operator[](std::size_t index) const { return data_[index]; }
   std::span<Byte> part(Range range) const { return {data_ + range.offset, range.size}; }
 
+  // Its pages are read-only from here on.
+  void seal();
+
   // What happened to the guard bytes; empty when they are intact.
   std::string damage() const;
 
@@ -54,6 +57,7 @@ class HostBlock {
   std::size_t capacity_ = 0;
   Byte* data_ = nullptr;
   std::size_t size_ = 0;
+  bool sealed_ = false;
 };
 
 // A block that dies while an exception unwinds may still be in a queue's hands. It is reused only after this call,

@@ -42,6 +42,18 @@ void svm_map_and_unmap(cl_command_queue queue, void* pointer, cl_map_flags flags
   check(cl::api::clEnqueueSVMUnmap(queue, pointer, 0, nullptr, nullptr));
 }
 
+cl_mem make_image(cl_context context, cl_mem_flags flags, std::size_t width, std::size_t rows, std::size_t slices,
+                  std::size_t row_pitch, std::size_t slice_pitch, cl_mem buffer, void* host) {
+  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
+  const cl_mem_object_type type = buffer != nullptr ? CL_MEM_OBJECT_IMAGE1D_BUFFER
+                                  : slices > 1      ? CL_MEM_OBJECT_IMAGE3D
+                                  : rows > 1        ? CL_MEM_OBJECT_IMAGE2D
+                                                    : CL_MEM_OBJECT_IMAGE1D;
+  cl_image_desc shape{type, width, rows, slices, 0, row_pitch, slice_pitch};
+  shape.buffer = buffer;
+  return check(cl::api::clCreateImage(context, flags, &format, &shape, host));
+}
+
 }  // namespace
 
 const Binding& function_named(const std::string& name) {
@@ -61,6 +73,7 @@ const Binding& function_named(const std::string& name) {
       SVMCHECK_OPENCL(clEnqueueCopyBufferRect),
       SVMCHECK_OPENCL(clEnqueueFillBuffer),
       SVMCHECK_OPENCL(clEnqueueMapBuffer),
+      SVMCHECK_OPENCL(clEnqueueMapImage),
       SVMCHECK_OPENCL(clEnqueueMarkerWithWaitList),
       SVMCHECK_OPENCL(clEnqueueMemFillINTEL),
       SVMCHECK_OPENCL(clEnqueueMemcpyINTEL),
@@ -69,6 +82,7 @@ const Binding& function_named(const std::string& name) {
       SVMCHECK_OPENCL(clEnqueueNDRangeKernel),
       SVMCHECK_OPENCL(clEnqueueReadBuffer),
       SVMCHECK_OPENCL(clEnqueueReadBufferRect),
+      SVMCHECK_OPENCL(clEnqueueReadImage),
       SVMCHECK_OPENCL(clEnqueueSVMFree),
       SVMCHECK_OPENCL(clEnqueueSVMMap),
       SVMCHECK_OPENCL(clEnqueueSVMMemFill),
@@ -78,6 +92,7 @@ const Binding& function_named(const std::string& name) {
       SVMCHECK_OPENCL(clEnqueueUnmapMemObject),
       SVMCHECK_OPENCL(clEnqueueWriteBuffer),
       SVMCHECK_OPENCL(clEnqueueWriteBufferRect),
+      SVMCHECK_OPENCL(clEnqueueWriteImage),
       SVMCHECK_OPENCL(clFinish),
       SVMCHECK_OPENCL(clGetMemObjectInfo),
       SVMCHECK_OPENCL(clHostMemAllocINTEL),
@@ -95,10 +110,12 @@ const Binding& function_named(const std::string& name) {
       SVMCHECK_OPENCL(clSetKernelExecInfo),
       SVMCHECK_OPENCL(clSharedMemAllocINTEL),
       SVMCHECK_OPENCL(clWaitForEvents),
+      SVMCHECK_HOST(make_image),
       SVMCHECK_HOST(map_and_unmap),
       SVMCHECK_HOST(svm_map_and_unmap),
       SVMCHECK_HOST(model_fill),
       SVMCHECK_HOST(model_mix),
+      SVMCHECK_HOST(model_records),
       SVMCHECK_HOST(model_rect),
       SVMCHECK_HOST(model_update),
       SVMCHECK_HOST(store_link),
@@ -143,6 +160,7 @@ Number constant_named(const std::string& names) {
       SVMCHECK_CONSTANT(CL_MEM_SVM_FINE_GRAIN_BUFFER),
       SVMCHECK_CONSTANT(CL_MEM_USE_HOST_PTR),
       SVMCHECK_CONSTANT(CL_MEM_WRITE_ONLY),
+      SVMCHECK_CONSTANT(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED),
       SVMCHECK_CONSTANT(CL_MIGRATE_MEM_OBJECT_HOST),
       SVMCHECK_CONSTANT(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
       SVMCHECK_CONSTANT(CL_TRUE),

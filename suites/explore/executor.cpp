@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <future>
+#include <latch>
 #include <unordered_map>
 
 #include "harness/explore/program.hpp"
@@ -32,9 +33,12 @@ std::size_t size_of_type(const std::string& type) {
 // One run of a program.
 class Executor {
  public:
-  Executor(Case& test, const Program& program) : test_(test), program_(program) {
-    variables_["context"] = to_number(test.context().get());
-    variables_["device"] = to_number(test.context().device());
+  Executor(Case& test, const Program& program) : test_(test), program_(program), home_(test.context()) {
+    name_context();
+    helpers_["use_context"] = bind_call([this](unsigned which) {
+      test_.switch_context(which == 0 ? home_ : which == 1 ? home_.sibling() : home_.pair());
+      name_context();
+    });
     bind_memory_helpers();
     bind_gate_helpers();
   }
@@ -64,17 +68,23 @@ class Executor {
   }
 
  private:
+  void name_context() {
+    variables_["context"] = to_number(test_.context().get());
+    variables_["device"] = to_number(test_.context().device());
+    variables_["second_device"] = to_number(test_.context().devices().back());
+  }
+
   void run(const Block& block) {
     for (const Call& call : block.calls) {
       call_ = &call;
-      for (Number i = 0; i < call.times; ++i) perform(call);
+      for (Number i = 0; i < call.times; ++i) perform(call, i);
     }
   }
 
-  void perform(const Call& call) {
+  void perform(const Call& call, Number repeat = 0) {
     std::vector<Number> values;
     values.reserve(call.arguments.size());
-    for (const Argument& argument : call.arguments) values.push_back(value_of(argument));
+    for (const Argument& argument : call.arguments) values.push_back(value_of(argument) + repeat * argument.stride);
     const auto helper = helpers_.find(call.function);
     const Number result = (helper != helpers_.end() ? helper->second : function_named(call.function))(values);
     if (!call.result.empty()) variables_[call.result] = result;
@@ -149,13 +159,17 @@ class Executor {
     helpers_["expect_no_stray_writes"] = bind_call([this] {
       for (const HostBlock& block : blocks_) expect_intact(block);
     });
+    helpers_["seal"] = bind_call([this](const Byte* bytes, std::size_t /*size*/) { block_at(bytes)->seal(); });
     helpers_["recycle"] = bind_call([this](const Byte* bytes) {
-      const auto block =
-          std::find_if(blocks_.begin(), blocks_.end(), [&](const HostBlock& each) { return each.data() == bytes; });
+      const auto block = block_at(bytes);
       expect_intact(*block);
       // A driver that has gone wrong may still be using it.
       if (!failed_) blocks_.erase(block);
     });
+  }
+
+  std::vector<HostBlock>::iterator block_at(const Byte* bytes) {
+    return std::find_if(blocks_.begin(), blocks_.end(), [&](const HostBlock& each) { return each.data() == bytes; });
   }
 
   void expect_intact(const HostBlock& block) {
@@ -235,7 +249,7 @@ class Executor {
     for (const Block* block = block_; block != program_.blocks.data() + program_.blocks.size(); ++block) {
       for (const Call& call : block->calls) {
         if (block == block_ && &call <= call_) continue;
-        if (call.function == "clFinish" && block->step == 0) attempt(call);
+        if (call.function == "clFinish") attempt(call);
         if (call.function.starts_with("clRelease") || call.function == "clSVMFree" ||
             call.function == "clMemBlockingFreeINTEL")
           releases_.push_back(&call);
@@ -254,6 +268,7 @@ class Executor {
 
   Case& test_;
   const Program& program_;
+  cl::Context& home_;
   const Block* block_ = nullptr;
   const Call* call_ = nullptr;
   std::unordered_map<std::string, Binding> helpers_;
@@ -267,6 +282,26 @@ class Executor {
   bool raced_ = false;
   bool failed_ = false;
 };
+
+void run_at_once(Case& test, const Program& program, Number threads) {
+  if (threads == 1) return Executor(test, program).run();
+  std::latch starting_line(static_cast<std::ptrdiff_t>(threads));
+  std::vector<std::future<void>> twins;
+  for (unsigned twin = 0; twin < threads; ++twin) {
+    twins.push_back(std::async(std::launch::async, [&, twin] {
+      set_twin(twin);
+      Executor executor(test, program);
+      starting_line.arrive_and_wait();
+      executor.run();
+    }));
+  }
+  for (std::future<void>& twin : twins) twin.get();
+}
+
+void need_device_for(const Sequence& sequence, const cl::Capabilities& device, const std::string& which) {
+  const std::string objection = objection_to(sequence, features_of(device));
+  need(objection.empty(), which + " cannot run " + objection);
+}
 
 }  // namespace
 
@@ -291,8 +326,10 @@ Features features_of(const cl::Capabilities& device) {
           .device_address = addresses != device.extensions.end() && addresses->second >= CL_MAKE_VERSION(1, 0, 0),
           .opencl_1_2 = device.version >= 120,
           .opencl_2_1 = device.version >= 210,
+          .opencl_3_0 = device.version >= 300,
           .blocking_writes_complete = device.version >= 300,
           .out_of_order = device.out_of_order_queues,
+          .images = device.images,
           .wide_pointers = sizeof(void*) == 8 && device.address_bits == 64,
           .device_atomics = device.has_feature("__opencl_c_atomic_scope_device"),
           .base_alignment = device.base_alignment,
@@ -300,11 +337,15 @@ Features features_of(const cl::Capabilities& device) {
 }
 
 void execute(Case& test, const Sequence& sequence, const std::string& advice) {
-  const std::string objection = objection_to(sequence, features_of(test.device()));
-  need(objection.empty(), "this device cannot run " + objection);
+  need_device_for(sequence, test.device(), "this device");
+  const auto pairs = [](const Step& step) { return step.mode == Mode::two_devices; };
+  if (std::any_of(sequence.steps.begin(), sequence.steps.end(), pairs)) {
+    for (cl_device_id each : test.context().pair().devices())
+      need_device_for(sequence, cl::read_capabilities(each), "the second device");
+  }
   const Program program = program_of(sequence);
   try {
-    for (Number round = 0; round < sequence.rounds; ++round) Executor(test, program).run();
+    for (Number round = 0; round < sequence.rounds; ++round) run_at_once(test, program, sequence.threads);
   } catch (const CaseOver&) {
     for (Finding& finding : take_findings()) {
       finding.message += advice;

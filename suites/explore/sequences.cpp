@@ -31,7 +31,7 @@ SCENARIO(explore, fixed, legal_sequence, once().with(fixed_seeds())) {
   // which would come and go in a baseline.
   Features modest = features;
   modest.device_atomics = modest.blocking_writes_complete = false;
-  for (Number index = 0; index < 12; ++index) {
+  for (Number index = 0; index < settled_sequences; ++index) {
     const Sequence sequence = generate(features, parameter(), index);
     if (!objection_to(sequence, modest).empty()) continue;
     execute(

@@ -4,8 +4,9 @@
 #include <string.h>
 
 // Data that depend on the key and on the position.
+static _Thread_local unsigned twin;
 void write_pattern(unsigned char* bytes, size_t size, unsigned key) {
-  uint64_t counter = (key + 1) * 0xbf58476d1ce4e5b9u;
+  uint64_t counter = (key + 1 + 65536 * twin) * 0xbf58476d1ce4e5b9u;
   size_t i = 0;
   for (; i + 8 <= size; i += 8, counter += 0x9e3779b97f4a7c15u) {
     const uint64_t word = counter ^ counter >> 29;
@@ -13,6 +14,9 @@ void write_pattern(unsigned char* bytes, size_t size, unsigned key) {
   }
   for (counter ^= counter >> 29; i < size; ++i, counter >>= 8) bytes[i] = (unsigned char)counter;
 }
+
+// Gives each of the threads that run the same steps its own data from write_pattern.
+void set_twin(unsigned number) { twin = number; }
 
 // Makes an output differ from what is expected in every byte, so that it cannot pass unwritten.
 void write_poison(unsigned char* bytes, const unsigned char* expected, size_t size) {
@@ -45,6 +49,12 @@ void model_mix(unsigned char* target, const unsigned char* source, size_t size, 
     target[i] = (unsigned char)((overwrite ? (unsigned)i : target[i] * 5u) + (source ? source[i] : 0) + key);
 }
 
+// The members of a record lie at bytes 0, 8, 16 and 32 of its 48. The kernel sums them up in byte 1.
+void model_records(unsigned char* bytes, size_t count, unsigned key) {
+  for (; count > 0; --count, bytes += 48)
+    bytes[1] = (unsigned char)(bytes[0] + bytes[8] + bytes[15] + bytes[17] + bytes[32] + bytes[47] + key);
+}
+
 // What the kernel with atomics must do, in 256 work-items.
 void model_update(unsigned char* bytes, size_t pairs, unsigned operation, unsigned key) {
   for (uint32_t i = 0; i < (operation == 9 ? 1 : pairs); ++i) {
@@ -53,9 +63,9 @@ void model_update(unsigned char* bytes, size_t pairs, unsigned operation, unsign
     const uint32_t old = pair[0], value = (key + i) * 2654435761u;
     const uint32_t results[] = {
         old + value, old - value, old < value ? old : value, old > value ? old : value, old & value, old | value,
-        old ^ value, value,       i % 2 ? old : value,       old + 65536 * key};
+        old ^ value, value,       i % 2 ? old : value,       old + 65536 * key,         old};
     pair[0] = results[operation];
-    if (operation != 9) pair[1] = old;
+    if (operation != 9) pair[1] = operation == 10 ? key + 2 : old;
     memcpy(bytes + 8 * (size_t)i, pair, 8);
   }
 }

@@ -24,12 +24,12 @@ static cl_platform_id platform;
 static cl_device_id device;
 static cl_context context;
 static cl_program program;
-static cl_int status;
-static struct {
+static _Thread_local cl_int status;
+static _Thread_local struct {
   void* bytes;
   size_t size;
 } lent[16];
-static int lent_count;
+static _Thread_local int lent_count;
 static void check(cl_int code, const char* call) {
   if (code != CL_SUCCESS) FAIL("error %d from %s", code, call);
   for (; lent_count > 0; --lent_count) memset(lent[lent_count - 1].bytes, 0, lent[lent_count - 1].size);
@@ -80,6 +80,34 @@ static void open_device(const char* wanted, int insist) {
   MAKE(context = clCreateContext(properties, 1, &device, NULL, NULL, &status));
 }
 
+// 0 is the first context, 1 another on the same device, and 2 one with two devices: a peer, or else two halves.
+static cl_device_id second_device;
+static void use_context(int which) {
+  static struct {
+    cl_context context;
+    cl_program program;
+    cl_device_id devices[16];
+  } all[3];
+  static int current;
+  all[current].context = context, all[current].program = program, all[current].devices[0] = device;
+  cl_device_id* devices = all[current = which].devices;
+  if (!all[which].context) {
+    cl_uint count = 1, units = 0;
+    if (which == 2) CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 16, devices, &count));
+    if (count > 1 && devices[0] != device) devices[1] = devices[0];
+    devices[0] = device;
+    if (which == 2 && count == 1) {
+      CHECK(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+      const cl_device_partition_property halves[] = {CL_DEVICE_PARTITION_EQUALLY, units / 2, 0};
+      if (units < 2 || clCreateSubDevices(device, halves, 16, devices, NULL) != CL_SUCCESS)
+        CANNOT_RUN("there is no second device");
+    }
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    MAKE(all[which].context = clCreateContext(properties, which, devices, NULL, NULL, &status));
+  }
+  context = all[which].context, program = all[which].program, device = devices[0], second_device = devices[1];
+}
+
 static void need_svm(cl_device_svm_capabilities wanted) {
   cl_device_svm_capabilities claimed = 0;
   clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof claimed, &claimed, NULL);
@@ -96,6 +124,12 @@ static void need_out_of_order_queues(void) {
   cl_command_queue_properties claimed = 0;
   CHECK(clGetDeviceInfo(device, CL_DEVICE_QUEUE_PROPERTIES, sizeof claimed, &claimed, NULL));
   if (!(claimed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) CANNOT_RUN("the device lacks out-of-order queues");
+}
+
+static void need_images(void) {
+  cl_bool claimed = CL_FALSE;
+  CHECK(clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof claimed, &claimed, NULL));
+  if (!claimed) CANNOT_RUN("the device lacks images");
 }
 
 static void* extension(const char* name) {
@@ -147,6 +181,8 @@ static void* extension(const char* name) {
 #define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
 
 static cl_kernel make_kernel(const char* name) {
+  static pthread_mutex_t building = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&building);
   if (!program) {
     char version[1024] = "";
     CHECK(clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL));
@@ -158,6 +194,7 @@ static cl_kernel make_kernel(const char* name) {
       CANNOT_RUN("the compiler lacks atomics with device scope");
     }
   }
+  pthread_mutex_unlock(&building);
   cl_kernel kernel;
   MAKE(kernel = clCreateKernel(program, name, &status));
   return kernel;
@@ -170,16 +207,30 @@ static size_t group_size(cl_kernel kernel) {
   return size;
 }
 
+static cl_mem make_image(cl_context owner, cl_mem_flags flags, size_t width, size_t rows, size_t slices,
+                         size_t row_pitch, size_t slice_pitch, cl_mem buffer, void* host) {
+  const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+  cl_image_desc shape = {.image_width = width, .image_height = rows, .image_depth = slices};
+  shape.image_type = buffer       ? CL_MEM_OBJECT_IMAGE1D_BUFFER
+                     : slices > 1 ? CL_MEM_OBJECT_IMAGE3D
+                     : rows > 1   ? CL_MEM_OBJECT_IMAGE2D
+                                  : CL_MEM_OBJECT_IMAGE1D;
+  shape.image_row_pitch = row_pitch, shape.image_slice_pitch = slice_pitch, shape.buffer = buffer;
+  cl_mem image;
+  MAKE(image = clCreateImage(owner, flags, &format, &shape, host, &status));
+  return image;
+}
+
 static unsigned char* plain_memory(size_t size) {
   unsigned char* bytes = malloc(size);
   if (!bytes) CANNOT_RUN("out of memory");
   return bytes;
 }
 
-// Memory from host_memory() has guard bytes on both sides.
+// Memory from host_memory() has guard bytes on both sides. The list of it is PER_RUN of the steps.
 #define MOST_BLOCKS 1024
-static struct { unsigned char *pages, *begin, *end, *limit; } blocks[MOST_BLOCKS];
-static int block_count;
+PER_RUN struct { unsigned char *pages, *begin, *end, *limit; } blocks[MOST_BLOCKS];
+PER_RUN int block_count;
 
 // It starts `skew` bytes past a multiple of `alignment`, and ends as near to an inaccessible page as that allows.
 static unsigned char* host_memory(size_t size, size_t alignment, size_t skew) {
@@ -192,6 +243,12 @@ static unsigned char* host_memory(size_t size, size_t alignment, size_t skew) {
   blocks[block_count].pages = pages, blocks[block_count].limit = pages + capacity;
   blocks[block_count].begin = begin, blocks[block_count++].end = begin + size;
   return begin;
+}
+
+// Makes the pages of a block read-only.
+static void seal(unsigned char* bytes, size_t size) {
+  const size_t lead = (uintptr_t)bytes % (size_t)sysconf(_SC_PAGESIZE);
+  mprotect(bytes - lead, lead + size, PROT_READ);
 }
 
 static void expect_no_stray_writes(void) {
@@ -262,4 +319,24 @@ static void on_other_thread(void* (*step)(void*)) {
   pthread_t thread;
   if (pthread_create(&thread, NULL, step, NULL) != 0) CANNOT_RUN("there is no second thread");
   pthread_join(thread, NULL);
+}
+
+#define MOST_THREADS 8
+static void run_steps(void);
+static pthread_barrier_t starting_line;
+static void* run_twin(void* number) {
+  set_twin((unsigned)(uintptr_t)number);
+  pthread_barrier_wait(&starting_line);
+  run_steps();
+  return NULL;
+}
+
+static void on_threads(unsigned count) {
+  pthread_t threads[MOST_THREADS];
+  pthread_barrier_init(&starting_line, NULL, count);
+  for (uintptr_t i = 0; i < count; ++i) {
+    if (pthread_create(&threads[i], NULL, run_twin, (void*)i) != 0) CANNOT_RUN("there are too few threads");
+  }
+  while (count > 0) pthread_join(threads[--count], NULL);
+  pthread_barrier_destroy(&starting_line);
 }
