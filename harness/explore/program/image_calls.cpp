@@ -1,0 +1,93 @@
+// The calls on images.
+#include "harness/explore/program/lowering.hpp"
+
+namespace svmcheck::explore {
+
+// Copies the step's region between two layouts. A pitch may be known only when the program runs.
+Arguments Lowering::pixel_copy(const Step& step, const Pixels& to, const Pixels& from) {
+  return {to.first,
+          to.row_pitch,
+          to.slice_pitch,
+          from.first,
+          from.row_pitch,
+          from.slice_pitch,
+          number(step.size * pixel_size),
+          number(step.rows),
+          number(step.slices)};
+}
+
+Pixels Lowering::laid_out(Argument base, const Box& box) {
+  base.number += box.start;
+  return {base, number(box.row_pitch), number(box.slice_pitch)};
+}
+
+void Lowering::make_image(const Step& step) {
+  const Object& image = object(step.id);
+  const Argument contents = expected(step.id, 0);
+  const Argument memory = address(step.id, 0);
+  const Box host = host_box(step);
+  const bool over_buffer = step.memory != 0;
+  if (!over_buffer) {
+    assign(bytes_type, contents.text, "plain_memory", {number(image.size())});
+    call("write_pattern", {contents, number(image.size()), number(step.key)});
+    host_memory(memory.text, host.length, {});
+    call("write_pattern", {memory, number(host.length), number(0)});
+    call("model_rect", pixel_copy(step, laid_out(memory, host), laid_out(contents, pixel_box(step, image))));
+  }
+  assign("cl_mem", name(step.id), "make_image",
+         {variable("context"), constants(flags_of(step.kind, Mode::read_only)), number(step.size), number(step.rows),
+          number(step.slices), number(step.row_pitch), number(step.slice_pitch),
+          over_buffer ? variable(name(step.memory)) : null(), over_buffer ? null() : memory});
+  block().call = "clCreateImage";
+  program_.writes.push_back({image.extent, block().call});
+  if (!over_buffer && step.kind != Storage::use_host_ptr)
+    call("write_pattern", {memory, number(host.length), number(0)});
+}
+
+void Lowering::copy_image(const Step& step) {
+  const bool reads = object(step.source).kind == Storage::image;
+  const Id image = reads ? step.source : step.memory;
+  const Id host = reads ? step.memory : step.source;
+  enqueue(step, reads ? "clEnqueueReadImage" : "clEnqueueWriteImage",
+          {variable(name(image)), truth(step.blocking != 0), triple(step.offset, step.y, step.z),
+           triple(step.size, step.rows, step.slices), number(step.row_pitch), number(step.slice_pitch),
+           address(host, step.source_offset)});
+  const Box to = reads ? host_box(step) : pixel_box(step, object(image));
+  const Box from = reads ? pixel_box(step, object(image)) : host_box(step);
+  effect(step, extent(step.memory, to.start, to.length), "model_rect",
+         pixel_copy(step, laid_out(expected(step.memory, 0), to), laid_out(expected(step.source, 0), from)));
+}
+
+void Lowering::map_image(const Step& step) {
+  const Object& image = object(step.memory);
+  const Box region = pixel_box(step, image);
+  const Pixels mapped{variable(named("mapped", step.id)), variable(named("row_pitch", step.id)),
+                      variable(named("slice_pitch", step.id))};
+  program_.variables[mapped.row_pitch.text] = program_.variables[mapped.slice_pitch.text] = "size_t";
+  enqueue({.queue = step.queue, .after = step.after}, "clEnqueueMapImage",
+          {variable(name(image.id)),
+           truth(true),
+           map_flags(step.mode),
+           triple(step.offset, step.y, step.z),
+           triple(step.size, step.rows, step.slices),
+           {Form::address, mapped.row_pitch.text},
+           {Form::address, mapped.slice_pitch.text}},
+          mapped.first.text);
+  const Argument copy = stage(step, image.size());
+  const Argument contents = expected(image.extent);
+  if (step.mode != Mode::invalidate) {
+    call("memcpy", {copy, contents, number(image.size())});
+    call("model_rect", pixel_copy(step, laid_out(copy, region), mapped));
+    compare(copy, image.extent);
+  }
+  if (step.mode != Mode::read) {
+    call("write_pattern", {copy, number(image.size()), number(step.key)});
+    call("model_rect", pixel_copy(step, mapped, laid_out(copy, region)));
+    effect(step, extent(image.id, region.start, region.length), "model_rect",
+           pixel_copy(step, laid_out(contents, region), laid_out(copy, region)));
+  }
+  enqueue({.id = step.id, .queue = step.queue}, "clEnqueueUnmapMemObject", {variable(name(image.id)), mapped.first});
+  block().call = "clEnqueueMapImage";
+}
+
+}  // namespace svmcheck::explore
