@@ -84,6 +84,7 @@ void Case::TestBody() {
     if (setting_.kind != nullptr) require_kind(kind(), device());
     body();
   });
+  if (setting_.damaging && HasFailure()) abandon();
   if (abandoned) return;
   guarded([&] { wind_up(); });
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);

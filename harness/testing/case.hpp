@@ -21,7 +21,8 @@ struct CaseSetting {
   const Kind* kind = nullptr;
   const void* parameter = nullptr;
   std::uint64_t seed = 0;
-  std::string input;  // Of a generated case.
+  std::string input;      // Of a generated case.
+  bool damaging = false;  // A failure ends the worker.
 };
 
 class Case : public ::testing::Test {

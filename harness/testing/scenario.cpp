@@ -48,6 +48,7 @@ const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, R
         if (kind != nullptr && kind->has(trait)) info.requirement = own_rule.id();
       }
       if (kind != nullptr) info.name += "." + info.kind;
+      if (scenario.cases.subject != nullptr) info.kind = scenario.cases.subject->name;
       if (!variant.name.empty()) info.name += "." + variant.name;
       if (!entry->second.emplace(info.name, RegisteredCase{info, kind, variant.value.get()}).second) {
         throw std::logic_error("two cases are named " + info.name);
@@ -92,6 +93,7 @@ Case* make_case(const CaseInfo& info, cl::Context& context, std::uint64_t seed) 
   // A case's data follow from its name, so that it sees the same bytes alone as in any batch.
   CaseSetting setting{.context = &context, .seed = Random(seed).next() ^ stable_hash(info.name), .input = info.input};
   const auto& cases = cases_of(scenario->first, scenario->second);
+  setting.damaging = scenario->second.cases.damaging;
   if (!scenario->second.cases.generated) {
     const RegisteredCase& registered = cases.at(info.name);
     setting.kind = registered.kind;

@@ -63,6 +63,8 @@ struct Cases {
   bool alone = false;
   bool brief = false;
   bool generated = false;
+  bool damaging = false;
+  const Kind* subject = nullptr;
 };
 
 template <class T>
@@ -86,8 +88,16 @@ struct Plan : Cases {
     plan.rules_by_trait.emplace_back(trait, rule);
     return plan;
   }
+  // For cases that have no kind, and run on any device: the reports count them toward this one.
+  Plan about(const Kind& kind) const {
+    Plan plan = *this;
+    plan.subject = &kind;
+    return plan;
+  }
   // Each case gets a process of its own, since it may leave one unusable. It builds no kernel.
   Plan isolated() const { return marked(&Cases::alone).marked(&Cases::brief); }
+  // A driver that fails it has probably corrupted its own records, so no other case follows in that process.
+  Plan damaging_if_failed() const { return marked(&Cases::damaging); }
   // It has no listed case: a command makes cases of it, each with its own name below the scenario's and an input().
   Plan on_demand() const { return marked(&Cases::generated); }
 

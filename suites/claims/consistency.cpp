@@ -121,7 +121,7 @@ const Rule scope_feature{"claims.atomic_scope", FaultClass::query, section::opti
                          "A device that claims atomics of all-device scope has a compiler with the feature "
                          "__opencl_c_atomic_scope_all_devices."};
 
-SCENARIO(claims, atomic_scope, scope_feature, once()) {
+SCENARIO(claims, atomic_scope, scope_feature, once().about(kind_named("svm_atomics"))) {
   need(device().version >= 300 && device().compiler, "the claim needs OpenCL 3.0 and a compiler");
   expect_true((device().atomics & CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES) == 0 ||
                   device().has_feature("__opencl_c_atomic_scope_all_devices"),

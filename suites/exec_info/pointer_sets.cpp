@@ -138,9 +138,9 @@ SCENARIO(exec_info, set_on_another_thread, set_stays, over(one_of_each_set)) {
   indirect.run_and_check(launch);
 }
 
-const Rule set_replaced{
-    "exec_info.set_is_replaced", FaultClass::data, section::exec_info, "2.0",
-    "Each call gives the whole set anew: what it names is declared, and what it leaves out may be freed or mapped."};
+const Rule set_replaced{"exec_info.set_is_replaced", FaultClass::data, section::exec_info, "2.0",
+                        "Each call gives the whole set anew: what it names is declared. USM or a buffer that it leaves "
+                        "out may be freed or mapped."};
 
 SCENARIO(exec_info, set_is_replaced, set_replaced,
          over(one_of_each_set)
@@ -163,8 +163,12 @@ SCENARIO(exec_info, set_changes_in_its_tail, set_replaced, over(one_of_each_set)
   }
 }
 
+const Rule old_svm_set_dropped{"exec_info.old_svm_set_is_dropped", FaultClass::data, section::exec_info, "3.0.17",
+                               "SVM that a kernel's new set leaves out may be freed or mapped while the kernel runs."};
+
 // A driver that only ever adds to the set trips over the freed allocation, or moves the mapped one under the host.
-SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced, over(one_of_each_set)) {
+SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced,
+         over(one_of_each_set).citing(trait::svm_calls, old_svm_set_dropped)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 1));
   Memory& dropped = allocate();
   Launch& launch = indirect.kernel();

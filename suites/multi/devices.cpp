@@ -1,6 +1,7 @@
 // Two devices in one context: another of the platform's, or else two halves of this one.
 #include "suites/exec_info/indirect.hpp"
 #include "suites/host_ptr/buffers.hpp"
+#include "suites/host_ptr/image.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -125,6 +126,23 @@ SCENARIO(multi, declared_memory_follows, declared_on_devices,
     for (Memory* target : indirect.targets()) target->expect_kernel_sees(queues[turn]);
     indirect.expect_right(queues[turn]);
   }
+}
+
+SCENARIO(multi, image_map, devices_in_turn, over(kinds_named({"copy_host_ptr", "use_host_ptr"}))) {
+  const auto queues = two_devices(*this);
+  need(cl::read_capabilities(context().devices()[1]).images, "the second device does not claim images");
+  Image& image = keep_new<Image>(*this, CL_MEM_OBJECT_IMAGE2D,
+                                 kind().has(trait::host_ptr) ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR);
+  const auto [origin, region] = image.inside();
+  for (std::size_t turn = 0; turn < 3; ++turn) {
+    const Image::Mapped mapped = image.map({queues[turn % 2], CL_TRUE}, CL_MAP_READ | CL_MAP_WRITE, origin, region);
+    check<void*>(mapped);
+    image.expect_mapped(mapped, origin, region);
+    image.write_mapped(mapped, origin, region);
+    image.unmap({queues[turn % 2]}, mapped.value);
+    check(cl::api::clFinish(queues[turn % 2]));
+  }
+  image.expect_read_gives();
 }
 
 const Rule separate_contexts{"devices.two_contexts", FaultClass::data, section::threads, "1.0",

@@ -49,7 +49,7 @@ SCENARIO(multi, threads, thread_safe, threaded.with(Parameters<bool>{{"own_queue
 const Rule threads_allocate{"threads.allocation", FaultClass::data, section::threads, "1.1",
                             "Threads may allocate and free at the same time."};
 
-SCENARIO(multi, threads_allocate, threads_allocate, threaded) {
+SCENARIO(multi, threads_allocate, threads_allocate, threaded.damaging_if_failed()) {
   std::vector<cl_command_queue> queues;
   while (queues.size() < thread_count) queues.push_back(make_queue());
 

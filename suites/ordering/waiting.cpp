@@ -66,7 +66,7 @@ class Obstacle {
       waits_ = {*gate.event()};
     } else {
       cl_event* const earlier = test.event();
-      issue.precede(cl::On{queues.front()}.behind(gate.event()).signalling(earlier));
+      issue.precede(cl::On{queues.front()}.behind(delay(test)).signalling(earlier));
       if (how == Hold::barrier) check(cl::api::clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr));
       if (how == Hold::other_queue || how == Hold::out_of_order) waits_ = {*earlier};
     }
@@ -85,6 +85,16 @@ class Obstacle {
   std::vector<cl_command_queue> queues;
 
  private:
+  // A driver may count a command with nothing to do as complete once those before it are on their way. Work that takes
+  // a GPU a millisecond, and a CPU next to no time, makes that show in every run and not only on a busy device.
+  const cl_event* delay(Case& test) {
+    if (!test.device().compiler) return gate.event();
+    const Memory& scratch = test.allocate(kind_named("copy_host_ptr"), 64);
+    const cl::On on = cl::On{queues.front()}.behind(gate.event()).signalling(test.event());
+    test.kernel("bytes.cl", "churn_alternate").with(scratch, 8000U, 1U).run(on, 1);
+    return on.event;
+  }
+
   std::vector<cl_event> waits_;
   HostBlock list_;
 };

@@ -165,7 +165,8 @@ const Rule free_callback{"svm_enqueued_free.callback", FaultClass::data, section
 
 SCENARIO(svm, free_callback, free_callback,
          over(kinds_named({"svm_coarse", "svm_fine", "svm_system"}))
-             .with(Parameters<std::size_t>{{"one", 1}, {"three", 3}, {"forty", 40}})) {
+             .with(Parameters<std::size_t>{{"one", 1}, {"three", 3}, {"forty", 40}})
+             .damaging_if_failed()) {
   std::vector<Memory*> memories;
   std::vector<std::uintptr_t> expected{reinterpret_cast<std::uintptr_t>(queue()), parameter()};
   while (memories.size() < parameter())
@@ -204,7 +205,8 @@ const Rule free_in_turn{"svm_enqueued_free.after_earlier_commands", FaultClass::
 
 SCENARIO(svm, free_after_use, free_in_turn,
          over(kinds_named({"svm_coarse", "svm_fine"}))
-             .with(Parameters<std::size_t>{{"small", 1000}, {"past_1mib", 1_MiB + 1}})) {
+             .with(Parameters<std::size_t>{{"small", 1000}, {"past_1mib", 1_MiB + 1}})
+             .damaging_if_failed()) {
   const std::array doomed{&allocate(parameter()), &allocate(parameter()), &allocate(parameter())};
   Memory& bystander = allocate(parameter());
   std::array<void*, 3>& list = keep(std::array<void*, 3>{});
