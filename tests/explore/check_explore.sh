@@ -4,7 +4,7 @@ set -euo pipefail
 
 check=$1 svmcheck=$2 faulty=$3 strict=$4
 here=$(dirname "$(realpath "$0")")
-# Exploring finds real faults in older PoCLs, so all checks but one need the version on which it finds none.
+# Exploring soon finds real faults in older PoCLs, so all checks but one need version 7.1.
 if [[ $check != bad_input || -n ${SVMCHECK_TEST_FULL_ICD:-} ]]; then SVMCHECK_TEST_ICD=${SVMCHECK_TEST_FULL_ICD:-}; fi
 if [[ -z ${SVMCHECK_TEST_ICD:-} ]]; then
   echo "Left out: the tests of explore on a driver, which need PoCL 7.1 from scripts/get-drivers."
@@ -43,8 +43,13 @@ legal() {
 reproducers() {
   local bug
   for bug in fill_pattern_capped_at_64 svm_unmap_after_invalidate_not_published exec_info_lost_on_set_arg \
-    map_ignores_wait_list; do
-    exits 1 with_bug $bug explore --fail-fast --sequences 500 --out $bug
+    image_host_row_pitch_ignored write_on_second_device_lost write_staging_shared_by_threads map_ignores_wait_list; do
+    # PoCL has a race of its own, which about one sequence in a thousand meets.
+    for _ in 1 2 3; do
+      rm -rf $bug
+      exits 1 with_bug $bug explore --fail-fast --sequences 1000 --out $bug
+      if grep -q 'bug: wrong' $bug/finding-1/repro.c; then break; fi
+    done
     (($(grep -c '^[0-9]' $bug/finding-1/sequence.txt) <= 10)) || fail "$bug is not shrunk"
     compile $bug/finding-1/repro.c
     exits 1 with_bug $bug ./repro

@@ -11,17 +11,29 @@ namespace {
 TEST(Generator, MakesLegalSequencesWithEveryStepAndKind) {
   std::set<Op> ops;
   std::set<Storage> kinds;
-  for (Number index = 0; index < 300; ++index) {
+  std::set<Mode> modes;
+  std::set<std::string_view> fields;
+  Number threads = 1;
+  for (Number index = 0; index < 600; ++index) {
     const Sequence sequence = generate({}, 1, index);
     ASSERT_EQ(objection_to(sequence, {}), "") << index;
     ASSERT_EQ(parse_sequence(to_text(sequence), "test"), sequence) << index;
     for (const Step& step : sequence.steps) {
       ops.insert(step.op);
       kinds.insert(step.kind);
+      modes.insert(step.mode);
+      for (const Field& field : numeric_fields()) {
+        if (step.*field.member != 0) fields.insert(field.name);
+      }
     }
+    threads = std::max(threads, sequence.threads);
   }
   EXPECT_EQ(ops.size(), static_cast<std::size_t>(Op::open) + 1);
+  kinds.insert(Storage::image);  // No step names it.
   EXPECT_EQ(kinds.size(), static_cast<std::size_t>(Storage::usm_shared) + 1);
+  EXPECT_EQ(modes.size(), static_cast<std::size_t>(Mode::relink) + 1);
+  EXPECT_EQ(fields.size(), numeric_fields().size());
+  EXPECT_GT(threads, 1U);
 }
 
 TEST(Generator, KeepsToADeviceThatClaimsLittle) {
@@ -35,11 +47,28 @@ TEST(Generator, KeepsToADeviceThatClaimsLittle) {
   }
 }
 
-// A change here changes what the default run's `explore.fixed` cases do, and so what baselines expect of them.
+// These are the default run's `explore.fixed` cases, whose outcomes users' baselines hold. The hash must never change.
+TEST(Generator, KeepsTheSettledSequences) {
+  const Features lesser{.svm_fine = false,
+                        .svm_system = false,
+                        .usm_host = false,
+                        .usm_device = false,
+                        .usm_shared = false,
+                        .device_address = false,
+                        .base_alignment = 512};
+  std::string text;
+  for (const Features& features : {Features{}, lesser}) {
+    for (Number seed = 1; seed <= 8; ++seed) {
+      for (Number index = 0; index < settled_sequences; ++index) text += to_text(generate(features, seed, index));
+    }
+  }
+  EXPECT_EQ(stable_hash(text), 4773057088079030160U);
+}
+
 TEST(Generator, GivesTheSameSequencesWithEveryCompiler) {
   std::string text;
   for (Number index = 0; index < 200; ++index) text += to_text(generate({}, 7, index));
-  EXPECT_EQ(stable_hash(text), 13632503740210176969U);
+  EXPECT_EQ(stable_hash(text), 11021474170944474471U);
 }
 
 }  // namespace

@@ -40,6 +40,17 @@ TEST(Search, ShrinksEachFaultAndReportsItOnce) {
   }
 }
 
+TEST(Search, TakesCrashesWithTheSameLastWordsForOneFault) {
+  const Search search = searched([](const Sequence& sequence) {
+    for (const Step& step : sequence.steps) {
+      if (step.op == Op::fill || step.op == Op::unmap)
+        return Result{.status = Status::crash, .call = std::string(name_of(step.op)), .output = "lock.c:668 failed"};
+    }
+    return Result{.status = Status::pass};
+  });
+  EXPECT_EQ(search.discoveries().size(), 1U);
+}
+
 TEST(Search, RepeatsASequenceWhoseFaultNeedsManyRuns) {
   Number runs = 0;
   const Search search = searched([&](const Sequence& sequence) {
