@@ -31,18 +31,27 @@ std::string blame_of(const Result& result) {
   return fmt::format("{} {} {}", name_of(result.status), result.refused, result.call);
 }
 
-// The calls that a sequence is about. Making memory and reading it back count only where there is nothing else.
-std::set<std::string> calls_of(const Sequence& sequence, bool essential) {
+struct Calls {
   std::set<std::string> all;
-  std::set<std::string> chosen;
+  std::set<std::string> chosen;  // Without those that only make memory and read it back, as every sequence does.
+
+  bool cover(const Calls& needed) const {
+    const auto member = needed.chosen.empty() ? &Calls::all : &Calls::chosen;
+    return std::includes((this->*member).begin(), (this->*member).end(), (needed.*member).begin(),
+                         (needed.*member).end());
+  }
+};
+
+Calls calls_of(const Sequence& sequence) {
+  Calls calls;
   const Program program = program_of(sequence);
   for (std::size_t i = 0; i < sequence.steps.size(); ++i) {
     const std::string& call = program.blocks[i].call;
     if (call.empty()) continue;
-    all.insert(call);
-    if (sequence.steps[i].op != Op::alloc && sequence.steps[i].op != Op::check) chosen.insert(call);
+    calls.all.insert(call);
+    if (sequence.steps[i].op != Op::alloc && sequence.steps[i].op != Op::check) calls.chosen.insert(call);
   }
-  return essential && !chosen.empty() ? chosen : all;
+  return calls;
 }
 
 }  // namespace
@@ -72,12 +81,11 @@ bool Search::run(const Limits& limits, const std::function<void(const Discovery&
 }
 
 Discovery* Search::known(const Sequence& sequence, const Result& result, bool by_calls) {
-  const std::set<std::string> calls = by_calls ? calls_of(sequence, false) : std::set<std::string>{};
+  const Calls calls = by_calls ? calls_of(sequence) : Calls{};
   for (Discovery& discovery : discoveries_) {
     bool same = discovery.blamed.contains(blame_of(result)) || same_last_words(discovery.result, result);
     if (!same && by_calls && !result.refused && !discovery.result.refused && discovery.result.status != Status::flaky) {
-      const std::set<std::string> needed = calls_of(discovery.sequence, true);
-      same = std::includes(calls.begin(), calls.end(), needed.begin(), needed.end());
+      same = calls.cover(calls_of(discovery.sequence));
     }
     if (!same) continue;
     ++discovery.sightings;

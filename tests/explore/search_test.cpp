@@ -51,6 +51,26 @@ TEST(Search, TakesCrashesWithTheSameLastWordsForOneFault) {
   EXPECT_EQ(search.discoveries().size(), 1U);
 }
 
+// Every plain buffer is filled by the call that the first fault is about.
+TEST(Search, HidesNoFaultBehindTheCallsThatMakeMemory) {
+  bool first_seen = false;
+  const Search search = searched(
+      [&](const Sequence& sequence) {
+        const auto kind_of = [&](Id id) { return sequence.steps.at(id - 1).kind; };
+        for (const Step& step : sequence.steps) {
+          if (step.op == Op::copy && kind_of(step.memory) == Storage::buffer && kind_of(step.source) == Storage::host) {
+            first_seen = true;
+            return Result{.status = Status::fail, .call = "write"};
+          }
+          if (first_seen && step.op == Op::fill && kind_of(step.memory) == Storage::buffer)
+            return Result{.status = Status::fail, .call = "fill"};
+        }
+        return Result{.status = Status::pass};
+      },
+      {.sequences = 500});
+  EXPECT_EQ(search.discoveries().size(), 2U);
+}
+
 TEST(Search, RepeatsASequenceWhoseFaultNeedsManyRuns) {
   Number runs = 0;
   const Search search = searched([&](const Sequence& sequence) {
