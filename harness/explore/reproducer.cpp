@@ -167,6 +167,14 @@ std::string preconditions(const Sequence& sequence, const std::string& steps) {
   return text;
 }
 
+// Any fault may be a race, and take longer to show in another program than in a worker. So the program gets more
+// rounds, as far as the memory that it never frees allows.
+Number rounds_of(const Sequence& sequence) {
+  Number bytes = 0;
+  for (const Step& step : sequence.steps) bytes += (step.size + 4096) * sequence.threads;
+  return std::max(sequence.rounds, std::min({32 * sequence.rounds, most_rounds, (Number{64} << 20) / bytes}));
+}
+
 std::string heading(const Sequence& sequence, const Device& device, const Result& result) {
   std::string text = commented(fmt::format("OpenCL driver bug: {}{}", result.what_went_wrong(),
                                            result.call.empty() ? "" : " with " + result.call));
@@ -195,6 +203,7 @@ std::string heading(const Sequence& sequence, const Device& device, const Result
 }  // namespace
 
 std::string reproducer(const Sequence& sequence, const Device& device, const Result& result) {
+  const Number rounds = rounds_of(sequence);
   const char* const storage = sequence.threads > 1 ? "static _Thread_local" : "static";
   std::string steps = steps_of(program_of(sequence), storage);
   steps += fmt::format(
@@ -202,7 +211,7 @@ std::string reproducer(const Sequence& sequence, const Device& device, const Res
       "  if (program) CHECK(clReleaseProgram(program));\n"
       "  CHECK(clReleaseContext(context));\n  puts(\"PASS\");\n  return 0;\n}}\n",
       c_string(device.name), preconditions(sequence, steps),
-      sequence.rounds > 1 ? fmt::format("for (int round = 0; round < {}; ++round) ", sequence.rounds) : "",
+      rounds > 1 ? fmt::format("for (int round = 0; round < {}; ++round) ", rounds) : "",
       sequence.threads > 1 ? fmt::format("on_threads({})", sequence.threads) : "run_steps()");
   std::string support = needed_from("c/support.c", steps);
   if (mentions(support, "PER_RUN")) support.insert(0, fmt::format("#define PER_RUN {}\n\n", storage));

@@ -33,7 +33,7 @@ std::string blame_of(const Result& result) {
 
 struct Calls {
   std::set<std::string> all;
-  std::set<std::string> chosen;  // Without those that only make memory and read it back, as every sequence does.
+  std::set<std::string> chosen;  // Without those that only make a context and memory, and read it back.
 
   bool cover(const Calls& needed) const {
     const auto member = needed.chosen.empty() ? &Calls::all : &Calls::chosen;
@@ -49,7 +49,8 @@ Calls calls_of(const Sequence& sequence) {
     const std::string& call = program.blocks[i].call;
     if (call.empty()) continue;
     calls.all.insert(call);
-    if (sequence.steps[i].op != Op::alloc && sequence.steps[i].op != Op::check) calls.chosen.insert(call);
+    const Op op = sequence.steps[i].op;
+    if (op != Op::context && op != Op::alloc && op != Op::check) calls.chosen.insert(call);
   }
   return calls;
 }
