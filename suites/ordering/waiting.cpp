@@ -143,6 +143,37 @@ SCENARIO(ordering, queue_order, std::nullopt,
   hold_and_release(*this, parameter());
 }
 
+// A blocking copy tempts a driver to take the source at once, which is wrong if a kernel is still to write it.
+SCENARIO(ordering, copy_takes_source_in_turn, keeps_its_place, over(kinds_named({"svm_fine", "svm_system"}))) {
+  Memory& source = allocate();
+  Memory& target = allocate(kind_named("svm_coarse"));
+  Gate& held = gate();
+  source.scramble(later().behind(held.event()), source.whole());
+  held.open_within(std::chrono::milliseconds(2));
+
+  target.copy_from(now(), {128, 64}, source, 128);
+
+  target.expect_read_gives();
+}
+
+// Its own list does not free a command from the barrier in front of it.
+SCENARIO(ordering, join_behind_barrier, keeps_its_place,
+         once().with(Parameters<bool>{{"marker", false}, {"barrier", true}})) {
+  Temptation temptation(*this);
+  cl_command_queue unordered = make_queue(cl::Order::out_of_order);
+  cl_event* const complete = event();
+  check(cl::api::clEnqueueMarkerWithWaitList(queue(), 0, nullptr, complete));
+  finish();
+  Gate& held = gate();
+  check(cl::api::clEnqueueBarrierWithWaitList(unordered, 1, held.event(), nullptr));
+  cl_event* const done = event();
+
+  const char* call = parameter() ? check(cl::api::clEnqueueBarrierWithWaitList(unordered, 1, complete, done))
+                                 : check(cl::api::clEnqueueMarkerWithWaitList(unordered, 1, complete, done));
+
+  temptation.expect_held(held, {unordered}, *done, call);
+}
+
 SCENARIO(ordering, blocking, std::nullopt,
          once().with(held_commands({{"user_event", Hold::user_event},
                                     {"in_order", Hold::in_order},
