@@ -8,10 +8,16 @@ uint share(uint item, uint count) { return min(item * (count / (uint)get_global_
 kernel void mix_bytes(global uchar* target, uint offset, global const uchar* source, uint source_offset, uint size,
                       uint key, uint overwrite) {
   const uint end = share(get_global_id(0) + 1, size);
-  for (uint i = share(get_global_id(0), size); i < end; ++i) {
-    const uint old = overwrite ? i : target[offset + i] * 5;
+  for (size_t i = share(get_global_id(0), size); i < end; ++i) {
+    const uint old = overwrite ? i ^ i >> 8 : target[offset + i] * 5;
     target[offset + i] = old + (source ? source[source_offset + i] : 0) + key;
   }
+}
+
+// Of the case explore.byte_ramp, and of no sequence.
+kernel void write_ramp(global uchar* target, uint offset, uint size, uint key) {
+  const uint end = share(get_global_id(0) + 1, size);
+  for (uint i = share(get_global_id(0), size); i < end; ++i) target[offset + i] = i + key;
 }
 
 // A store to a member may change the padding, so the members are only read, and their sum is stored as a byte.

@@ -1,9 +1,13 @@
 // Generated sequences: those that `svmcheck explore` asks for, and a few in every run.
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "harness/explore/generator.hpp"
 #include "harness/explore/model.hpp"
 #include "harness/explore/search.hpp"
+#include "harness/testing/launch.hpp"
+#include "harness/testing/memory.hpp"
 #include "suites/explore/executor.hpp"
 #include "suites/sections.hpp"
 
@@ -38,6 +42,21 @@ SCENARIO(explore, fixed, legal_sequence, once().with(fixed_seeds())) {
         *this, sequence,
         fmt::format("\nTo shrink it to a C file: svmcheck explore --seed {} --sequences {}", parameter(), index + 1));
   }
+}
+
+// An optimizer can get a loop wrong whose 32-bit counter is both stored and added to an offset. Sequences have no such
+// loop, since that one fault would hide every other that shows after a launch.
+SCENARIO(explore, byte_ramp, legal_sequence, once()) {
+  constexpr cl_uint key = 3;
+  constexpr std::size_t items = 256;
+  const Range range{0, items * 148 - 1};
+  Memory& memory = allocate(kind_named("buffer"), range.size);
+
+  const char* call = kernel("explore.cl", "write_ramp").with(memory, range.offset, range.size, key).run(later(), items);
+  const std::span<Byte> expected = memory.changed_by(call, range);
+  std::iota(expected.begin(), expected.end(), Byte{key});
+
+  memory.expect_read_gives();
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ void model_rect(unsigned char* target, size_t row_pitch, size_t slice_pitch, con
 // What a kernel must do to the bytes that it changes.
 void model_mix(unsigned char* target, const unsigned char* source, size_t size, unsigned key, unsigned overwrite) {
   for (size_t i = 0; i < size; ++i)
-    target[i] = (unsigned char)((overwrite ? (unsigned)i : target[i] * 5u) + (source ? source[i] : 0) + key);
+    target[i] = (unsigned char)((overwrite ? (unsigned)(i ^ i >> 8) : target[i] * 5u) + (source ? source[i] : 0) + key);
 }
 
 // The members of a record lie at bytes 0, 8, 16 and 32 of its 48. The kernel sums them up in byte 1.
