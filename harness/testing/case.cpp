@@ -85,6 +85,8 @@ void Case::TestBody() {
     body();
   });
   if (setting_.damaging && HasFailure()) abandon();
+  // A crash in a gate's thread belongs to this case, and must not race with its end.
+  for (Gate* gate : gates_) gate->await_settling();
   if (abandoned) return;
   guarded([&] { wind_up(); });
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);

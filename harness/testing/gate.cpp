@@ -30,6 +30,10 @@ void Gate::fail() {
   check(outcome_);
 }
 
+void Gate::await_settling() {
+  if (opened_ && opener_.joinable()) opener_.join();
+}
+
 void Gate::settle_within(std::chrono::microseconds delay, cl_int status) {
   opener_ = std::thread([this, delay, status] {
     std::unique_lock lock(mutex_);

@@ -25,6 +25,8 @@ class Gate {
   // The delay decides only how surely a fault shows, never whether a correct driver passes.
   void open_within(std::chrono::microseconds delay) { settle_within(delay, CL_COMPLETE); }
   void fail_within(std::chrono::microseconds delay) { settle_within(delay, -1); }
+  // Waits for the other thread, if that has begun to end the event.
+  void await_settling();
   // True from just before the event is completed. What was seen before this says false was seen while it was shut.
   bool opened() const { return opened_; }
 

@@ -38,6 +38,11 @@ class Blame(ProductTest):
         self.assertIn("SIGSEGV in clEnqueueMapBuffer", result["message"])
         self.assertIn("the driver's last words", result["output"])
 
+    def test_late_crash_in_the_thread_that_fails_an_event(self) -> None:
+        case = "errors.behind_failed_event.buffer.map.failing_event"
+        self.svmcheck(1, "run", "--filter", case, "--out", "out", env=misbehaving("crash", call="clSetUserEventStatus"))
+        self.assertEqual(self.statuses(), ["crash"])
+
     def test_exit_with_code_0(self) -> None:
         self.assertIn("exited with code 0 in clEnqueueMapBuffer", self.blamed("crash", misbehaving("exit"))["message"])
 

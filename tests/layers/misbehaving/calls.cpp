@@ -1,6 +1,8 @@
 // The calls in which a misdeed can happen.
 #include <atomic>
+#include <chrono>
 #include <string>
+#include <thread>
 
 #include "tests/layers/misbehaving/misbehaving.hpp"
 
@@ -48,6 +50,14 @@ cl_int release_context(cl_context context) {
   return layer::below().clReleaseContext(context);
 }
 
+// The event is completed whatever the status, and the misdeed comes well after its waiters have gone on.
+cl_int set_user_event_status(cl_event event, cl_int status) {
+  if (setting("MISBEHAVE_CALL") != "clSetUserEventStatus") return layer::below().clSetUserEventStatus(event, status);
+  const cl_int code = layer::below().clSetUserEventStatus(event, CL_COMPLETE);
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  return misbehave_in("clSetUserEventStatus") == Answer::error ? CL_OUT_OF_RESOURCES : code;
+}
+
 }  // namespace
 }  // namespace misbehaving
 
@@ -56,5 +66,6 @@ void layer::install(cl_icd_dispatch& table) {
   table.clGetDeviceIDs = misbehaving::get_device_ids;
   table.clCreateContext = misbehaving::create_context;
   table.clReleaseContext = misbehaving::release_context;
+  table.clSetUserEventStatus = misbehaving::set_user_event_status;
   misbehaving::disguise_devices(table);
 }

@@ -1,7 +1,8 @@
 // A layer that makes a driver misbehave, to test the harness and not the suites. Variables steer it:
 //
 //   MISBEHAVE               crash, hang, exit, flood, error, corrupt, kill_supervisor or unkillable
-//   MISBEHAVE_CALL          where: clEnqueueMapBuffer (the default), clGetDeviceIDs, clCreateContext, clReleaseContext
+//   MISBEHAVE_CALL          where: clEnqueueMapBuffer (the default), clGetDeviceIDs, clCreateContext, clReleaseContext,
+//                           clSetUserEventStatus
 //   MISBEHAVE_OFFSET        only in a map at this offset, which is how a test picks one case
 //   MISBEHAVE_AFTER_OFFSET  only in a process that has mapped at this offset before
 //   MISBEHAVE_LOG           a file that gets the process's id, on a line, before each misdeed
