@@ -50,11 +50,19 @@ std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const Verdic
     for (const std::string& note : verdict->notes) add({"Note", note});
   }
   for (const Run* run : runs) {
-    if (run->kind != "run") add({"Not the suites", fmt::format("These results come from svmcheck {}.", run->kind)});
+    const auto unless_all_share = [&](auto Run::*member) {
+      const auto same = [&](const Run* other) { return other->*member == run->*member; };
+      return std::all_of(runs.begin(), runs.end(), same) ? "" : whose(*run);
+    };
+    if (run->kind != "run") {
+      add({"Not the suites",
+           fmt::format("{}These results come from svmcheck {}.", unless_all_share(&Run::kind), run->kind)});
+    }
     // A verdict's notes have said so.
     if (verdict == nullptr && run->selection.is_partial()) {
       const std::string options = run->selection.arguments();
-      add({"Filtered", options.empty() ? "Only some devices were run." : "Only these cases were run:" + options});
+      const std::string what = options.empty() ? "Only some devices were run." : "Only these cases were run:" + options;
+      add({"Filtered", unless_all_share(&Run::selection) + what});
     }
     const std::string owner = whose(*run);
     for (const std::string& note : run->notes) add({"Note", note.starts_with(owner) ? note : owner + note});

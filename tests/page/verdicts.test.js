@@ -154,6 +154,24 @@ test('a generated case shows its own command and its whole message', () => {
   });
 });
 
+test('a notice that holds for only some of the runs names their devices', async () => {
+  const more = { kind: 'explore', selection: { filters: ['a.*'] } };
+  const [left, right] = ['Left', 'Right'].map((name) => [device([{}], { name })]);
+  const notices = (page) => page.locator('.notice').allInnerTexts();
+  await visit(browser, report('one-filtered', [run(left), run(right, more)]), {}, async (page) => {
+    assert.deepEqual(await notices(page), [
+      'Not the suites Right (Platform 1): These results come from svmcheck explore.',
+      "Filtered Right (Platform 1): Only these cases were run: --filter 'a.*'",
+    ]);
+  });
+  await visit(browser, report('both-filtered', [run(left, more), run(right, more)]), {}, async (page) => {
+    assert.deepEqual(await notices(page), [
+      'Not the suites These results come from svmcheck explore.',
+      "Filtered Only these cases were run: --filter 'a.*'",
+    ]);
+  });
+});
+
 test('runs with no result, or no device, still make a page', async () => {
   await visit(browser, report('measured', [run([device([])], { kind: 'measure' })]), {}, async (page) => {
     assert.deepEqual(await rowTexts(page, 'Coarse-grain SVM'), ['Not tested']);
