@@ -108,7 +108,10 @@ std::string statement(const Call& call) {
   if (call.function == "recycle") return "";
   std::vector<std::string> arguments;
   arguments.reserve(call.arguments.size() + 1);
-  for (const Argument& argument : call.arguments) arguments.push_back(expression(argument));
+  for (Argument argument : call.arguments) {
+    if (call.times == 1) argument.stride = 0;
+    arguments.push_back(expression(argument));
+  }
   const bool checked = call.function.starts_with("cl") && call.function != "clSVMAlloc" && call.function != "clSVMFree";
   if (checked && !call.result.empty()) arguments.emplace_back("&status");
   std::string text = fmt::format("{}({})", call.function, fmt::join(arguments, ", "));

@@ -4,9 +4,12 @@ target_compile_options(explore_tests PRIVATE -O0)
 add_test(NAME explore_tests COMMAND explore_tests)
 set_tests_properties(explore_tests PROPERTIES LABELS unit)
 
-foreach(check legal reproducers every_step bad_input interrupt)
+add_executable(write_reproducers write_reproducers.cpp)
+target_link_libraries(write_reproducers PRIVATE svmcheck_explore)
+
+foreach(check legal reproducers every_step any_sequence bad_input interrupt)
   add_test(NAME explore_${check}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_explore.sh" ${check} $<TARGET_FILE:svmcheck>
-                   $<TARGET_FILE:faulty_layer> $<TARGET_FILE:strict_layer>)
+                   $<TARGET_FILE:faulty_layer> $<TARGET_FILE:strict_layer> $<TARGET_FILE:write_reproducers>)
   set_tests_properties(explore_${check} PROPERTIES LABELS explore SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()

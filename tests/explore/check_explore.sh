@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# check_explore.sh CHECK SVMCHECK FAULTY_LAYER STRICT_LAYER: one test of `svmcheck explore` on a driver.
+# check_explore.sh CHECK SVMCHECK FAULTY_LAYER STRICT_LAYER WRITE_REPRODUCERS: one test of `svmcheck explore` on a driver.
 set -euo pipefail
 
-check=$1 svmcheck=$2 faulty=$3 strict=$4
+check=$1 svmcheck=$2 faulty=$3 strict=$4 write_reproducers=$5
 here=$(dirname "$(realpath "$0")")
 # Exploring soon finds real faults in older PoCLs, so all checks but one need version 7.1.
 if [[ $check != bad_input || -n ${SVMCHECK_TEST_FULL_ICD:-} ]]; then SVMCHECK_TEST_ICD=${SVMCHECK_TEST_FULL_ICD:-}; fi
@@ -65,6 +65,12 @@ every_step() {
   exits 1 with_bug fill_pattern_capped_at_64 explore --replay "$here/every_step.txt"
   compile svmcheck-results/finding-1/repro.c
   exits 0 ./repro
+}
+
+# A failure that cannot be shrunk is written as it was generated.
+any_sequence() {
+  exits 0 "$write_reproducers" 1 100
+  exits 0 cc -Wall -Wextra -Werror -fsyntax-only ./*.c
 }
 
 bad_input() {
