@@ -1,6 +1,7 @@
 add_executable(explore_tests generator_test.cpp model_test.cpp search_test.cpp sequence_test.cpp)
 target_link_libraries(explore_tests PRIVATE svmcheck_explore GTest::gtest_main)
 target_compile_options(explore_tests PRIVATE -O0)
+target_compile_definitions(explore_tests PRIVATE "SVMCHECK_SEQUENCES=\"${PROJECT_SOURCE_DIR}/docs/sequences\"")
 add_test(NAME explore_tests COMMAND explore_tests)
 set_tests_properties(explore_tests PROPERTIES LABELS unit)
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/explore/model.hpp"
+#include "harness/results/files.hpp"
 #include "harness/results/model.hpp"
 
 namespace svmcheck::explore {
@@ -41,6 +43,15 @@ TEST(SequenceText, NamesTheLineAndTheCause) {
       {"svmcheck-sequence 1\n1 open\nend\n2 open\n", "more after 'end'"}};
   for (const auto& [text, cause] : cases)
     EXPECT_NE(complaint_about(text).find(cause), std::string::npos) << complaint_about(text);
+}
+
+TEST(Sequence, ThoseOfTheManualAreLegal) {
+  int files = 0;
+  for (const auto& file : std::filesystem::directory_iterator(SVMCHECK_SEQUENCES)) {
+    EXPECT_EQ(objection_to(parse_sequence(read_file(file), "file"), {}), "") << file;
+    ++files;
+  }
+  EXPECT_GT(files, 0);
 }
 
 }  // namespace
