@@ -105,6 +105,15 @@ struct GetBufferInfo {
   FAULTY_CALL(clGetMemObjectInfo, buffer, name, size, value, size_out)
 };
 
+struct GetDeviceInfo {
+  cl_device_id device;
+  cl_uint name;
+  size_t size;
+  void* value;
+  size_t* size_out;
+  FAULTY_CALL(clGetDeviceInfo, device, name, size, value, size_out)
+};
+
 struct GetEventInfo {
   cl_event event;
   cl_uint name;

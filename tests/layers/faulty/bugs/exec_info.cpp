@@ -1,5 +1,6 @@
 // Bugs in clSetKernelExecInfo. Each edits what the driver honours, and launches then cannot reach the rest.
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "tests/layers/faulty/catalogue.hpp"
@@ -100,6 +101,39 @@ void bind_list_to_first_queue() {
   upon_success<SetExecInfo>([](auto& call) { first_queues.take(call.kernel); });
 }
 
+void write_back_dropped_memory() {
+  // On a device of OpenCL 3.0, this would be only a warning.
+  using VersionStart = std::array<char, 10>;
+  misreport<GetDeviceInfo, VersionStart>(CL_DEVICE_VERSION, [](const GetDeviceInfo&, VersionStart text) {
+    text[7] = '3';
+    text[9] = '1';
+    return text;
+  });
+  static Registry<std::map<AllocationRef, Bytes>> dropped;
+  track_kernels();
+  track_events();
+  upon_success<CreateKernel, CloneKernel>([](auto& call) { dropped.take(call.result); });
+  on<SetExecInfo>([](SetExecInfo& call) {
+    const Pointers previous = kernel_records.get(call.kernel).declared.svm;
+    const cl_int status = call.run();
+    std::map<AllocationRef, Bytes> copies;
+    for (const void* pointer : previous) {
+      if (const AllocationRef allocation = allocation_at(pointer)) copies[allocation] = contents_of(allocation);
+    }
+    for (const void* pointer : kernel_records.get(call.kernel).declared.svm) copies.erase(allocation_at(pointer));
+    dropped.set(call.kernel, copies);
+    return status;
+  });
+  on<Launch>([](Launch& call) {
+    const auto copies = dropped.take(call.kernel);
+    if (copies.empty()) return call.run();
+    return surround(call, {}, [copies] {
+      for (const auto& copy : copies)
+        touch(copy.first, [&](unsigned char* bytes, size_t size) { std::memcpy(bytes, copy.second.data(), size); });
+    });
+  });
+}
+
 constexpr Bug exec_info_table[] = {
     {"exec_info_first_16_only", data, "Only the first 16 SVM pointers of a kernel's list are honoured.",
      [] {
@@ -127,6 +161,9 @@ constexpr Bug exec_info_table[] = {
      }},
     {"exec_info_not_replaced", data, "A kernel keeps its first list of SVM pointers and ignores later ones.",
      keep_first_list},
+    {"exec_info_dropped_memory_written_back", data,
+     "On a device of OpenCL 3.1, the next launch gives SVM that a new list leaves out the contents that it had then.",
+     write_back_dropped_memory},
     {"exec_info_lost_after_launch", data, "A kernel's list of SVM pointers lasts for one launch.",
      [] {
        hide_unhonoured_allocations();
