@@ -89,7 +89,9 @@ bad_input() {
 }
 
 interrupt() {
-  exits 3 timeout --preserve-status --signal INT 2 "$svmcheck" explore --icd "$SVMCHECK_TEST_ICD" --seconds 200
+  # Without the layer, the search may meet a race in PoCL and exit with 1.
+  OPENCL_LAYERS=$strict exits 3 timeout --preserve-status --signal INT 2 \
+    "$svmcheck" explore --icd "$SVMCHECK_TEST_ICD" --seconds 200
   says interrupted
   exits 0 "$svmcheck" report svmcheck-results --out again.html
 }
