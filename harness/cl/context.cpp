@@ -10,10 +10,9 @@ namespace svmcheck::cl {
 namespace {
 
 // Null if there is none.
-cl_device_id peer_of(cl_device_id device) {
-  const int language = read_capabilities(device).language();
+cl_device_id peer_of(cl_device_id device, const Capabilities& claims) {
   for (cl_device_id other : devices_of(query<cl_platform_id>(api::clGetDeviceInfo, device, CL_DEVICE_PLATFORM))) {
-    if (other != device && read_capabilities(other).language() >= language) return other;
+    if (other != device && read_capabilities(other).language() >= claims.language()) return other;
   }
   return nullptr;
 }
@@ -22,7 +21,9 @@ bool splits(const Capabilities& device) { return device.partitions_equally && de
 
 }  // namespace
 
-bool can_pair(cl_device_id device) { return splits(read_capabilities(device)) || peer_of(device) != nullptr; }
+bool can_pair(cl_device_id device, const Capabilities& claims) {
+  return splits(claims) || peer_of(device, claims) != nullptr;
+}
 
 Context::Context(std::vector<cl_device_id> devices)
     : devices_(std::move(devices)),
@@ -42,7 +43,8 @@ Context& Context::sibling() {
 
 Context& Context::pair() {
   if (pair_) return *pair_;
-  if (cl_device_id peer = peer_of(device())) return *(pair_ = std::make_unique<Context>(std::vector{device(), peer}));
+  if (cl_device_id peer = peer_of(device(), capabilities_))
+    return *(pair_ = std::make_unique<Context>(std::vector{device(), peer}));
   if (!splits(capabilities_))
     throw Unsupported("the platform has no second device, and this one cannot be partitioned");
   const std::array<cl_device_partition_property, 3> halves{CL_DEVICE_PARTITION_EQUALLY, capabilities_.compute_units / 2,

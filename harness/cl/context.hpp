@@ -13,7 +13,7 @@ namespace svmcheck::cl {
 enum class Order { in_order, out_of_order };
 
 // Whether Context::pair() has a second device for this one.
-bool can_pair(cl_device_id device);
+bool can_pair(cl_device_id device, const Capabilities& claims);
 
 class Context {
  public:

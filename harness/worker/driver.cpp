@@ -113,7 +113,7 @@ Device describe_device(cl_device_id device) {
               {"global_memory", std::uint64_t{found.global_memory}},
               {"address_bits", std::uint64_t{found.address_bits}},
               {"compute_units", std::uint64_t{found.compute_units}},
-              {"devices_in_context", std::uint64_t{cl::can_pair(device) ? 2U : 1U}},
+              {"devices_in_context", std::uint64_t{cl::can_pair(device, found) ? 2U : 1U}},
           }};
 }
 
