@@ -21,8 +21,7 @@ Generator::Generator(const Features& features, Number seed, Number index)
   threading_ = dice_.one_of<Number>({0, 0, 0, 0, 30});
   repeating_ = scale_ <= 8 * kib && dice_.percent(18) ? 20 : 0;
   if (scale_ <= 64 * kib && sometimes(7)) {
-    threads_ = dice_.one_of<Number>({2, 3, 4});
-    model_ = Model(features, threads_);
+    model_ = Model(features, dice_.one_of<Number>({2, 3, 4}));
     gating_ = threading_ = 0;
   } else if (scale_ < 4 * mib && sometimes(14)) {
     context_ = features.second_device && dice_.percent(75) ? Mode::two_devices : Mode::none;
@@ -37,7 +36,7 @@ Sequence Generator::run() {
     wander();
   }
   check_everything();
-  return renumbered({steps_, 1, threads_});
+  return renumbered({steps_, 1, model_.threads()});
 }
 
 void Generator::choose_kinds(Number index) {
@@ -89,8 +88,8 @@ void Generator::change_context(const std::vector<Move>& moves) {
     for (Number count = dice_.below(4); count > 0; --count) (this->*dice_.one_of(moves))();
     settle();
   }
-  if (add({.op = Op::context, .mode = context_.value_or(Mode::none)}) == 0 || context_ == Mode::none) return;
-  two_devices_ = true;
+  add({.op = Op::context, .mode = context_.value_or(Mode::none)});
+  if (!model_.has_two_devices()) return;
   std::replace(kinds_.begin(), kinds_.end(), Storage::device_address, Storage::buffer);
   std::replace_if(kinds_.begin(), kinds_.end(), is_usm, features_.svm_coarse ? Storage::svm_coarse : Storage::buffer);
 }

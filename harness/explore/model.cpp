@@ -19,7 +19,7 @@ void Model::apply(const Step& step) {
   require(step.id > last_id_, "labels must rise");
   require(steps_ < most_steps, "there are too many steps");
   require(step.queue != out_of_order_queue || features_.out_of_order, "it needs an out-of-order queue");
-  require(step.queue != second_device_queue || context_ == Mode::two_devices, "its context has no second device");
+  require(step.queue != second_device_queue || has_two_devices(), "its context has no second device");
   // One thread's gate would hold while another releases, and its indirect access reach what another allocates.
   require(threads_ == 1 || (step.gated + step.thread == 0 && step.op != Op::context && step.op != Op::allow),
           "threads that run at once have no gate, other thread, other context or indirect access");

@@ -73,6 +73,8 @@ class Model {
   std::vector<Place> path(Place head, Number hops) const;
   bool reaches(Number kernel, Id memory) const;
   bool has_chaser(Number kernel) const { return chasers_.at(kernel).has_value(); }
+  bool has_two_devices() const { return context_ == Mode::two_devices; }
+  Number threads() const { return threads_; }
 
  private:
   // A kernel object of `chase`.
@@ -84,6 +86,7 @@ class Model {
   };
 
   const Object& object(Id id) const;
+  bool is_image(Id id) const { return objects_.contains(id) && objects_.at(id).kind == Storage::image; }
   const Object& image(Id id) const;
   bool has_had_view(Id id) const;
   Access use(const Object& memory, Number offset, Number size, bool writes) const;

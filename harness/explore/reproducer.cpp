@@ -75,8 +75,6 @@ std::string expression(const Argument& argument) {
   std::vector<std::string> items;
   items.reserve(argument.items.size());
   for (const Argument& item : argument.items) items.push_back(expression(item));
-  if (argument.stride != 0)
-    return fmt::format("{} + i * {}", expression({argument.form, argument.text, argument.number}), argument.stride);
   using enum Argument::Form;
   switch (argument.form) {
     case number:
@@ -108,9 +106,9 @@ std::string statement(const Call& call) {
   if (call.function == "recycle") return "";
   std::vector<std::string> arguments;
   arguments.reserve(call.arguments.size() + 1);
-  for (Argument argument : call.arguments) {
-    if (call.times == 1) argument.stride = 0;
+  for (const Argument& argument : call.arguments) {
     arguments.push_back(expression(argument));
+    if (call.times > 1 && argument.stride != 0) arguments.back() += fmt::format(" + i * {}", argument.stride);
   }
   const bool checked = call.function.starts_with("cl") && call.function != "clSVMAlloc" && call.function != "clSVMFree";
   if (checked && !call.result.empty()) arguments.emplace_back("&status");

@@ -36,7 +36,7 @@ Step Generator::whole_image(Op op, Id id) const {
 void Generator::use_image() {
   // PoCL crashes at the first map of an image on a sub-device. `multi.image_map` shows that; here it would end
   // every search for a first finding.
-  if (!features_.images || two_devices_) return;
+  if (!features_.images || model_.has_two_devices()) return;
   Id id = pick([](const Object& /*image*/) { return true; }, true);
   if (id == 0 || dice_.percent(15)) id = make_image();
   if (id == 0) return;

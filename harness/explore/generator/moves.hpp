@@ -47,7 +47,9 @@ class Generator {
   Number flag(Number chance) { return dice_.percent(chance) ? 1 : 0; }
   // For the choices that the settled sequences never make: there it does not even roll.
   bool sometimes(Number chance) { return wide_ && dice_.percent(chance); }
-  Number any_queue() { return two_devices_ && dice_.percent(45) ? second_device_queue : dice_.below(queues_); }
+  Number any_queue() {
+    return model_.has_two_devices() && dice_.percent(45) ? second_device_queue : dice_.below(queues_);
+  }
   Id add(Step step);
   Id enqueue(Step step);
   void open_gate();
@@ -102,10 +104,8 @@ class Generator {
   const Features& features_;
   Model model_;
   Dice dice_;
-  bool wide_;  // False in the settled sequences.
-  Number threads_ = 1;
+  bool wide_;                    // False in the settled sequences.
   std::optional<Mode> context_;  // That which the sequence is to change to.
-  bool two_devices_ = false;
   std::vector<Step> steps_;
   std::vector<Storage> kinds_;
   Number scale_ = 0;

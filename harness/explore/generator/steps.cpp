@@ -49,7 +49,7 @@ Id Generator::add(Step step) {
 
 Id Generator::enqueue(Step step) {
   step.queue = any_queue();
-  if (step.op == Op::unmap && two_devices_) {
+  if (step.op == Op::unmap && model_.has_two_devices()) {
     const bool second = model_.mappings().at(step.memory).queue == second_device_queue;
     step.queue = second ? second_device_queue : step.queue % second_device_queue;
   }

@@ -21,10 +21,8 @@ Box host_box(const Step& step) {
 }
 
 const Object& Model::image(Id id) const {
-  const auto found = objects_.find(id);
-  require(found != objects_.end() && found->second.live && found->second.kind == Storage::image,
-          "it names an image that was never made, or is freed");
-  return found->second;
+  require(is_image(id) && objects_.at(id).live, "it names an image that was never made, or is freed");
+  return objects_.at(id);
 }
 
 void Model::make_image(const Step& step) {
@@ -54,7 +52,7 @@ void Model::make_image(const Step& step) {
 }
 
 void Model::copy_image(const Step& step) {
-  const bool reads = !objects_.contains(step.memory) || objects_.at(step.memory).kind != Storage::image;
+  const bool reads = !is_image(step.memory);
   const Object& pixels = image(reads ? step.source : step.memory);
   const Object& host = object(reads ? step.memory : step.source);
   require(host.kind == Storage::host && is_aligned(host, step.source_offset, pixel_size),

@@ -23,7 +23,7 @@ void Model::allocate(const Step& step) {
   const Storage kind = step.kind;
   require(kind != Storage::none && kind != Storage::image, "it has no kind of memory");
   if (!features_.offers(kind)) throw Illegal(fmt::format("it needs {} memory", name_of(kind)));
-  require(context_ != Mode::two_devices || (kind != Storage::device_address && kind <= Storage::usm_host),
+  require(!has_two_devices() || (kind != Storage::device_address && kind <= Storage::usm_host),
           "this kind belongs to one device");
   require(step.properties == 0 || (features_.opencl_3_0 && is_buffer(kind)), "properties need a buffer and OpenCL 3.0");
   require_room(step.size);
@@ -69,8 +69,7 @@ void Model::release(const Step& step) {
     require(features_.svm_coarse && step == Step{.op = Op::free, .id = step.id}, "only clSVMFree is given NULL");
     return;
   }
-  const bool is_image = objects_.contains(step.memory) && objects_.at(step.memory).kind == Storage::image;
-  const Object& memory = is_image ? image(step.memory) : object(step.memory);
+  const Object& memory = is_image(step.memory) ? image(step.memory) : object(step.memory);
   require_mode(step, Mode::enqueued, Mode::enqueued);
   require(!is_plain(memory.kind), "the program's own memory lasts to the end");
   require_open_gate();

@@ -117,6 +117,7 @@ void Lowering::hand_over(const Step& step) {
 void Lowering::discard(Step step) {
   const Id id = std::exchange(step.id, 0);
   migrate(step);
+  const std::string migration = block().call;
   const Object& memory = object(step.list[0]);
   fill({.op = Op::fill,
         .id = id,
@@ -125,7 +126,7 @@ void Lowering::discard(Step step) {
         .key = step.key,
         .pattern = 1,
         .queue = step.queue});
-  block().call = is_buffer(memory.kind) ? "clEnqueueMigrateMemObjects" : "clEnqueueSVMMigrateMem";
+  block().call = migration;
 }
 
 void Lowering::migrate(const Step& step) {
