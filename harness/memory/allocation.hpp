@@ -21,11 +21,11 @@ class Allocation {
   const Kind& kind() const { return kind_; }
   std::size_t size() const { return size_; }
 
-  // Null unless the kind has Trait::buffer_calls.
+  // Null unless the kind has trait::buffer_calls.
   virtual cl_mem buffer() const { return nullptr; }
-  // Where kernels see it; null unless the kind has Trait::pointers.
+  // Where kernels see it; null unless the kind has trait::pointers.
   virtual Byte* address() const { return nullptr; }
-  // The host_ptr behind it; null unless the kind has Trait::host_ptr.
+  // The host_ptr behind it; null unless the kind has trait::host_ptr.
   virtual Byte* host_pointer() const { return nullptr; }
 
   // Sets it as an argument in the kind's usual way.
@@ -40,7 +40,7 @@ class Allocation {
   virtual cl::Outcome fill(cl::On on, Range range, const void* pattern, std::size_t pattern_size) = 0;
   virtual cl::Outcome migrate(cl::On on, cl_mem_migration_flags flags) = 0;
 
-  // For kinds with Trait::maps.
+  // For kinds with trait::maps.
   cl::Made<Byte*> map(cl::On on, cl_map_flags flags, Range range);
   cl::Outcome unmap(cl::On on, void* mapped);
   // Enqueues an unmap for each region that is still mapped, and returns their number.

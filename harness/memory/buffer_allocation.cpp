@@ -42,8 +42,14 @@ cl::Outcome BufferAllocation::enqueue_unmap(cl::On on, void* mapped) {
 }
 
 cl::Buffer create_buffer(const Request& request, cl_mem_flags more_flags, const void* host_ptr) {
-  return cl::Buffer(check(cl::api::clCreateBuffer(request.context.get(), request.flags | more_flags,
-                                                  request.contents.size(), const_cast<void*>(host_ptr))));
+  cl_context context = request.context.get();
+  const cl_mem_flags flags = request.flags | more_flags;
+  const std::size_t size = request.contents.size();
+  void* const host = const_cast<void*>(host_ptr);
+  const std::span properties = request.kind.properties;
+  return cl::Buffer(check(properties.empty()
+                              ? cl::api::clCreateBuffer(context, flags, size, host)
+                              : cl::api::clCreateBufferWithProperties(context, properties.data(), flags, size, host)));
 }
 
 bool host_may_write(cl_mem_flags flags) { return (flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0; }

@@ -28,7 +28,7 @@ class BufferAllocation : public Allocation {
   cl::Buffer buffer_;
 };
 
-// A buffer of the request's size and flags, with `more_flags` besides.
+// A buffer of the request's size, flags and kind's properties, with `more_flags` besides.
 cl::Buffer create_buffer(const Request& request, cl_mem_flags more_flags, const void* host_ptr);
 bool host_may_write(cl_mem_flags flags);
 // Gives a new buffer the request's contents, in a way that its host-access flags allow.

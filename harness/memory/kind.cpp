@@ -1,26 +1,49 @@
 #include "harness/memory/kind.hpp"
 
+#include <algorithm>
+
 namespace svmcheck {
 
-#define SVMCHECK_KINDS(each)                                                                                        \
-  each(buffer) each(copy_host_ptr) each(alloc_host_ptr) each(alloc_copy_host_ptr) each(use_host_ptr)                \
-      each(use_host_ptr_unaligned) each(sub_buffer) each(sub_buffer_alloc_host_ptr) each(sub_buffer_use_host_ptr)   \
-          each(svm_coarse) each(svm_coarse_buffer) each(svm_fine) each(svm_atomics) each(svm_system) each(usm_host) \
-              each(usm_device) each(usm_shared) each(device_address)
+bool Claim::made_by(const cl::Capabilities& device) const {
+  if (usm != nullptr) return (device.*usm & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
+  return device.has_svm(svm) && (extension.empty() || device.has(std::string(extension)));
+}
 
-#define SVMCHECK_DECLARE(name) extern const Kind name##_kind;
-#define SVMCHECK_ADDRESS(name) &name##_kind,
-SVMCHECK_KINDS(SVMCHECK_DECLARE)
+unsigned Kind::all_traits() const {
+  const auto given = [](bool condition, unsigned which) { return condition ? which : 0; };
+  return traits | given((flags & CL_MEM_COPY_HOST_PTR) != 0, trait::copied) |
+         given((flags & CL_MEM_ALLOC_HOST_PTR) != 0, trait::host_allocated) |
+         given(!base.empty() || (traits & trait::sub_buffer) != 0, trait::view) |
+         given(declared_by != 0, trait::declared) | given(allocator != nullptr, trait::allocated) |
+         given((traits & trait::svm_calls) != 0 && allocator == nullptr, trait::system);
+}
 
-const Kinds& all_kinds() {
-  static const Kinds kinds{SVMCHECK_KINDS(SVMCHECK_ADDRESS)};
-  return kinds;
+Family Kind::family() const {
+  if (has(trait::svm_calls) || declared_by == CL_KERNEL_EXEC_INFO_SVM_PTRS) return Family::svm;
+  if (has(trait::pointers)) return has(trait::usm_calls) ? Family::usm : Family::device_addresses;
+  return has_any(trait::host_ptr | trait::host_allocated) ? Family::host_pointers : Family::buffers;
+}
+
+cl::Made<void*> Kind::allocate(RawRequest request) const {
+  request.flags |= flags;
+  // A code that no call returns shows a driver that leaves errcode_ret alone.
+  cl::Made<void*> made{{allocator->call, 1}};
+  made.value = allocator->allocate(request, &made.code);
+  return made;
+}
+
+cl::Outcome Kind::free(cl_context context, void* pointer) const {
+  return pointer != nullptr ? allocator->free(context, pointer) : cl::Outcome{};
+}
+
+const Kind* find_kind(std::string_view name) {
+  const auto found =
+      std::find_if(all_kinds().begin(), all_kinds().end(), [&](const Kind* kind) { return kind->name == name; });
+  return found != all_kinds().end() ? *found : nullptr;
 }
 
 const Kind& kind_named(std::string_view name) {
-  for (const Kind* kind : all_kinds()) {
-    if (kind->name == name) return *kind;
-  }
+  if (const Kind* kind = find_kind(name)) return *kind;
   throw std::logic_error("there is no memory kind " + std::string(name));
 }
 
@@ -32,7 +55,14 @@ Kinds kinds_named(std::initializer_list<std::string_view> names) {
 
 Kinds kinds_with(unsigned wanted, unsigned unwanted) {
   Kinds kinds = all_kinds();
-  std::erase_if(kinds, [&](const Kind* kind) { return !kind->has(wanted) || (kind->traits & unwanted) != 0; });
+  std::erase_if(kinds, [&](const Kind* kind) { return !kind->has(wanted) || kind->has_any(unwanted); });
+  return kinds;
+}
+
+Kinds operator|(const Kinds& some, const Kinds& others) {
+  Kinds kinds = some;
+  std::copy_if(others.begin(), others.end(), std::back_inserter(kinds),
+               [&](const Kind* kind) { return std::find(some.begin(), some.end(), kind) == some.end(); });
   return kinds;
 }
 

@@ -4,6 +4,17 @@
 
 namespace svmcheck {
 
+constinit const Allocator svm_allocator{"clSVMAlloc",
+                                        [](const RawRequest& request, cl_int* errcode_ret) {
+                                          if (errcode_ret != nullptr) *errcode_ret = CL_SUCCESS;
+                                          return cl::api::clSVMAlloc.raw(request.context, request.flags, request.size,
+                                                                         request.alignment);
+                                        },
+                                        [](cl_context context, void* pointer) {
+                                          cl::api::clSVMFree.raw(context, pointer);
+                                          return cl::Outcome{"clSVMFree"};
+                                        }};
+
 SvmAllocation::SvmAllocation(const Request& request, cl_svm_mem_flags more_flags)
     : Allocation(request.kind, request.contents.size()),
       owner_(request.context.get()),

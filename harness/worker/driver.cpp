@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "harness/cl/context.hpp"
+#include "harness/memory/kind.hpp"
 
 namespace svmcheck {
 namespace {
@@ -83,38 +83,37 @@ Device describe_device(cl_device_id device) {
   for (const auto& [name, version] : found.extensions) {
     if (concerns_memory(name)) extensions.push_back(name);
   }
-  const auto accessible = [](cl_bitfield usm) { return (usm & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0; };
-  return {.name = found.name,
-          .platform = found.platform,
-          .vendor = found.vendor,
-          .type = found.type,
-          .driver_version = found.driver_version,
-          .loader = cl::loader_path(),
-          // The gate compares the truth values, so none of them may depend on the machine that the driver runs on.
-          .capabilities = {
-              {"opencl_version", dotted(found.version)},
-              {"opencl_c_versions", c_versions},
-              {"opencl_c_features", std::vector(found.c_features.begin(), found.c_features.end())},
-              {"memory_extensions", extensions},
-              {"svm_coarse", found.has_svm()},
-              {"svm_fine", found.has_svm(CL_DEVICE_SVM_FINE_GRAIN_BUFFER)},
-              {"svm_system", found.has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)},
-              {"svm_atomics", found.has_svm(CL_DEVICE_SVM_ATOMICS)},
-              {"usm_host", accessible(found.usm_host)},
-              {"usm_device", accessible(found.usm_device)},
-              {"usm_shared", accessible(found.usm_shared)},
-              {"device_address", found.has("cl_ext_buffer_device_address")},
-              {"unified_svm", found.has("cl_khr_unified_svm")},
-              {"unified_memory", found.unified_memory},
-              {"images", found.images},
-              {"out_of_order_queues", found.out_of_order_queues},
-              {"base_alignment", std::uint64_t{found.base_alignment}},
-              {"max_allocation", std::uint64_t{found.max_allocation}},
-              {"global_memory", std::uint64_t{found.global_memory}},
-              {"address_bits", std::uint64_t{found.address_bits}},
-              {"compute_units", std::uint64_t{found.compute_units}},
-              {"devices_in_context", std::uint64_t{cl::can_pair(device, found) ? 2U : 1U}},
-          }};
+  Device described{
+      .name = found.name,
+      .platform = found.platform,
+      .vendor = found.vendor,
+      .type = found.type,
+      .driver_version = found.driver_version,
+      .loader = cl::loader_path(),
+      // The gate compares the truth values, so none of them may depend on the machine that the driver runs on.
+      .capabilities = {
+          {"opencl_version", dotted(found.version)},
+          {"opencl_c_versions", c_versions},
+          {"opencl_c_features", std::vector(found.c_features.begin(), found.c_features.end())},
+          {"memory_extensions", extensions},
+          {"unified_svm", found.has("cl_khr_unified_svm")},
+          {"unified_memory", found.unified_memory},
+          {"images", found.images},
+          {"out_of_order_queues", found.out_of_order_queues},
+          {"base_alignment", std::uint64_t{found.base_alignment}},
+          {"max_allocation", std::uint64_t{found.max_allocation}},
+          {"global_memory", std::uint64_t{found.global_memory}},
+          {"address_bits", std::uint64_t{found.address_bits}},
+          {"compute_units", std::uint64_t{found.compute_units}},
+          {"devices_in_context", std::uint64_t{cl::can_pair(device, found) ? 2U : 1U}},
+      }};
+  std::vector<std::string> offered;
+  for (const Kind* kind : all_kinds()) {
+    if (kind->missing(found) == nullptr) offered.emplace_back(kind->name);
+    if (!kind->claim.key.empty()) described.capabilities[std::string(kind->claim.key)] = kind->claim.made_by(found);
+  }
+  described.capabilities["memory_kinds"] = offered;
+  return described;
 }
 
 }  // namespace svmcheck

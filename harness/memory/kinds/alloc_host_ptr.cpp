@@ -19,7 +19,10 @@ std::unique_ptr<Allocation> create_host_allocated(const Request& request) {
 
 }  // namespace
 
-extern constinit const Kind alloc_host_ptr_kind{"alloc_host_ptr", "ALLOC_HOST_PTR",     trait::of_buffers, 0,
-                                                nothing_missing,  create_host_allocated};
+extern constinit const Kind alloc_host_ptr_kind{.name = "alloc_host_ptr",
+                                                .title = "ALLOC_HOST_PTR",
+                                                .traits = trait::of_buffers,
+                                                .create = create_host_allocated,
+                                                .flags = CL_MEM_ALLOC_HOST_PTR};
 
 }  // namespace svmcheck

@@ -12,6 +12,7 @@ std::unique_ptr<Allocation> create_plain(const Request& request) {
 
 }  // namespace
 
-extern constinit const Kind buffer_kind{"buffer", "Plain buffer", trait::of_buffers, 0, nothing_missing, create_plain};
+extern constinit const Kind buffer_kind{
+    .name = "buffer", .title = "Plain buffer", .traits = trait::of_buffers, .create = create_plain};
 
 }  // namespace svmcheck

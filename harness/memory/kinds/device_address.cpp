@@ -24,11 +24,10 @@ class AddressedBuffer final : public BufferAllocation {
   std::vector<cl_ulong> addresses_;
 };
 
+constexpr std::array<cl_mem_properties, 3> with_an_address{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
+
 std::unique_ptr<Allocation> create_addressed(const Request& request) {
-  const std::array<cl_mem_properties, 3> properties{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
-  cl::Buffer buffer(check(cl::api::clCreateBufferWithProperties(request.context.get(), properties.data(), request.flags,
-                                                                request.contents.size(), nullptr)));
-  return with_contents_written(std::make_unique<AddressedBuffer>(request, std::move(buffer)), request);
+  return with_contents_written(std::make_unique<AddressedBuffer>(request, create_buffer(request, 0, nullptr)), request);
 }
 
 const char* missing_addresses(const cl::Capabilities& device) {
@@ -42,11 +41,14 @@ const char* missing_addresses(const cl::Capabilities& device) {
 
 }  // namespace
 
-extern constinit const Kind device_address_kind{"device_address",
-                                                "Buffer with a device address",
-                                                trait::of_buffers | trait::pointers,
-                                                CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
-                                                missing_addresses,
-                                                create_addressed};
+extern constinit const Kind device_address_kind{
+    .name = "device_address",
+    .title = "Buffer device address",
+    .traits = trait::of_buffers | trait::pointers | trait::one_device,
+    .declared_by = CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
+    .missing = missing_addresses,
+    .create = create_addressed,
+    .claim = {.key = "device_address", .extension = "cl_ext_buffer_device_address"},
+    .properties = with_an_address};
 
 }  // namespace svmcheck

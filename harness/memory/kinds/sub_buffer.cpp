@@ -42,7 +42,7 @@ class SubBuffer final : public BufferAllocation {
   std::size_t origin_;
 };
 
-std::unique_ptr<Allocation> create_sub_buffer(const Request& request, std::string_view parent_kind) {
+std::unique_ptr<Allocation> create_sub_buffer(const Request& request) {
   // An odd multiple of the alignment is the least that a driver may count on.
   const cl_buffer_region region{3 * request.context.capabilities().base_alignment, request.contents.size()};
   const HostBlock contents(region.size + 2 * region.origin);
@@ -50,30 +50,28 @@ std::unique_ptr<Allocation> create_sub_buffer(const Request& request, std::strin
   std::fill_n(std::copy(request.contents.begin(), request.contents.end(), contents.begin() + region.origin),
               region.origin, margin_byte);
   return std::make_unique<SubBuffer>(
-      request, create_allocation({kind_named(parent_kind), request.context, request.queue, contents}), region);
+      request, create_allocation({kind_named(request.kind.base), request.context, request.queue, contents}), region);
 }
 
 constexpr unsigned of_sub_buffers = trait::of_buffers | trait::sub_buffer;
 
 }  // namespace
 
-extern constinit const Kind sub_buffer_kind{
-    "sub_buffer",    "Sub-buffer",
-    of_sub_buffers,  0,
-    nothing_missing, [](const Request& request) { return create_sub_buffer(request, "buffer"); }};
-extern constinit const Kind sub_buffer_alloc_host_ptr_kind{
-    "sub_buffer_alloc_host_ptr",
-    "Sub-buffer of ALLOC_HOST_PTR",
-    of_sub_buffers,
-    0,
-    nothing_missing,
-    [](const Request& request) { return create_sub_buffer(request, "alloc_host_ptr"); }};
-extern constinit const Kind sub_buffer_use_host_ptr_kind{
-    "sub_buffer_use_host_ptr",
-    "Sub-buffer of USE_HOST_PTR",
-    of_sub_buffers | trait::host_ptr,
-    0,
-    nothing_missing,
-    [](const Request& request) { return create_sub_buffer(request, "use_host_ptr"); }};
+extern constinit const Kind sub_buffer_kind{.name = "sub_buffer",
+                                            .title = "Sub-buffer",
+                                            .traits = of_sub_buffers,
+                                            .create = create_sub_buffer,
+                                            .base = "buffer"};
+extern constinit const Kind sub_buffer_alloc_host_ptr_kind{.name = "sub_buffer_alloc_host_ptr",
+                                                           .title = "ALLOC_HOST_PTR sub-buffer",
+                                                           .traits = of_sub_buffers,
+                                                           .create = create_sub_buffer,
+                                                           .flags = CL_MEM_ALLOC_HOST_PTR,
+                                                           .base = "alloc_host_ptr"};
+extern constinit const Kind sub_buffer_use_host_ptr_kind{.name = "sub_buffer_use_host_ptr",
+                                                         .title = "USE_HOST_PTR sub-buffer",
+                                                         .traits = of_sub_buffers | trait::host_ptr,
+                                                         .create = create_sub_buffer,
+                                                         .base = "use_host_ptr"};
 
 }  // namespace svmcheck

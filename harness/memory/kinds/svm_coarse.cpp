@@ -12,7 +12,12 @@ std::unique_ptr<Allocation> create_coarse(const Request& request) {
 
 }  // namespace
 
-extern constinit const Kind svm_coarse_kind{
-    "svm_coarse", "Coarse-grain SVM", trait::of_svm, CL_KERNEL_EXEC_INFO_SVM_PTRS, missing_coarse_svm, create_coarse};
+extern constinit const Kind svm_coarse_kind{.name = "svm_coarse",
+                                            .title = "Coarse-grain SVM",
+                                            .traits = trait::of_svm,
+                                            .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                            .missing = missing_coarse_svm,
+                                            .create = create_coarse,
+                                            .claim = coarse_svm_claim};
 
 }  // namespace svmcheck

@@ -24,16 +24,18 @@ class BufferOverSvm final : public BufferAllocation {
 
 std::unique_ptr<Allocation> create_over_svm(const Request& request) {
   return std::make_unique<BufferOverSvm>(
-      request, create_allocation({kind_named("svm_coarse"), request.context, request.queue, request.contents}));
+      request, create_allocation({kind_named(request.kind.base), request.context, request.queue, request.contents}));
 }
 
 }  // namespace
 
-extern constinit const Kind svm_coarse_buffer_kind{"svm_coarse_buffer",
-                                                   "Coarse-grain SVM through a cl_mem",
-                                                   trait::of_buffers | trait::pointers | trait::host_ptr,
-                                                   CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                                   missing_coarse_svm,
-                                                   create_over_svm};
+extern constinit const Kind svm_coarse_buffer_kind{.name = "svm_coarse_buffer",
+                                                   .title = "Coarse SVM as a cl_mem",
+                                                   .traits = trait::of_buffers | trait::pointers | trait::host_ptr,
+                                                   .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                                   .missing = missing_coarse_svm,
+                                                   .create = create_over_svm,
+                                                   .claim = coarse_svm_claim,
+                                                   .base = "svm_coarse"};
 
 }  // namespace svmcheck

@@ -6,9 +6,8 @@
 namespace svmcheck {
 namespace {
 
-template <cl_svm_mem_flags flags>
 std::unique_ptr<Allocation> create_fine(const Request& request) {
-  auto allocation = std::make_unique<SvmAllocation>(request, CL_MEM_SVM_FINE_GRAIN_BUFFER | flags);
+  auto allocation = std::make_unique<SvmAllocation>(request, request.kind.flags);
   std::copy(request.contents.begin(), request.contents.end(), allocation->address());
   return allocation;
 }
@@ -23,11 +22,21 @@ const char* missing_atomics(const cl::Capabilities& device) {
 
 }  // namespace
 
-extern constinit const Kind svm_fine_kind{
-    "svm_fine",   "Fine-grain buffer SVM", trait::of_svm | trait::direct, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-    missing_fine, create_fine<0>};
-extern constinit const Kind svm_atomics_kind{
-    "svm_atomics",   "Fine-grain SVM with atomics",  trait::of_svm | trait::direct, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-    missing_atomics, create_fine<CL_MEM_SVM_ATOMICS>};
+extern constinit const Kind svm_fine_kind{.name = "svm_fine",
+                                          .title = "Fine-grain buffer SVM",
+                                          .traits = trait::of_svm | trait::direct,
+                                          .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                          .missing = missing_fine,
+                                          .create = create_fine,
+                                          .claim = {"svm_fine", CL_DEVICE_SVM_FINE_GRAIN_BUFFER},
+                                          .flags = CL_MEM_SVM_FINE_GRAIN_BUFFER};
+extern constinit const Kind svm_atomics_kind{.name = "svm_atomics",
+                                             .title = "SVM atomics",
+                                             .traits = trait::of_svm | trait::direct | trait::atomics,
+                                             .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                             .missing = missing_atomics,
+                                             .create = create_fine,
+                                             .claim = {"svm_atomics", CL_DEVICE_SVM_ATOMICS},
+                                             .flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS};
 
 }  // namespace svmcheck

@@ -26,7 +26,12 @@ const char* missing_system(const cl::Capabilities& device) {
 }  // namespace
 
 extern constinit const Kind svm_system_kind{
-    "svm_system", "Fine-grain system SVM", trait::svm_calls | trait::pointers | trait::direct, 0, missing_system,
-    create_system};
+    .name = "svm_system",
+    .title = "System SVM",
+    .traits = trait::svm_calls | trait::pointers | trait::direct | trait::atomics,
+    .missing = missing_system,
+    .create = create_system,
+    .claim = {"svm_system", CL_DEVICE_SVM_FINE_GRAIN_SYSTEM},
+    .reached_by = CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM};
 
 }  // namespace svmcheck

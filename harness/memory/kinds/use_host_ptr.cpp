@@ -20,23 +20,21 @@ class HostPtrBuffer final : public BufferAllocation {
   std::shared_ptr<HostBlock> block_;
 };
 
-std::unique_ptr<Allocation> create_page_aligned(const Request& request) {
-  return std::make_unique<HostPtrBuffer>(request,
-                                         std::make_shared<HostBlock>(request.contents, Placement{page_size()}));
-}
-
-// Aligned for the int and float of the kernels, and for nothing larger.
-std::unique_ptr<Allocation> create_unaligned(const Request& request) {
-  return std::make_unique<HostPtrBuffer>(request, std::make_shared<HostBlock>(request.contents, Placement{8, 4}));
+std::unique_ptr<Allocation> create_over_host(const Request& request) {
+  const Placement placement = request.kind.has(trait::unaligned) ? Placement{8, 4} : Placement{page_size()};
+  return std::make_unique<HostPtrBuffer>(request, std::make_shared<HostBlock>(request.contents, placement));
 }
 
 }  // namespace
 
-extern constinit const Kind use_host_ptr_kind{
-    "use_host_ptr",  "USE_HOST_PTR, page-aligned", trait::of_buffers | trait::host_ptr, 0,
-    nothing_missing, create_page_aligned};
+extern constinit const Kind use_host_ptr_kind{.name = "use_host_ptr",
+                                              .title = "USE_HOST_PTR",
+                                              .traits = trait::of_buffers | trait::host_ptr,
+                                              .create = create_over_host};
 extern constinit const Kind use_host_ptr_unaligned_kind{
-    "use_host_ptr_unaligned", "USE_HOST_PTR, 4-byte aligned", trait::of_buffers | trait::host_ptr, 0, nothing_missing,
-    create_unaligned};
+    .name = "use_host_ptr_unaligned",
+    .title = "USE_HOST_PTR, unaligned",
+    .traits = trait::of_buffers | trait::host_ptr | trait::unaligned,
+    .create = create_over_host};
 
 }  // namespace svmcheck

@@ -7,6 +7,8 @@
 namespace svmcheck {
 namespace {
 
+constexpr const char* usm_extension = "cl_intel_unified_shared_memory";
+
 class UsmAllocation final : public Allocation {
  public:
   UsmAllocation(const Request& request, void* address)
@@ -14,7 +16,7 @@ class UsmAllocation final : public Allocation {
         address_(static_cast<Byte*>(address)),
         context_(request.context) {}
   ~UsmAllocation() override {
-    if (owned_) cl::api::clMemFreeINTEL(context_.get(), address_);
+    if (owned_) kind().free(context_.get(), address_);
   }
 
   Byte* address() const override { return address_; }
@@ -45,7 +47,7 @@ class UsmAllocation final : public Allocation {
 
   cl::Outcome migrate(cl::On on, cl_mem_migration_flags flags) override {
     const auto& extensions = context_.capabilities().extensions;
-    const auto usm = extensions.find("cl_intel_unified_shared_memory");
+    const auto usm = extensions.find(usm_extension);
     if (flags == 0 && (usm == extensions.end() || usm->second < CL_MAKE_VERSION(1, 2, 0))) {
       throw cl::Unsupported("a migration with no flags needs version 1.2.0 of cl_intel_unified_shared_memory");
     }
@@ -58,13 +60,12 @@ class UsmAllocation final : public Allocation {
   bool owned_ = true;
 };
 
-template <class Call, class... Device>
-std::unique_ptr<Allocation> create_usm(const Request& request, const Call& allocate, Device... device) {
+std::unique_ptr<Allocation> create_usm(const Request& request) {
   const std::array<cl_mem_properties_intel, 3> properties{CL_MEM_ALLOC_FLAGS_INTEL, request.flags, 0};
   const std::size_t size = request.contents.size();
-  auto allocation = std::make_unique<UsmAllocation>(
-      request,
-      check(allocate(request.context.get(), device..., request.flags != 0 ? properties.data() : nullptr, size, 0)));
+  const RawRequest raw{
+      request.context.get(), request.context.device(), size, 0, 0, request.flags != 0 ? properties.data() : nullptr};
+  auto allocation = std::make_unique<UsmAllocation>(request, check(request.kind.allocate(raw)));
   if (request.kind.has(trait::direct)) {
     std::copy(request.contents.begin(), request.contents.end(), allocation->address());
   } else {
@@ -72,6 +73,23 @@ std::unique_ptr<Allocation> create_usm(const Request& request, const Call& alloc
   }
   return allocation;
 }
+
+void* allocate_host_usm(const RawRequest& raw, cl_int* code) {
+  return cl::api::clHostMemAllocINTEL.raw(raw.context, raw.properties, raw.size, raw.alignment, code);
+}
+
+template <auto& call>
+void* allocate_usm_on_device(const RawRequest& raw, cl_int* code) {
+  return call.raw(raw.context, raw.device, raw.properties, raw.size, raw.alignment, code);
+}
+
+cl::Outcome free_usm(cl_context context, void* pointer) { return cl::api::clMemFreeINTEL(context, pointer); }
+
+constexpr Allocator usm_host_allocator{"clHostMemAllocINTEL", allocate_host_usm, free_usm};
+constexpr Allocator usm_device_allocator{"clDeviceMemAllocINTEL",
+                                         allocate_usm_on_device<cl::api::clDeviceMemAllocINTEL>, free_usm, true};
+constexpr Allocator usm_shared_allocator{"clSharedMemAllocINTEL",
+                                         allocate_usm_on_device<cl::api::clSharedMemAllocINTEL>, free_usm, true};
 
 const char* unless_accessible(cl_bitfield capabilities, const char* name) {
   return (capabilities & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0 ? nullptr : name;
@@ -82,29 +100,37 @@ constexpr unsigned of_usm = trait::usm_calls | trait::fills | trait::pointers;
 }  // namespace
 
 extern constinit const Kind usm_host_kind{
-    "usm_host",
-    "USM host",
-    of_usm | trait::direct,
-    CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    [](const cl::Capabilities& device) { return unless_accessible(device.usm_host, "USM host memory"); },
-    [](const Request& request) { return create_usm(request, cl::api::clHostMemAllocINTEL); }};
+    .name = "usm_host",
+    .title = "USM host",
+    .traits = of_usm | trait::direct,
+    .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+    .missing = [](const cl::Capabilities& device) { return unless_accessible(device.usm_host, "USM host memory"); },
+    .create = create_usm,
+    .claim = {"usm_host", 0, usm_extension, &cl::Capabilities::usm_host},
+    .allocator = &usm_host_allocator,
+    .reached_by = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+    .usm_type = CL_MEM_TYPE_HOST_INTEL};
 extern constinit const Kind usm_device_kind{
-    "usm_device",
-    "USM device",
-    of_usm,
-    CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    [](const cl::Capabilities& device) { return unless_accessible(device.usm_device, "USM device memory"); },
-    [](const Request& request) {
-      return create_usm(request, cl::api::clDeviceMemAllocINTEL, request.context.device());
-    }};
+    .name = "usm_device",
+    .title = "USM device",
+    .traits = of_usm | trait::one_device,
+    .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+    .missing = [](const cl::Capabilities& device) { return unless_accessible(device.usm_device, "USM device memory"); },
+    .create = create_usm,
+    .claim = {"usm_device", 0, usm_extension, &cl::Capabilities::usm_device},
+    .allocator = &usm_device_allocator,
+    .reached_by = CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+    .usm_type = CL_MEM_TYPE_DEVICE_INTEL};
 extern constinit const Kind usm_shared_kind{
-    "usm_shared",
-    "USM shared",
-    of_usm | trait::direct | trait::migrates,
-    CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    [](const cl::Capabilities& device) { return unless_accessible(device.usm_shared, "USM shared memory"); },
-    [](const Request& request) {
-      return create_usm(request, cl::api::clSharedMemAllocINTEL, request.context.device());
-    }};
+    .name = "usm_shared",
+    .title = "USM shared",
+    .traits = of_usm | trait::direct | trait::migrates | trait::atomics | trait::one_device,
+    .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+    .missing = [](const cl::Capabilities& device) { return unless_accessible(device.usm_shared, "USM shared memory"); },
+    .create = create_usm,
+    .claim = {"usm_shared", 0, usm_extension, &cl::Capabilities::usm_shared},
+    .allocator = &usm_shared_allocator,
+    .reached_by = CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+    .usm_type = CL_MEM_TYPE_SHARED_INTEL};
 
 }  // namespace svmcheck
