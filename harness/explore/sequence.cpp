@@ -146,20 +146,20 @@ constexpr Field field_table[] = {SVMCHECK_FIELD(memory, most_id),
 #undef SVMCHECK_FIELD
 
 // A piece of a file that may be of any length, fit for a message.
-std::string quoted(std::string_view word) { return fmt::format("'{}'", one_line(word.substr(0, 40))); }
+std::string in_quotes(std::string_view word) { return fmt::format("'{}'", one_line(word.substr(0, 40))); }
 
 Number parse_number(std::string_view text, std::string_view what, Number least, Number most) {
   Number value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !between(value, least, most))
-    throw InputError(fmt::format("{} takes a whole number from {} to {}, not {}", what, least, most, quoted(text)));
+    throw InputError(fmt::format("{} takes a whole number from {} to {}, not {}", what, least, most, in_quotes(text)));
   return value;
 }
 
 template <class Enum>
 Enum parse_name(std::span<const std::string_view> names, std::string_view text, std::string_view what) {
   const auto found = std::find(names.begin(), names.end(), text);
-  if (found == names.end()) throw InputError(fmt::format("{} is not a {}", quoted(text), what));
+  if (found == names.end()) throw InputError(fmt::format("{} is not a {}", in_quotes(text), what));
   return static_cast<Enum>(found - names.begin());
 }
 
@@ -180,7 +180,7 @@ Step parse_step(const std::vector<std::string>& words) {
   if (words.size() < 2) throw InputError("the label has no step behind it");
   const auto* const syntax =
       std::find_if(std::begin(syntaxes), std::end(syntaxes), [&](const Syntax& each) { return each.name == words[1]; });
-  if (syntax == std::end(syntaxes)) throw InputError(quoted(words[1]) + " is not a step");
+  if (syntax == std::end(syntaxes)) throw InputError(in_quotes(words[1]) + " is not a step");
   step.op = static_cast<Op>(syntax - std::begin(syntaxes));
   std::set<std::string_view> given;
   for (const std::string_view word : std::span(words).subspan(2)) {
@@ -188,9 +188,9 @@ Step parse_step(const std::vector<std::string>& words) {
     const std::string_view name = word.substr(0, equals);
     if (equals == std::string_view::npos || !has_field(step.op, name)) {
       throw InputError(fmt::format("{} takes NAME=VALUE with the names [{}], not {}", syntax->name,
-                                   trimmed(syntax->fields), quoted(word)));
+                                   trimmed(syntax->fields), in_quotes(word)));
     }
-    if (!given.insert(name).second) throw InputError(quoted(name) + " is given twice");
+    if (!given.insert(name).second) throw InputError(in_quotes(name) + " is given twice");
     parse_field(step, name, word.substr(equals + 1));
   }
   return step;
@@ -200,7 +200,7 @@ void parse_heading(const std::vector<std::string>& words) {
   if (words.size() != 2 || words[0] != format_name)
     throw InputError(fmt::format("this is no sequence: it should begin with '{} {}'", format_name, format_version));
   if (words[1] != format_version)
-    throw InputError(fmt::format("the format is {}, and this svmcheck reads {}", quoted(words[1]), format_version));
+    throw InputError(fmt::format("the format is {}, and this svmcheck reads {}", in_quotes(words[1]), format_version));
 }
 
 }  // namespace
