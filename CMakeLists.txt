@@ -5,8 +5,9 @@ project(svmcheck VERSION 0.1.0 LANGUAGES C CXX
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
-foreach(folder kernels harness/cl harness/memory harness/results harness/testing harness/worker harness/run suites
-               harness/explore harness/measure reports harness/cli)
+foreach(folder kernels harness/text harness/os harness/cl harness/memory harness/results harness/protocol
+               harness/verdict harness/testing harness/worker harness/run harness/explore harness/measure suites reports
+               cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -19,6 +19,7 @@ option(CMAKE_UNITY_BUILD "Compile each target's sources in batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Sources per batch")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SVMCHECK_WERROR}>:-Werror>)
+add_compile_options("-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 if(SVMCHECK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
@@ -40,13 +41,16 @@ target_include_directories(svmcheck_opencl_headers SYSTEM INTERFACE "${SVMCHECK_
 target_compile_definitions(svmcheck_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=300
                            CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
-# svmcheck_folder(NAME [OBJECT] USES ... PRIVATE_USES ...) makes the sources below the current folder the library
+# svmcheck_folder(NAME [OBJECT] [WITHOUT SUBFOLDER] USES ... PRIVATE_USES ...) makes the sources below the current folder the library
 # svmcheck_NAME. Its headers are reached through a link that only its users have on their include path, so that
 # including from a folder that is not named in USES fails to compile.
 function(svmcheck_folder name)
-  cmake_parse_arguments(ARG "OBJECT" "" "USES;PRIVATE_USES" ${ARGN})
+  cmake_parse_arguments(ARG "OBJECT" "WITHOUT" "USES;PRIVATE_USES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(ARG_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "/${ARG_WITHOUT}/[^/]*$")
+  endif()
   set(type STATIC)
   if(ARG_OBJECT)
     set(type OBJECT)
@@ -58,6 +62,8 @@ function(svmcheck_folder name)
   file(MAKE_DIRECTORY "${parent}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/${folder}" SYMBOLIC)
   target_include_directories(svmcheck_${name} PUBLIC "${root}")
+  # The executable holds no path of the checkout.
+  target_compile_options(svmcheck_${name} PUBLIC "-ffile-prefix-map=${root}/=")
   target_link_libraries(svmcheck_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATE_USES})
 endfunction()
 

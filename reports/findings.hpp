@@ -1,7 +1,7 @@
 // How failures and a verdict are put into words, for every format that is text.
 #pragma once
 
-#include "harness/results/gate.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
 

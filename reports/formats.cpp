@@ -1,8 +1,13 @@
 #include "reports/formats.hpp"
 
-#include "harness/results/files.hpp"
+#include <nlohmann/json.hpp>
+
+#include "harness/measure/model/zero_copy.hpp"
+#include "harness/os/files.hpp"
 #include "harness/results/json.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
+#include "reports/costs/advice.hpp"
+#include "reports/porting.hpp"
 
 namespace svmcheck {
 namespace {
@@ -19,6 +24,18 @@ Run side_by_side(const std::vector<Run>& runs) {
   return all;
 }
 
+Json derived_members(const Device& device) {
+  Json members{{"porting", Json::array()}};
+  for (const PortingRow& row : porting_table(device)) {
+    members["porting"].push_back({{"cuda", row.cuda}, {"state", row.state}, {"way", row.way}, {"broken", row.broken}});
+  }
+  if (device.measurements.empty()) return members;
+  const std::optional<std::uint64_t> alignment = zero_copy_alignment(device);
+  members["advice"] = advice_for(device);
+  members["zero_copy_alignment"] = alignment ? Json(*alignment) : Json();
+  return members;
+}
+
 }  // namespace
 
 std::string report_for(const std::filesystem::path& file, const std::vector<Run>& runs) {
@@ -31,18 +48,18 @@ std::string report_for(const std::filesystem::path& file, const std::vector<Run>
   }
   const Run all = side_by_side(runs);
   if (extension == ".csv") return csv_report(all);
-  if (extension == ".json") return results_json(all);
+  if (extension == ".json") return results_json(all, derived_members);
   if (extension == ".xml") return junit_report(all, judge(all, nullptr, {}));
   if (extension == ".md" || extension == ".markdown") return markdown_report(all, judge(all, nullptr, {}));
   throw InputError(file.string() + ": the extension names no format; use .html, .md, .csv, .xml (JUnit) or .json");
 }
 
 void write_reports(const std::filesystem::path& folder, const Run& run, const Verdict& verdict, Keep keep) {
-  AtomicFiles files;
+  os::AtomicFiles files;
   files.add(folder / "report.html", html_report({&run}, &verdict));
   files.add(folder / "junit.xml", junit_report(run, verdict));
   files.add(folder / "summary.md", markdown_report(run, verdict));
-  if (keep == Keep::results_too) files.add(folder / "results.json", results_json(run));
+  if (keep == Keep::results_too) files.add(folder / "results.json", results_json(run, derived_members));
   files.commit();
 }
 

@@ -2,7 +2,7 @@
 
 #include <pugixml.hpp>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 #include "reports/findings.hpp"
 #include "reports/formats.hpp"
 

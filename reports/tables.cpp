@@ -4,10 +4,10 @@
 
 #include <cctype>
 
-#include "harness/results/porting.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 #include "reports/findings.hpp"
 #include "reports/formats.hpp"
+#include "reports/porting.hpp"
 
 namespace svmcheck {
 namespace {

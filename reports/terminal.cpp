@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "harness/results/text.hpp"
+#include "harness/os/machine.hpp"
+#include "harness/text/text.hpp"
 #include "reports/findings.hpp"
 
 namespace svmcheck {
@@ -59,15 +58,10 @@ std::string matrix_cell(const Tally& tally, std::size_t width, const Palette& pa
 }  // namespace
 
 bool is_terminal(std::FILE* stream) {
-  const char* terminal = std::getenv("TERM");
-  return stream != nullptr && isatty(fileno(stream)) != 0 &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
+  return stream != nullptr && os::is_terminal(stream) && os::environment("TERM") != "dumb";
 }
 
-Palette::Palette(std::FILE* stream) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  enabled_ = is_terminal(stream) && (no_colour == nullptr || *no_colour == '\0');
-}
+Palette::Palette(std::FILE* stream) : enabled_(is_terminal(stream) && os::environment("NO_COLOR").empty()) {}
 
 std::string Palette::paint(const char* code, std::string_view text) const {
   return enabled_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);

@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-#include "harness/results/gate.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
 

@@ -1,2 +1,2 @@
 svmcheck_folder(cl
-  USES svmcheck_opencl_headers svmcheck_fmt Threads::Threads ${CMAKE_DL_LIBS})
+  USES svmcheck_opencl_headers svmcheck_os Threads::Threads)

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "harness/explore/program.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::explore {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "harness/results/model.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::explore {
 namespace {

@@ -1,9 +1,9 @@
 // What it costs to hand memory from a kernel to the host and back, by size, and so whether a map copies.
+#include "harness/measure/model/zero_copy.hpp"
 #include "harness/measure/page_marks.hpp"
 #include "harness/measure/timings.hpp"
 #include "harness/measure/topic.hpp"
 #include "harness/memory/buffer_allocation.hpp"
-#include "harness/results/zero_copy.hpp"
 
 namespace svmcheck {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "harness/results/measurement.hpp"
+#include "harness/measure/model/measurement.hpp"
 
 namespace svmcheck {
 namespace {

@@ -1,8 +1,6 @@
 #include "harness/memory/host_block.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -28,11 +26,9 @@ class BlockPool {
     }
     mapped_bytes_ += capacity;
     shed_idle_blocks();
-    void* mapped = mmap(nullptr, capacity + page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED) throw std::bad_alloc();
-    auto* const pages = static_cast<Byte*>(mapped);
-    mprotect(pages + capacity, page_size(), PROT_NONE);
-    if (capacity >= 4_MiB) madvise(pages, capacity, MADV_HUGEPAGE);
+    auto* const pages = static_cast<Byte*>(os::map_pages(capacity + page_size()));
+    os::protect_pages(pages + capacity, page_size(), os::Access::none);
+    if (capacity >= 4_MiB) os::prefer_huge_pages(pages, capacity);
     return pages;
   }
 
@@ -56,7 +52,7 @@ class BlockPool {
   void shed_idle_blocks() {
     while (mapped_bytes_ > 176_MiB && !idle_.empty()) {
       const auto largest = idle_.extract(std::prev(idle_.end()));
-      munmap(largest.mapped(), largest.key() + page_size());
+      os::unmap_pages(largest.mapped(), largest.key() + page_size());
       mapped_bytes_ -= largest.key();
     }
   }
@@ -74,11 +70,6 @@ BlockPool& block_pool() {
 }
 
 }  // namespace
-
-std::size_t page_size() {
-  static const auto size = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  return size;
-}
 
 HostBlock::HostBlock(std::size_t size, Placement placement) : size_(size) {
   const std::size_t needed = std::max(size + guard_before + placement.alignment, page_size());
@@ -103,11 +94,11 @@ HostBlock& HostBlock::operator=(HostBlock&& other) noexcept {
 }
 
 HostBlock::~HostBlock() {
-  if (sealed_) mprotect(pages_, capacity_, PROT_READ | PROT_WRITE);
+  if (sealed_) os::protect_pages(pages_, capacity_, os::Access::read_write);
   if (pages_ != nullptr) block_pool().give(pages_, capacity_);
 }
 
-void HostBlock::seal() { sealed_ = mprotect(pages_, capacity_, PROT_READ) == 0; }
+void HostBlock::seal() { sealed_ = os::protect_pages(pages_, capacity_, os::Access::read); }
 
 std::string HostBlock::damage() const {
   if (pages_ == nullptr) return "";

@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 
+#include "harness/os/pages.hpp"
+
 namespace svmcheck {
 
 using Byte = std::uint8_t;
@@ -14,7 +16,7 @@ using Byte = std::uint8_t;
 constexpr std::size_t operator""_KiB(unsigned long long count) { return count << 10; }
 constexpr std::size_t operator""_MiB(unsigned long long count) { return count << 20; }
 
-std::size_t page_size();
+using os::page_size;
 
 struct Range {
   std::size_t offset = 0;

@@ -6,10 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
-#include "harness/results/files.hpp"
+#include "harness/os/files.hpp"
 #include "harness/results/measurement_json.hpp"
-#include "harness/results/porting.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
@@ -272,7 +271,7 @@ std::string json_text(const Json& json, int indent) {
 }
 
 // A line for each requirement and result keeps the file fit for diff and grep, and needs no tree of the whole.
-std::string results_json(const Run& run) {
+std::string results_json(const Run& run, Json (*derived)(const Device&)) {
   std::string text = left_open({{"format", results_format},
                                 {"kind", run.kind},
                                 {"svmcheck_version", run.version},
@@ -293,10 +292,7 @@ std::string results_json(const Run& run) {
   text += "},\n\"devices\":[";
   for (const Device& device : run.devices) {
     Json head = device;
-    head["porting"] = Json::array();
-    for (const PortingRow& row : porting_table(device)) {
-      head["porting"].push_back({{"cuda", row.cuda}, {"state", row.state}, {"way", row.way}, {"broken", row.broken}});
-    }
+    if (derived != nullptr) head.update(derived(device));
     next_line();
     text += left_open(head) + measurement_members(device) + ",\"results\":[";
     for (const Result& result : device.results) {
@@ -323,7 +319,7 @@ std::filesystem::path results_file(const std::filesystem::path& path) {
 
 Run load_results(const std::filesystem::path& path) {
   const std::filesystem::path file = results_file(path);
-  Run run = parse_results(read_file(file), file.string());
+  Run run = parse_results(os::read_file(file), file.string());
   std::error_code unreadable;
   if (file.filename() == "results.json" &&
       std::filesystem::exists(file.parent_path() / unfinished_marker, unreadable)) {

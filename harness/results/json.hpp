@@ -13,6 +13,8 @@ using Json = nlohmann::json;
 
 inline constexpr int results_format = 1;
 inline constexpr int max_json_depth = 32;
+// A run keeps this file in its folder until it ends. Results beside it are those of an earlier run.
+inline constexpr const char* unfinished_marker = "unfinished";
 
 void to_json(Json& json, const Requirement& requirement);
 void to_json(Json& json, const CaseInfo& info);
@@ -30,7 +32,8 @@ void from_json(const Json& json, Device& device);
 // One line; bytes that are not UTF-8 become U+FFFD.
 std::string json_text(const Json& json, int indent = -1);
 
-std::string results_json(const Run& run);
+// `derived` gives the members that a device has only for other programs to read, and that svmcheck never reads back.
+std::string results_json(const Run& run, Json (*derived)(const Device&) = nullptr);
 // `source` names the text in errors.
 Run parse_results(std::string_view text, const std::string& source);
 

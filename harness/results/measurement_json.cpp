@@ -4,9 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/results/advice.hpp"
-#include "harness/results/zero_copy.hpp"
-
 namespace svmcheck {
 namespace {
 
@@ -80,9 +77,7 @@ Measurement parse_measurement(std::string_view text) { return read_measurement(J
 
 std::string measurement_members(const Device& device) {
   if (device.measurements.empty()) return "";
-  const std::optional<std::uint64_t> alignment = zero_copy_alignment(device);
-  std::string text = fmt::format(",\n\"advice\":{},\"zero_copy_alignment\":{},\"measurements\":[",
-                                 json_text(advice_for(device)), json_text(alignment ? Json(*alignment) : Json()));
+  std::string text = ",\n\"measurements\":[";
   for (const Measurement& measurement : device.measurements) text += "\n" + measurement_json(measurement) + ",";
   text.back() = ']';
   return text;

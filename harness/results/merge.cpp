@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "harness/results/measurement.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {

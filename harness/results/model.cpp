@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 
@@ -98,6 +98,8 @@ const Requirement& Run::requirement_of(const Result& result) const {
   const auto found = requirements.find(result.requirement);
   return found == requirements.end() ? unknown : found->second;
 }
+
+bool is_measure_only(const Run& run) { return run.kind == measure_run_kind; }
 
 std::size_t Tally::failures() const {
   return of(Status::fail) + of(Status::crash) + of(Status::timeout) + of(Status::flaky);

@@ -6,20 +6,15 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "harness/results/selection.hpp"
+#include "harness/text/input_error.hpp"
 
 namespace svmcheck {
-
-// Bad arguments, bad input files or output that cannot be written: exit code 2.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 enum class Status { pass, fail, crash, timeout, flaky, warn, unsupported, notrun };
 enum class FaultClass { data, ordering, query, error_code };
@@ -150,6 +145,7 @@ struct Device {
 struct Run {
   std::string kind = "run";
   std::string version{svmcheck_version()};
+  std::string subject;  // Which program it ran, where the names of its cases do not say.
   bool complete = false;
   std::uint64_t seed = 1;
   Selection selection;
@@ -164,6 +160,11 @@ struct Run {
   // The requirement that a result cites, or a blank one.
   const Requirement& requirement_of(const Result& result) const;
 };
+
+inline constexpr const char* measure_run_kind = "measure";
+
+// Whether the run holds measurements and no conformance case.
+bool is_measure_only(const Run& run);
 
 struct Tally {
   std::array<std::size_t, all_statuses.size()> counts{};

@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "harness/results/model.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {

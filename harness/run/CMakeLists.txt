@@ -1,2 +1,2 @@
 svmcheck_folder(run
-  USES svmcheck_results)
+  USES svmcheck_protocol svmcheck_verdict)

@@ -1,24 +1,21 @@
 #include "harness/run/discovery.hpp"
 
 #include <fmt/format.h>
-#include <sys/utsname.h>
 
-#include <fstream>
 #include <list>
 #include <nlohmann/json.hpp>
-#include <thread>
 
-#include "harness/results/text.hpp"
+#include "harness/os/signals.hpp"
 #include "harness/run/drivers.hpp"
-#include "harness/run/interrupt.hpp"
 #include "harness/run/worker_process.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
 
 class Probe {
  public:
-  explicit Probe(const std::string& library) : library_(library), process_(Json{{"icd", library}}) {}
+  explicit Probe(const std::string& library) : library_(library), process_({library}) {}
 
   const WorkerProcess& process() const { return process_; }
 
@@ -37,7 +34,7 @@ class Probe {
     }
     if (!loaded_ && problem_.empty() && (ending || out_of_patience)) {
       const std::string call = process_.last_call();
-      problem_ = fmt::format("its worker {} {}. {}", ending.value_or(interrupted() ? "was interrupted" : "hung"),
+      problem_ = fmt::format("its worker {} {}. {}", ending.value_or(os::interrupted() ? "was interrupted" : "hung"),
                              call.empty() ? "before any OpenCL call" : "in " + call, process_.take_output());
     }
     over_ = loaded_ || !problem_.empty();
@@ -84,15 +81,15 @@ Discovery discover(const std::vector<std::string>& drivers, double patience) {
   const auto start = std::chrono::steady_clock::now();
   while (true) {
     const bool out_of_patience =
-        interrupted() || std::chrono::steady_clock::now() - start > std::chrono::duration<double>(patience);
-    std::vector<const WorkerProcess*> waiting;
+        os::interrupted() || std::chrono::steady_clock::now() - start > std::chrono::duration<double>(patience);
+    std::vector<const os::Child*> waiting;
     for (Probe& probe : probes) {
       if (!probe.advance(out_of_patience)) waiting.push_back(&probe.process());
     }
     if (waiting.empty()) break;
-    WorkerProcess::wait_for_any(waiting);
+    os::Child::wait_for_any(waiting);
   }
-  for (Probe& probe : probes) probe.add_to(discovery, !drivers.empty() || interrupted());
+  for (Probe& probe : probes) probe.add_to(discovery, !drivers.empty() || os::interrupted());
   return discovery;
 }
 
@@ -114,21 +111,6 @@ std::vector<Device> chosen_devices(const std::vector<Device>& devices, const std
   chosen.reserve(picked.size());
   for (const std::size_t index : picked) chosen.push_back(devices[index]);
   return chosen;
-}
-
-std::map<std::string, std::string> describe_host() {
-  utsname system{};
-  uname(&system);
-  std::map<std::string, std::string> host{{"os", system.sysname},
-                                          {"kernel", system.release},
-                                          {"architecture", system.machine},
-                                          {"cores", std::to_string(std::thread::hardware_concurrency())}};
-  std::ifstream release("/etc/os-release");
-  for (std::string line; std::getline(release, line);) {
-    const std::vector<std::string> parts = words_of(line, "=\"");
-    if (parts.size() == 2 && parts[0] == "PRETTY_NAME") host["os"] = parts[1];
-  }
-  return host;
 }
 
 }  // namespace svmcheck

@@ -22,7 +22,4 @@ struct NoDevice : std::runtime_error {
 // Keeps the devices that any selector picks; all of them when there is none. Throws NoDevice.
 std::vector<Device> chosen_devices(const std::vector<Device>& devices, const std::vector<std::string>& selectors);
 
-// The operating system and the machine's architecture.
-std::map<std::string, std::string> describe_host();
-
 }  // namespace svmcheck

@@ -1,22 +1,19 @@
 #include "harness/run/drivers.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "harness/results/csv_line.hpp"
-#include "harness/results/files.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/machine.hpp"
 #include "harness/results/model.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/csv_line.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+using os::environment;
 
 class LibraryList {
  public:
@@ -58,7 +55,7 @@ class LibraryList {
 
   void add_icd_file(const fs::path& file) {
     try {
-      for (const std::string& line : text_lines(read_file(file, 1 << 20))) {
+      for (const std::string& line : text_lines(os::read_file(file, 1 << 20))) {
         if (!trimmed(line).empty()) return add_library(std::string(trimmed(line)));
       }
       problems_.push_back(file.string() + ": it names no library");

@@ -1,24 +1,15 @@
 #include "harness/run/journal.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
-#include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "harness/results/files.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
 
 constexpr const char* journal_name = "journal.jsonl";
-
-[[noreturn]] void cannot_write(const std::filesystem::path& path) {
-  throw InputError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-}
 
 void replay_line(const Json& line, JournalContents& contents) {
   const auto device = line.at("device").get<std::size_t>();
@@ -41,7 +32,7 @@ std::optional<JournalContents> read_journal(const std::filesystem::path& folder)
   std::error_code error;
   if (!std::filesystem::exists(path, error)) return std::nullopt;
   std::optional<JournalContents> contents;
-  for (const std::string& text : words_of(read_file(path), std::string_view("\n\0", 2))) {
+  for (const std::string& text : words_of(os::read_file(path), std::string_view("\n\0", 2))) {
     try {
       const Json line = Json::parse(text);
       if (contents) {
@@ -59,27 +50,22 @@ std::optional<JournalContents> read_journal(const std::filesystem::path& folder)
 }
 
 Journal::Journal(const std::filesystem::path& folder, const JournalHead& head, bool resuming)
-    : path_(folder / journal_name), resuming_(resuming) {
-  make_folder(folder);
-  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (!file_.is_open()) cannot_write(path_);
-  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    : folder_((os::make_folder(folder), folder)), file_(folder / journal_name), resuming_(resuming) {
+  if (!file_.lock())
     throw InputError(fmt::format("another run is writing to {}: choose another --out", folder.string()));
-  }
-  if (!resuming) {
-    begin(head);
-  } else if (!write_all(file_.get(), "\n")) {  // Ends a torn line.
-    cannot_write(path_);
-  }
-  write_file(folder / unfinished_marker, "A run began here and has not ended. 'svmcheck run --resume' continues it.\n");
-  const Descriptor parent(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  fsync(parent.get());
+  // The empty line ends a torn one.
+  resuming ? file_.append("\n") : begin(head);
+  os::write_file(folder / unfinished_marker,
+                 "A run began here and has not ended. 'svmcheck run --resume' continues it.\n");
 }
 
-Journal::~Journal() { unlink((path_.parent_path() / unfinished_marker).c_str()); }
+Journal::~Journal() {
+  std::error_code gone;
+  std::filesystem::remove(folder_ / unfinished_marker, gone);
+}
 
 void Journal::begin(const JournalHead& head) {
-  if (ftruncate(file_.get(), 0) != 0) cannot_write(path_);
+  file_.clear();
   append({{"svmcheck_version", head.version},
           {"seed", head.seed},
           {"selection", head.selection},
@@ -106,16 +92,12 @@ void Journal::sync_now_and_then() {
 }
 
 void Journal::append(const Json& line) {
-  if (!write_all(file_.get(), json_text(line) + "\n")) {
-    cannot_write(path_);
-  }
+  file_.append(json_text(line) + "\n");
   unsynced_ = true;
 }
 
 void Journal::sync() {
-  if (fdatasync(file_.get()) != 0 && errno != EINVAL) {
-    cannot_write(path_);
-  }
+  file_.sync();
   unsynced_ = false;
   synced_at_ = std::chrono::steady_clock::now();
 }

@@ -1,7 +1,10 @@
 // journal.jsonl: what the run is, then the start and the result of each case as they happen. --resume reads it.
 #pragma once
 
-#include "harness/run/worker_process.hpp"
+#include <chrono>
+
+#include "harness/os/files.hpp"
+#include "harness/results/json.hpp"
 
 namespace svmcheck {
 
@@ -46,8 +49,8 @@ class Journal {
   void append(const Json& line);
   void sync();
 
-  std::filesystem::path path_;
-  Descriptor file_;
+  std::filesystem::path folder_;
+  os::LogFile file_;
   bool resuming_;
   bool unsynced_ = false;
   std::chrono::steady_clock::time_point synced_at_;

@@ -1,7 +1,6 @@
 #include "harness/run/supervisor.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <deque>
@@ -9,24 +8,21 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "harness/results/pairing.hpp"
-#include "harness/results/text.hpp"
+#include "harness/os/machine.hpp"
+#include "harness/os/signals.hpp"
 #include "harness/run/deadlines.hpp"
-#include "harness/run/interrupt.hpp"
 #include "harness/run/schedule.hpp"
 #include "harness/run/worker.hpp"
+#include "harness/text/text.hpp"
+#include "harness/verdict/pairing.hpp"
 
 namespace svmcheck {
 namespace {
 
 constexpr std::size_t most_workers_waiting = 16;
 
-unsigned usual_jobs() {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 2;
-  // Each worker builds the kernels anew, and a CPU driver has threads of its own.
-  return std::clamp(cores, 2, 6);
-}
+// Each worker builds the kernels anew, and a CPU driver has threads of its own.
+unsigned usual_jobs() { return std::clamp(os::usable_cores(), 2U, 6U); }
 
 bool has_usm_preview(const Device& device) {
   const auto entry = device.capabilities.find("memory_extensions");
@@ -85,7 +81,7 @@ class Supervisor {
         lane.schedule.add(std::move(batch));
     }
     work(jobs);
-    if (interrupted()) note("The run was interrupted.");
+    if (os::interrupted()) note("The run was interrupted.");
     if (failed_fast_) note("--fail-fast stopped the run.");
     run_.complete = std::all_of(run_.devices.begin(), run_.devices.end(), [](const Device& device) {
       return std::none_of(device.results.begin(), device.results.end(),
@@ -141,17 +137,17 @@ class Supervisor {
   void work(unsigned jobs) {
     auto last = std::chrono::steady_clock::now();
     while (true) {
-      if (interrupted()) stop_workers([](const Task& /*task*/) { return true; });
+      if (os::interrupted()) stop_workers([](const Task& /*task*/) { return true; });
       if (failed_fast_) {
         for (Lane& lane : lanes_) lane.schedule.drop_first_attempts();
         stop_workers([](const Task& task) { return task.purpose == Task::Purpose::first; });
       }
-      if (!interrupted()) start_workers(jobs);
+      if (!os::interrupted()) start_workers(jobs);
       if (running_.empty()) return;
 
-      std::vector<const WorkerProcess*> processes;
+      std::vector<const os::Child*> processes;
       for (const Assignment& each : running_) processes.push_back(&each.worker.process());
-      WorkerProcess::wait_for_any(processes);
+      os::Child::wait_for_any(processes);
       // Time in which the supervisor itself did not run, as after Ctrl-Z, is not held against a worker.
       const auto now = std::chrono::steady_clock::now();
       const double elapsed = std::min(std::chrono::duration<double>(now - std::exchange(last, now)).count(), 0.25);
@@ -225,7 +221,7 @@ class Supervisor {
     if (!each.worker.advance(elapsed, hooks)) return false;
 
     if (!each.worker.trouble().empty()) note(lane.device.title() + ": " + each.worker.trouble());
-    if (interrupted()) return true;
+    if (os::interrupted()) return true;
     for (const CaseInfo* info : lane.schedule.end_task(each.task)) {
       record(lane, blank(*info, Status::notrun, "No worker could run it: " + each.worker.trouble()), true);
     }

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "harness/results/gate.hpp"
 #include "harness/run/journal.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
 

@@ -4,14 +4,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
 
-Json job_for(const Device& device, const std::vector<const CaseInfo*>& cases, std::uint64_t seed) {
-  Json job{{"icd", device.icd}, {"device", device.position}, {"seed", seed}, {"cases", Json::array()}};
-  for (const CaseInfo* info : cases) job["cases"].push_back(*info);
+protocol::Job job_for(const Device& device, const std::vector<const CaseInfo*>& cases, std::uint64_t seed) {
+  protocol::Job job{device.icd, device.position, seed};
+  for (const CaseInfo* info : cases) job.cases.push_back(*info);
   return job;
 }
 
@@ -48,7 +48,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     in_case_ = 0;
     process_.take_output();
     hang_expected_ = hooks.starting(*current_);
-    process_.proceed();
+    process_.wake();
   } else if (event == "end" && current_ != nullptr) {
     auto result = message["result"].get<Result>();
     if (result.status != Status::pass) result.output = process_.take_output();
@@ -63,7 +63,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
 }
 
 void Worker::check_deadlines(double elapsed, const Hooks& hooks) {
-  const std::uint64_t steps = process_.steps();
+  const std::uint64_t steps = process_.progress().steps;
   silent_ = std::exchange(steps_, steps) == steps ? silent_ + elapsed : 0;
   if (current_ == nullptr || process_.call_in_flight() == "clBuildProgram") {
     // A driver that hangs as its context is released does so in every worker, so that wait is kept short.

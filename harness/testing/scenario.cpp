@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {

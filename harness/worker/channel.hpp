@@ -1,4 +1,4 @@
-// The worker's end of what harness/results/protocol.hpp describes.
+// The worker's end of what harness/protocol/protocol.hpp describes.
 #pragma once
 
 #include "harness/results/json.hpp"
@@ -7,7 +7,6 @@ namespace svmcheck {
 
 // Also starts to publish each OpenCL call. False when no supervisor started this process.
 bool open_channel();
-std::string read_job();
 void send_to_supervisor(const Json& message);
 void wait_for_supervisor();
 // Tells the supervisor that this is no crash, and ends the process.

@@ -1,13 +1,15 @@
 #include "harness/worker/driver.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 #include "harness/memory/kind.hpp"
+#include "harness/cl/context.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/libraries.hpp"
+#include "harness/os/machine.hpp"
 
 namespace svmcheck {
 namespace {
@@ -16,10 +18,8 @@ namespace {
 class VendorFolder {
  public:
   explicit VendorFolder(const std::string& library) {
-    for (const char* parent : {static_cast<const char*>(std::getenv("TMPDIR")), "/tmp", "/dev/shm", "."}) {
-      if (parent == nullptr) continue;
-      path_ = std::string(parent) + "/svmcheck-XXXXXX";
-      if (mkdtemp(path_.data()) == nullptr) continue;
+    for (const std::string& parent : std::vector<std::string>{os::environment("TMPDIR"), "/tmp", "/dev/shm", "."}) {
+      if (parent.empty() || (path_ = os::make_private_folder(parent)).empty()) continue;
       if (std::ofstream(path_ + "/driver.icd") << library << std::endl) return;
       remove();
     }
@@ -57,14 +57,14 @@ std::vector<cl_device_id> load_driver(const std::string& library) {
   std::vector<cl_platform_id> platforms;
   {
     const VendorFolder folder(library);
-    setenv("OCL_ICD_VENDORS", (folder.path() + "/").c_str(), 1);
-    unsetenv("OCL_ICD_FILENAMES");
-    unsetenv("OPENCL_VENDOR_PATH");
+    os::set_environment("OCL_ICD_VENDORS", folder.path() + "/");
+    os::set_environment("OCL_ICD_FILENAMES", "");
+    os::set_environment("OPENCL_VENDOR_PATH", "");
     platforms = cl::platforms();
   }
   if (platforms.empty()) {
     // The loaders keep the reason to themselves.
-    if (dlopen(library.c_str(), RTLD_NOW) == nullptr) throw std::runtime_error(fmt::format("dlopen: {}", dlerror()));
+    os::open_library(library);
     throw std::runtime_error("the library opens, but gives the loader no OpenCL platform");
   }
   std::vector<cl_device_id> devices;

@@ -1,10 +1,12 @@
 #include "harness/worker/worker.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "harness/os/child.hpp"
+#include "harness/protocol/protocol.hpp"
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/driver.hpp"
@@ -22,13 +24,12 @@ void describe_driver(const std::string& icd) {
   send_to_supervisor(message);
 }
 
-void run_job(const Json& job) {
-  const std::vector<cl_device_id> devices = load_driver(job.at("icd"));
-  const auto position = job.at("device").get<std::size_t>();
+void run_job(const protocol::Job& job, unsigned position) {
+  const std::vector<cl_device_id> devices = load_driver(job.icd);
   if (position >= devices.size()) throw std::runtime_error("the device is no longer there");
   cl::Context context({devices[position]});
   send_to_supervisor({{"event", "ready"}});
-  run_cases(job.at("cases").get<std::vector<CaseInfo>>(), context, job.at("seed"));
+  run_cases(job.cases, context, job.seed);
 }
 
 }  // namespace
@@ -38,16 +39,11 @@ Catalog all_cases() { return registered_catalog(); }
 void be_worker() {
   if (!open_channel()) {
     fmt::print(stderr, "svmcheck: 'worker' is for svmcheck's own use; see 'svmcheck --help'\n");
-    _exit(2);
+    std::_Exit(2);
   }
   try {
-    const Json job = Json::parse(read_job());
-    if (job.contains("cases")) {
-      run_job(job);
-    } else {
-      describe_driver(job.at("icd"));
-    }
-
+    const protocol::Job job = protocol::Job::parse(os::parent::job());
+    job.device ? run_job(job, *job.device) : describe_driver(job.icd);
   } catch (const std::exception& error) {
     send_to_supervisor({{"event", "problem"}, {"message", error.what()}});
   }

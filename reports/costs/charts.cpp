@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/results/measurement.hpp"
-#include "harness/results/units.hpp"
+#include "harness/measure/model/measurement.hpp"
+#include "harness/text/units.hpp"
 #include "reports/costs/plots.hpp"
 
 namespace svmcheck::costs {

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "harness/results/text.hpp"
-#include "harness/results/units.hpp"
+#include "harness/text/text.hpp"
+#include "harness/text/units.hpp"
 
 namespace svmcheck::costs {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/results/advice.hpp"
-#include "harness/results/cost_gate.hpp"
-#include "harness/results/measurement.hpp"
+#include "harness/measure/model/measurement.hpp"
+#include "harness/verdict/cost_gate.hpp"
+#include "reports/costs/advice.hpp"
 #include "reports/costs/charts.hpp"
 #include "reports/costs/plots.hpp"
 #include "reports/costs/tables.hpp"

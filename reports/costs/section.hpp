@@ -1,7 +1,7 @@
 // The page's section on what memory costs: static HTML and SVG, with its own style and no script.
 #pragma once
 
-#include "harness/results/gate.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
 

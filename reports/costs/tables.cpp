@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "harness/results/measurement.hpp"
-#include "harness/results/text.hpp"
-#include "harness/results/units.hpp"
-#include "harness/results/zero_copy.hpp"
+#include "harness/measure/model/measurement.hpp"
+#include "harness/measure/model/zero_copy.hpp"
+#include "harness/text/text.hpp"
+#include "harness/text/units.hpp"
 
 namespace svmcheck::costs {
 namespace {

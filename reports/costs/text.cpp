@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/results/advice.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
+#include "reports/costs/advice.hpp"
 #include "reports/costs/tables.hpp"
 
 namespace svmcheck {

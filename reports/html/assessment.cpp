@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::html {
 namespace {

@@ -1,7 +1,7 @@
 // The devices of all runs in the order of the page's columns, and the upgrades between them.
 #pragma once
 
-#include "harness/results/gate.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck::html {
 

@@ -5,10 +5,10 @@
 #include <unordered_map>
 
 #include "harness/results/json.hpp"
-#include "harness/results/porting.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 #include "reports/html/notices.hpp"
 #include "reports/html/outcome.hpp"
+#include "reports/porting.hpp"
 
 namespace svmcheck::html {
 namespace {

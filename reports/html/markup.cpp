@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::html {
 

@@ -1,7 +1,7 @@
 // What a reader must know before trusting any view: the verdict, and whatever limits the runs.
 #pragma once
 
-#include "harness/results/gate.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck::html {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 #include "reports/costs/section.hpp"
 #include "reports/formats.hpp"
 #include "reports/html/data.hpp"

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 #include "reports/html/assessment.hpp"
 #include "reports/html/markup.hpp"
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "harness/explore/reference.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::explore {
 namespace {

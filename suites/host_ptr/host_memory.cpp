@@ -1,12 +1,7 @@
 #include "suites/host_ptr/host_memory.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <future>
 
 namespace svmcheck {
@@ -34,24 +29,9 @@ std::shared_ptr<Byte> from_stack(std::size_t /*size*/) {
   return {address.get(), [returned](Byte* /*local*/) { returned->set_value(); }};
 }
 
-std::shared_ptr<Byte> from_pages(std::size_t size, int flags, int file) {
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, file, 0);
-  if (pages == MAP_FAILED) throw std::bad_alloc();
-  return {static_cast<Byte*>(pages), [size](Byte* start) { munmap(start, size); }};
-}
-
-template <int sharing>
-std::shared_ptr<Byte> from_anonymous_pages(std::size_t size) {
-  return from_pages(size, sharing | MAP_ANONYMOUS, -1);
-}
-
-template <int sharing>
-std::shared_ptr<Byte> from_file(std::size_t size) {
-  const std::unique_ptr<std::FILE, void (*)(std::FILE*)> file(std::tmpfile(),
-                                                              [](std::FILE* open) { std::fclose(open); });
-  if (!file || posix_fallocate(fileno(file.get()), 0, size) != 0)
-    throw std::runtime_error("no temporary file can be written");
-  return from_pages(size, sharing, fileno(file.get()));
+template <os::Backing backing>
+std::shared_ptr<Byte> from_pages(std::size_t size) {
+  return {static_cast<Byte*>(os::map_pages(size, backing)), [size](Byte* start) { os::unmap_pages(start, size); }};
 }
 
 }  // namespace
@@ -60,16 +40,16 @@ Parameters<HostMemorySource> host_memory_sources() {
   return {{"heap", from_heap},
           {"static", from_static_storage},
           {"stack", from_stack},
-          {"private_pages", from_anonymous_pages<MAP_PRIVATE>},
-          {"shared_pages", from_anonymous_pages<MAP_SHARED>},
-          {"private_file", from_file<MAP_PRIVATE>},
-          {"shared_file", from_file<MAP_SHARED>}};
+          {"private_pages", from_pages<os::Backing::private_pages>},
+          {"shared_pages", from_pages<os::Backing::shared_pages>},
+          {"private_file", from_pages<os::Backing::private_file>},
+          {"shared_file", from_pages<os::Backing::shared_file>}};
 }
 
 std::shared_ptr<const Byte> read_only_copy(std::span<const Byte> contents) {
-  const std::shared_ptr<Byte> pages = from_anonymous_pages<MAP_PRIVATE>(contents.size());
+  const std::shared_ptr<Byte> pages = from_pages<os::Backing::private_pages>(contents.size());
   std::ranges::copy(contents, pages.get());
-  mprotect(pages.get(), contents.size(), PROT_READ);
+  os::protect_pages(pages.get(), contents.size(), os::Access::read);
   return pages;
 }
 

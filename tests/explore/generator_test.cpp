@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/explore/model.hpp"
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::explore {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::explore {
 namespace {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/explore/model.hpp"
-#include "harness/results/files.hpp"
+#include "harness/os/files.hpp"
 #include "harness/results/model.hpp"
 
 namespace svmcheck::explore {
@@ -48,7 +48,7 @@ TEST(SequenceText, NamesTheLineAndTheCause) {
 TEST(Sequence, ThoseOfTheManualAreLegal) {
   int files = 0;
   for (const auto& file : std::filesystem::directory_iterator(SVMCHECK_SEQUENCES)) {
-    EXPECT_EQ(objection_to(parse_sequence(read_file(file), "file"), {}), "") << file;
+    EXPECT_EQ(objection_to(parse_sequence(os::read_file(file), "file"), {}), "") << file;
     ++files;
   }
   EXPECT_GT(files, 0);

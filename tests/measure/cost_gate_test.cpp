@@ -1,4 +1,4 @@
-#include "harness/results/gate.hpp"
+#include "harness/verdict/gate.hpp"
 #include "made_up.hpp"
 
 namespace svmcheck::made_up {

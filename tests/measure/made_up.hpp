@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/results/measurement.hpp"
+#include "harness/measure/model/measurement.hpp"
 
 namespace svmcheck::made_up {
 

@@ -1,4 +1,4 @@
-#include "harness/results/zero_copy.hpp"
+#include "harness/measure/model/zero_copy.hpp"
 
 #include "made_up.hpp"
 

@@ -1,5 +1,5 @@
-#include "harness/results/csv_line.hpp"
-#include "harness/results/files.hpp"
+#include "harness/os/files.hpp"
+#include "harness/text/csv_line.hpp"
 #include "tests/unit/samples.hpp"
 
 namespace svmcheck {
@@ -144,7 +144,7 @@ TEST(BaselineReader, RefusesWhatIsPastItsLimits) {
 
 TEST(BaselineReader, ReadsABaselineWhateverItsFileIsCalled) {
   const ScratchFolder folder;
-  write_file(folder.path / "known.json", baseline_text(run_with({outcome("map.a", fail)})));
+  os::write_file(folder.path / "known.json", baseline_text(run_with({outcome("map.a", fail)})));
   EXPECT_EQ(load_baseline(folder.path / "known.json").devices.size(), 1U);
 }
 

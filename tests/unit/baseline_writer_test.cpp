@@ -1,6 +1,6 @@
-#include "harness/results/baseline_writer.hpp"
+#include "harness/verdict/baseline_writer.hpp"
 
-#include "harness/results/case_inventory.hpp"
+#include "harness/verdict/case_inventory.hpp"
 #include "tests/unit/samples.hpp"
 
 namespace svmcheck {

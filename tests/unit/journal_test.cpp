@@ -1,6 +1,6 @@
 #include "harness/run/journal.hpp"
 
-#include "harness/results/files.hpp"
+#include "harness/os/files.hpp"
 #include "tests/unit/samples.hpp"
 
 namespace svmcheck {

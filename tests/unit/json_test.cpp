@@ -1,6 +1,6 @@
 #include "harness/results/json.hpp"
 
-#include "harness/results/files.hpp"
+#include "harness/os/files.hpp"
 #include "tests/unit/samples.hpp"
 
 namespace svmcheck {
@@ -65,8 +65,8 @@ TEST(Json, PassesOverKeysThatItDoesNotKnow) {
 
 TEST(Json, RefusesAHugeFileWithoutReadingIt) {
   const ScratchFolder folder;
-  write_file(folder.path / "results.json", "{");
-  std::filesystem::resize_file(folder.path / "results.json", max_file_size + 1);
+  os::write_file(folder.path / "results.json", "{");
+  std::filesystem::resize_file(folder.path / "results.json", os::max_file_size + 1);
   EXPECT_TRUE(holds(refusal([&] { load_results(folder.path); }), "larger than the limit of 512 MiB"));
 }
 

@@ -1,4 +1,4 @@
-#include "harness/results/pairing.hpp"
+#include "harness/verdict/pairing.hpp"
 
 #include "tests/unit/samples.hpp"
 

@@ -1,6 +1,6 @@
 #include <pugixml.hpp>
 
-#include "harness/results/text.hpp"
+#include "harness/text/text.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 #include "tests/unit/samples.hpp"

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "harness/results/baseline_writer.hpp"
+#include "harness/verdict/baseline_writer.hpp"
 
 namespace svmcheck {
 

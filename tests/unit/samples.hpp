@@ -6,7 +6,7 @@
 #include <functional>
 #include <random>
 
-#include "harness/results/gate.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
 

@@ -1,0 +1,39 @@
+#include <fmt/format.h>
+
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "harness/results/json.hpp"
+#include "harness/text/text.hpp"
+#include "reports/formats.hpp"
+#include "reports/terminal.hpp"
+
+namespace svmcheck {
+
+ExitCode compare_command(const Invocation& invocation) {
+  std::optional<std::string> out;
+  GateOptions gate;
+  const std::vector<std::string> paths =
+      Arguments("compare OLD NEW [options]",
+                "Says whether the driver behind NEW is safe to take in place of OLD's. Each is a results.json or its "
+                "folder;\nOLD may also be a baseline.")
+          .text("out", "DIR", out, "also write report.html, summary.md and junit.xml with the verdict")
+          .gate(gate)
+          .flag("stop-on-lost-zero-copy", gate.stop_on_lost_zero_copy, "stop when a map that was zero-copy now copies")
+          .factor("stop-on-slowdown", gate.stop_on_slowdown,
+                  "stop when a measured time has grown more than FACTOR-fold")
+          .parse(invocation.words, 2, 2);
+
+  const Baseline baseline = load_baseline(paths[0]);
+  const Run run = load_results(paths[1]);
+  const Verdict verdict = judge(run, &baseline, gate);
+  const Palette palette(stdout);
+  const std::string failures = failures_text(run, verdict, palette);
+  say(verdict_text(run, verdict, palette) + (failures.empty() ? "" : "\n" + failures));
+  if (out) {
+    write_reports(*out, run, verdict, Keep::reports_only);
+    say(fmt::format("Report: {}\n", one_line((std::filesystem::absolute(*out) / "report.html").string())));
+  }
+  return verdict.code;
+}
+
+}  // namespace svmcheck

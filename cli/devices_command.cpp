@@ -1,0 +1,35 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "harness/results/json.hpp"
+#include "reports/terminal.hpp"
+
+namespace svmcheck {
+
+ExitCode devices_command(const Invocation& invocation) {
+  std::vector<std::string> drivers;
+  bool as_json = false;
+  Arguments("devices [options]", "Lists each device with what it claims, and says why a driver gives none.")
+      .drivers(drivers)
+      .flag("json", as_json, "print JSON")
+      .parse(invocation.words);
+
+  Run run;
+  const bool found = find_devices(run, drivers);
+  if (as_json)
+    say(json_text({{"format", results_format},
+                   {"kind", "devices"},
+                   {"host", run.host},
+                   {"devices", run.devices},
+                   {"notes", run.notes}},
+                  2) +
+        "\n");
+  for (std::size_t i = 0; i < run.devices.size() && !as_json; ++i) say(device_text(run.devices[i], i) + "\n");
+  for (const std::string& note : run.notes) complain(note);
+  if (run.devices.empty()) complain("there is no device");
+  return found ? ExitCode::ok : ExitCode::no_verdict;
+}
+
+}  // namespace svmcheck

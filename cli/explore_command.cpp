@@ -1,0 +1,242 @@
+#include <fmt/format.h>
+
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "harness/explore/model.hpp"
+#include "harness/explore/reproducer.hpp"
+#include "harness/explore/search.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/signals.hpp"
+#include "harness/run/supervisor.hpp"
+#include "harness/text/text.hpp"
+
+namespace svmcheck {
+namespace {
+
+struct ExploreRequest {
+  std::vector<std::string> drivers;
+  Selection selection;
+  std::optional<std::uint64_t> seed;
+  std::optional<double> seconds;
+  std::optional<std::uint64_t> sequences;
+  std::optional<std::string> replay;
+  std::optional<std::string> out;
+  std::optional<double> timeout;
+  bool fail_fast = false;
+};
+
+ExploreRequest parse_explore_request(const std::vector<std::string>& words) {
+  ExploreRequest request;
+  Arguments("explore [options]",
+            "Runs random legal programs, and checks every byte against a model. It shrinks each distinct failure, and "
+            "writes it\nas finding-N/repro.c and finding-N/sequence.txt, beside results.json and report.html.")
+      .drivers(request.drivers)
+      .selectors(request.selection.devices)
+      .number("seed", request.seed, 0, UINT64_MAX, "chooses the sequences (default: 1)")
+      .seconds("seconds", request.seconds, "how long to search, shared among the devices (default: 20)")
+      .number("sequences", request.sequences, 1, 1'000'000'000, "how many to run on each device, however long it takes")
+      .text("replay", "FILE", request.replay, "run one saved sequence, and generate none")
+      .text("out", "DIR", request.out, "where the results go (default: svmcheck-results)")
+      .seconds("timeout", request.timeout,
+               "for each sequence, kernel builds aside (default: scaled from the device's speed)")
+      .flag("fail-fast", request.fail_fast, "stop at the first finding, once it is shrunk")
+      .parse(words);
+  if (request.seconds && request.sequences) throw InputError("give --seconds or --sequences, not both");
+  if (request.replay && (request.seconds || request.sequences || request.seed))
+    throw InputError("--replay runs one saved sequence, so it takes no --seed, --seconds or --sequences");
+  return request;
+}
+
+explore::Sequence load_sequence(std::filesystem::path path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) path /= "sequence.txt";
+  explore::Sequence sequence = explore::parse_sequence(os::read_file(path, 1 << 20), path.string());
+  const std::string objection = explore::objection_to(sequence, {});
+  if (!objection.empty())
+    throw InputError(fmt::format("{} is not a legal program, so it is not run: {}", path.string(), objection));
+  return sequence;
+}
+
+class Exploration {
+ public:
+  Exploration(const ExploreRequest& request, Run& run)
+      : request_(request), run_(run), out_(request.out.value_or(usual_out)) {}
+
+  // False when the device has no verdict.
+  bool search(Device& device, explore::Clock::time_point deadline) {
+    explore::Clock::time_point spoke = explore::Clock::now();
+    explore::Search search(explore::features_of(device), run_.seed, [&](const explore::Batch& batch) {
+      if (explore::Clock::now() > spoke + std::chrono::seconds(30)) {
+        say(counted(search.tried(), "sequence") + " so far.\n");
+        spoke = explore::Clock::now();
+      }
+      return run_batch(device, batch);
+    });
+    std::vector<std::filesystem::path> folders;
+    const bool finished = search.run(
+        {deadline, request_.sequences.value_or(UINT64_MAX), request_.fail_fast}, [&](const explore::Discovery& found) {
+          folders.push_back(save(device, found.sequence, found.result));
+          say(fmt::format("Sequence {}: {}, in {}: {}\n", found.index + 1, found.result.what_went_wrong(),
+                          counted(found.sequence.steps.size(), "step"),
+                          one_line((folders.back() / "repro.c").string())));
+        });
+    const std::string name = fmt::format("{}.seed_{}", explore::scenario_name, run_.seed);
+    for (std::size_t i = 0; i < folders.size(); ++i) {
+      const explore::Discovery& found = search.discoveries()[i];
+      Result result = found.result;
+      result.name = fmt::format("{}.number_{}", name, found.index + 1);
+      result.message += fmt::format("\nIt had {} before shrinking, and {} failed like it.",
+                                    counted(found.original_steps, "step"), counted(found.sightings, "sequence"));
+      add_finding(device, std::move(result), found.sequence, folders[i]);
+    }
+    const std::string tally = fmt::format("{} of {} passed.", search.passed(), counted(search.tried(), "sequence"));
+    say(fmt::format("{}: {}\n", device.title(), tally));
+    run_.notes.push_back(device.title() + ": " + tally);
+    if (search.passed() > 0) device.results.push_back(summary(name + ".passing", Status::pass, tally));
+    const std::optional<Result>& untested = search.untested();
+    if (untested) device.results.push_back(summary(name + ".untested", untested->status, untested->message));
+    if (device.results.empty())
+      device.results.push_back(summary(name + ".untested", Status::notrun, "No sequence ran."));
+    return finished;
+  }
+
+  bool replay(Device& device, const explore::Sequence& sequence) {
+    const std::vector<Result> results = run_batch(device, {{sequence}});
+    Result result = results.empty() ? summary("", Status::notrun, "The sequence did not run.") : results[0];
+    result.name = fmt::format("{}.replay", explore::scenario_name);
+    if (is_failure(result.status)) {
+      add_finding(device, result, sequence, save(device, sequence, result));
+    } else {
+      device.results.push_back(result);
+    }
+    return result.status != Status::notrun;
+  }
+
+ private:
+  struct TimeIsUp {};
+
+  static Result summary(std::string name, Status status, std::string message) {
+    return {.name = std::move(name),
+            .status = status,
+            .requirement = explore::requirement_id,
+            .message = std::move(message)};
+  }
+
+  std::vector<Result> run_batch(const Device& device, const explore::Batch& batch) {
+    std::vector<Result> results;
+    if (os::interrupted()) return results;
+    Catalog catalog{.requirements = {*run_.requirements.find(explore::requirement_id)}};
+    for (const explore::Sequence& sequence : batch.sequences) {
+      catalog.cases.push_back({.name = fmt::format("{}.number_{}", explore::scenario_name, catalog.cases.size()),
+                               .requirement = explore::requirement_id,
+                               .brief = batch.impatient,
+                               .input = to_text(sequence)});
+    }
+    Run part{.seed = run_.seed, .devices = {device}};
+    // One worker, so that the results come in order and a failure has one history.
+    SupervisorOptions options{
+        .jobs = 1, .timeout = request_.timeout, .fail_fast = batch.stop_at_failure, .retry = false};
+    bool over = false;
+    options.on_result = [&](const Device& /*device*/, const Result& result, bool /*expected*/) {
+      if (!over) results.push_back(result);
+      over = over || explore::Clock::now() >= batch.deadline;
+    };
+    // Only just after a result, so that a hang is waited for and never passed over.
+    options.on_progress = [&](std::size_t /*done*/, std::size_t /*total*/) {
+      if (over) throw TimeIsUp();
+    };
+    try {
+      supervise(part, catalog, options);
+    } catch (const TimeIsUp&) {
+      // Its worker is stopped as the supervisor unwinds.
+    }
+    run_.worker_seconds += part.worker_seconds;
+    run_.driver_seconds += part.driver_seconds;
+    for (const std::string& note : part.notes) {
+      if (note.starts_with(device.title()) && run_.notes.size() < 20) run_.notes.push_back(note);
+    }
+    return results;
+  }
+
+  // A folder that is in use is never touched: it may hold the only copy of an earlier finding.
+  std::filesystem::path save(const Device& device, const explore::Sequence& sequence, const Result& result) {
+    std::filesystem::path folder;
+    std::error_code ignored;
+    do {
+      folder = std::filesystem::absolute(out_ / fmt::format("finding-{}", ++findings_));
+    } while (std::filesystem::exists(folder, ignored));
+    os::make_folder(folder);
+    os::AtomicFiles files;
+    files.add(folder / "sequence.txt", to_text(sequence));
+    files.add(folder / "repro.c", explore::reproducer(sequence, device, result));
+    files.commit();
+    return folder;
+  }
+
+  static void add_finding(Device& device, Result result, const explore::Sequence& sequence,
+                          const std::filesystem::path& folder) {
+    result.message +=
+        fmt::format("\nReproducer, of {}: {}", counted(sequence.steps.size(), "step"), (folder / "repro.c").string());
+    if (sequence.steps.size() <= 20) {
+      for (const explore::Step& step : sequence.steps) result.message += "\n  " + to_text(step);
+    }
+    result.repeat = "svmcheck explore --icd " + shell_word(device.icd);
+    if (!device.selector.empty()) result.repeat += " --device " + shell_word(device.selector);
+    result.repeat += " --replay " + shell_word((folder / "sequence.txt").string());
+    device.results.push_back(std::move(result));
+  }
+
+  const ExploreRequest& request_;
+  Run& run_;
+  std::filesystem::path out_;
+  unsigned findings_ = 0;
+};
+
+}  // namespace
+
+ExitCode explore_command(const Invocation& invocation) {
+  using explore::Clock;
+  const Clock::time_point start = Clock::now();
+  const ExploreRequest request = parse_explore_request(invocation.words);
+  const std::optional<explore::Sequence> saved =
+      request.replay ? std::optional(load_sequence(*request.replay)) : std::nullopt;
+  const std::filesystem::path out = request.out.value_or(usual_out);
+  os::make_folder(out);
+  // Better to learn now than after an hour's search that nothing can be written.
+  os::AtomicFiles().add(out / "results.json", "");
+
+  os::catch_interrupts();
+  Run run{.kind = "explore",
+          .seed = request.seed.value_or(1),
+          .selection = request.selection,
+          .requirements = {*invocation.catalog().requirements.find(explore::requirement_id)}};
+  run.complete = find_devices(run, request.drivers, request.timeout);
+  const auto seconds =
+      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(request.seconds.value_or(20)));
+  if (!saved && !run.devices.empty()) {
+    say(fmt::format("Exploring {} with seed {}, for {}.\n", counted(run.devices.size(), "device"), run.seed,
+                    request.sequences ? counted(*request.sequences, "sequence")
+                                      : fmt::format("{} s", request.seconds.value_or(20))));
+  }
+  Exploration exploration(request, run);
+  for (std::size_t i = 0; i < run.devices.size(); ++i) {
+    const Clock::time_point now = Clock::now();
+    const Clock::time_point deadline = now + (start + seconds - now) / static_cast<int>(run.devices.size() - i);
+    const bool finished =
+        saved ? exploration.replay(run.devices[i], *saved)
+              : exploration.search(run.devices[i], request.sequences ? Clock::time_point::max() : deadline);
+    run.complete = run.complete && finished;
+  }
+  if (os::interrupted()) {
+    run.complete = false;
+    run.notes.emplace_back("The run was interrupted.");
+  }
+  run.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+
+  const Verdict verdict = judge(run, nullptr, {});
+  conclude(run, verdict, out);
+  return verdict.code;
+}
+
+}  // namespace svmcheck

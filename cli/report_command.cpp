@@ -1,0 +1,27 @@
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "harness/os/files.hpp"
+#include "harness/results/json.hpp"
+#include "harness/text/text.hpp"
+#include "reports/formats.hpp"
+
+namespace svmcheck {
+
+ExitCode report_command(const Invocation& invocation) {
+  std::optional<std::string> out;
+  Arguments arguments("report RESULTS... --out FILE",
+                      "Writes one report in which the devices of all RESULTS stand side by side.");
+  const std::vector<std::string> sources =
+      arguments.text("out", "FILE", out, "its extension names the format: .html, .md, .csv, .xml (JUnit) or .json")
+          .parse(invocation.words, 1, SIZE_MAX);
+  const std::string& file = arguments.required("out", out);
+
+  std::vector<Run> runs;
+  runs.reserve(sources.size());
+  for (const std::string& source : sources) runs.push_back(load_results(source));
+  os::write_file(file, report_for(file, runs));
+  say("Wrote " + one_line(file) + "\n");
+  return ExitCode::ok;
+}
+
+}  // namespace svmcheck

@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "harness/os/signals.hpp"
+#include "harness/run/supervisor.hpp"
+#include "harness/text/text.hpp"
+#include "reports/progress.hpp"
+
+namespace svmcheck {
+namespace {
+
+// CTest's code for a skipped test, which only tests that `svmcheck ctest` made ever ask for.
+constexpr auto skipped = static_cast<ExitCode>(77);
+
+struct RunRequest {
+  std::vector<std::string> drivers;
+  Selection selection;
+  std::optional<std::string> out;
+  std::optional<std::string> baseline;
+  std::optional<std::uint64_t> seed;
+  SupervisorOptions options;
+  bool resume = false;
+  bool for_ctest = false;
+};
+
+RunRequest parse_run_request(const std::vector<std::string>& words) {
+  RunRequest request;
+  std::optional<std::uint64_t> jobs;
+  std::optional<std::string> shard;
+  Arguments("run [options]",
+            "Runs the cases on every device, each driver in processes of its own, and writes results.json, "
+            "report.html,\njunit.xml and summary.md.")
+      .drivers(request.drivers)
+      .selectors(request.selection.devices)
+      .filters(request.selection)
+      .text("out", "DIR", request.out, "where the results go (default: svmcheck-results)")
+      .text("baseline", "PATH", request.baseline, "known failures: a baseline file, a results.json or its folder")
+      .number("jobs", jobs, 1, 256, "workers at once (default: up to 6 for CPU devices, and one for each other device)")
+      .seconds("timeout", request.options.timeout,
+               "for each case, kernel builds aside (default: scaled from the device's speed)")
+      .number("seed", request.seed, 0, UINT64_MAX, "for the data and for --shuffle (default: 1)")
+      .flag("fail-fast", request.options.fail_fast, "stop at the first unexpected failure")
+      .flag("shuffle", request.selection.shuffle, "run the cases in an order drawn from the seed")
+      .flag("large", request.selection.large, "also run the cases that allocate gigabytes")
+      .text("shard", "I/N", shard, "run part I of N, counting from 1; 'svmcheck merge' joins the parts")
+      .flag("resume", request.resume, "continue the run that was cut off in --out")
+      .flag("for-ctest", request.for_ctest, nullptr)
+      .gate(request.options.gate)
+      .parse(words);
+  if (jobs) request.options.jobs = *jobs;
+  if (shard) request.selection.shard = parse_shard(*shard);
+  if (!request.baseline && !request.options.gate.pairs.empty()) throw InputError("--pair needs --baseline");
+  return request;
+}
+
+// What the command line leaves out is as it was; what it gives must not have changed.
+void continue_from(const JournalHead& head, RunRequest& request) {
+  if (request.drivers.empty()) request.drivers = head.drivers;
+  if (request.selection == Selection{}) request.selection = head.selection;
+  const auto refuse = [](const std::string& why) {
+    throw InputError("cannot resume: " + why + "; drop --resume to start afresh");
+  };
+  if (head.version != svmcheck_version()) refuse("the run was begun by svmcheck " + head.version);
+  if (request.seed.value_or(head.seed) != head.seed) refuse(fmt::format("the run was begun with --seed {}", head.seed));
+  if (request.selection != head.selection)
+    refuse("the run was begun with another selection of cases or devices:" + head.selection.arguments());
+  request.seed = head.seed;
+}
+
+void check_same_devices(const std::vector<Device>& before, const std::vector<Device>& now) {
+  for (std::size_t i = 0; i < std::max(before.size(), now.size()); ++i) {
+    const auto title = [i](const std::vector<Device>& devices) {
+      return i < devices.size() ? devices[i].title() : "absent";
+    };
+    if (title(before) != title(now) || before[i].claims() != now[i].claims()) {
+      throw InputError(
+          fmt::format("cannot resume: device {} has changed, from {} to {}", i, title(before), title(now)));
+    }
+  }
+}
+
+}  // namespace
+
+ExitCode run_command(const Invocation& invocation) {
+  const auto start = std::chrono::steady_clock::now();
+  RunRequest request = parse_run_request(invocation.words);
+  const std::filesystem::path out = request.out.value_or(usual_out);
+  const std::optional<JournalContents> earlier = request.resume ? read_journal(out) : std::nullopt;
+  if (earlier) continue_from(earlier->head, request);
+  std::error_code absent;
+  if (request.baseline && std::filesystem::equivalent(results_file(*request.baseline), out / "results.json", absent)) {
+    // The next run would be judged against this one's regressions, and pass.
+    throw InputError("the run would overwrite its own baseline, " + *request.baseline + ": choose another --out");
+  }
+  const Catalog catalog = selected_cases(invocation.catalog(), request.selection);
+  const std::optional<Baseline> baseline =
+      request.baseline ? std::optional(load_baseline(*request.baseline)) : std::nullopt;
+
+  os::catch_interrupts();
+  Run run{.seed = request.seed.value_or(1), .selection = request.selection, .requirements = catalog.requirements};
+  const bool all_drivers_loaded = find_devices(run, request.drivers, request.options.timeout);
+  const bool resuming = earlier && !earlier->head.devices.empty();
+  if (resuming && !run.devices.empty()) check_same_devices(earlier->head.devices, run.devices);
+  Journal journal(out, {run.version, run.seed, run.selection, request.drivers, run.devices}, resuming);
+  if (request.resume)
+    say(resuming ? fmt::format("Resuming: {} had finished.\n", counted(earlier->results.size(), "case"))
+                 : "There is no run to resume, so this one starts afresh.\n");
+
+  SupervisorOptions& options = request.options;
+  options.baseline = baseline ? &*baseline : nullptr;
+  if (!run.devices.empty()) {
+    say(fmt::format("Running {} on {}.\n", counted(catalog.cases.size(), "case"),
+                    counted(run.devices.size(), "device")));
+    ProgressLine progress;
+    options.journal = &journal;
+    options.resumed = resuming ? &*earlier : nullptr;
+    options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
+    options.on_result = [&](const Device& /*device*/, const Result& result, bool expected) {
+      if (is_failure(result.status) && !expected) progress.count_failure();
+    };
+    supervise(run, catalog, options);
+  }
+  run.complete = run.complete && all_drivers_loaded;
+  run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  const Verdict verdict = judge(run, options.baseline, options.gate);
+  conclude(run, verdict, out);
+  const bool only_unsupported =
+      verdict.code == ExitCode::no_verdict && verdict.all_unsupported && verdict.no_verdict.size() == 1;
+  return request.for_ctest && only_unsupported ? skipped : verdict.code;
+}
+
+}  // namespace svmcheck

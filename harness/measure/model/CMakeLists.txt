@@ -1,0 +1,1 @@
+svmcheck_folder(measure_model USES svmcheck_results)

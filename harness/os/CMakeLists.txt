@@ -1,0 +1,1 @@
+svmcheck_folder(os USES svmcheck_text PRIVATE_USES ${CMAKE_DL_LIBS})

@@ -1,0 +1,56 @@
+// Reading and writing whole files. Every failure is an InputError that names the file and the cause.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/os/descriptor.hpp"
+
+namespace svmcheck::os {
+
+inline constexpr std::size_t max_file_size = std::size_t{512} << 20;
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit = max_file_size);
+
+void make_folder(const std::filesystem::path& path);
+
+// Replaces files only once all of their successors are safely on disk, so that a full disk spoils none of them.
+class AtomicFiles {
+ public:
+  AtomicFiles() = default;
+  AtomicFiles(const AtomicFiles&) = delete;
+  AtomicFiles& operator=(const AtomicFiles&) = delete;
+  ~AtomicFiles();
+
+  void add(const std::filesystem::path& path, std::string_view contents);
+  void commit();
+
+ private:
+  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> staged_;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+// A file that one process at a time adds to.
+class LogFile {
+ public:
+  explicit LogFile(std::filesystem::path path);
+
+  // False when another process has it.
+  bool lock();
+  void clear();
+  void append(std::string_view text);
+  // Makes what was appended survive a loss of power.
+  void sync();
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+};
+
+// A new, empty folder in `parent`; empty when none can be made there.
+std::filesystem::path make_private_folder(const std::filesystem::path& parent);
+
+}  // namespace svmcheck::os

@@ -1,0 +1,20 @@
+// The machine, and this process's surroundings on it.
+#pragma once
+
+#include <cstdio>
+#include <map>
+#include <string>
+
+namespace svmcheck::os {
+
+// The operating system and the machine's architecture.
+std::map<std::string, std::string> describe_host();
+// Those that this process may run on.
+unsigned usable_cores();
+bool is_terminal(std::FILE* stream);
+
+// Empty when it is not set; and an empty value unsets it.
+std::string environment(const char* name);
+void set_environment(const char* name, const std::string& value);
+
+}  // namespace svmcheck::os

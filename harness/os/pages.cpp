@@ -1,0 +1,40 @@
+#include "harness/os/pages.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+
+namespace svmcheck::os {
+
+std::size_t page_size() {
+  static const auto size = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return size;
+}
+
+void* map_pages(std::size_t size, Backing backing) {
+  const bool filed = backing == Backing::private_file || backing == Backing::shared_file;
+  const int sharing = backing == Backing::shared_pages || backing == Backing::shared_file ? MAP_SHARED : MAP_PRIVATE;
+  const std::unique_ptr<std::FILE, void (*)(std::FILE*)> file(filed ? std::tmpfile() : nullptr,
+                                                              [](std::FILE* open) { std::fclose(open); });
+  if (filed && (!file || posix_fallocate(fileno(file.get()), 0, size) != 0))
+    throw std::runtime_error("no temporary file can be written");
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, sharing | (filed ? 0 : MAP_ANONYMOUS),
+                     filed ? fileno(file.get()) : -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  return pages;
+}
+
+void unmap_pages(void* pages, std::size_t size) { munmap(pages, size); }
+
+bool protect_pages(void* pages, std::size_t size, Access access) {
+  const int rights = access == Access::none ? PROT_NONE : access == Access::read ? PROT_READ : PROT_READ | PROT_WRITE;
+  return mprotect(pages, size, rights) == 0;
+}
+
+void prefer_huge_pages(void* pages, std::size_t size) { madvise(pages, size, MADV_HUGEPAGE); }
+
+}  // namespace svmcheck::os

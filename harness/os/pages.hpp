@@ -1,0 +1,18 @@
+// Memory straight from the operating system.
+#pragma once
+
+#include <cstddef>
+
+namespace svmcheck::os {
+
+enum class Backing { private_pages, shared_pages, private_file, shared_file };
+enum class Access { none, read, read_write };
+
+std::size_t page_size();
+// Throws std::bad_alloc, or std::runtime_error when a temporary file cannot be written.
+void* map_pages(std::size_t size, Backing backing = Backing::private_pages);
+void unmap_pages(void* pages, std::size_t size);
+bool protect_pages(void* pages, std::size_t size, Access access);
+void prefer_huge_pages(void* pages, std::size_t size);
+
+}  // namespace svmcheck::os

@@ -1,0 +1,1 @@
+svmcheck_folder(protocol USES svmcheck_results)

@@ -1,0 +1,40 @@
+// What passes between the supervisor and a worker, which is this executable run as `svmcheck worker`.
+//
+// The worker is given a Job, and answers with JSON lines on the channel, each with an "event":
+//   devices  "devices", and "problem" when there is none    ready  the context exists
+//   start    it then waits for one byte before it runs       end    "result", "driver_seconds"
+//   problem  "message": it cannot run cases at all           done   it has released the context
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "harness/results/json.hpp"
+
+namespace svmcheck::protocol {
+
+inline constexpr const char* command = "worker";
+
+struct Job {
+  std::string icd;
+  std::optional<unsigned> device;  // Its position. Without one, the job is to describe the driver's devices.
+  std::uint64_t seed = 0;
+  std::vector<CaseInfo> cases;
+
+  std::string text() const;
+  static Job parse(std::string_view text);
+};
+
+// Shared memory, so that it costs the worker no system call and outlives a crash.
+struct Progress {
+  struct Call {
+    char name[56];
+    std::atomic<std::uint32_t> in_flight;
+  };
+
+  std::atomic<std::uint64_t> steps;  // Grows whenever a call starts or returns.
+  Call main_thread;
+  Call other_threads;
+};
+
+}  // namespace svmcheck::protocol

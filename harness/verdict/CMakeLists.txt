@@ -1,0 +1,1 @@
+svmcheck_folder(verdict USES svmcheck_results PRIVATE_USES svmcheck_measure_model)
