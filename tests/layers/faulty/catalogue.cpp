@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -11,12 +12,20 @@
 namespace faulty {
 namespace {
 
-std::vector<Bug> all_bugs() {
-  std::vector<Bug> bugs;
-  for (const auto family : {atomic_bugs(), buffer_object_bugs(), error_code_bugs(), exec_info_bugs(), extension_bugs(),
-                            launch_bugs(), map_bugs(), ordering_bugs(), query_bugs(), svm_bugs(), transfer_bugs()}) {
-    bugs.insert(bugs.end(), family.begin(), family.end());
-  }
+struct Entry : Bug {
+  const char* set;
+};
+
+std::vector<Entry> all_bugs() {
+  std::vector<Entry> bugs;
+  const auto add = [&](const char* set, std::initializer_list<std::span<const Bug>> families) {
+    for (const auto family : families) {
+      for (const Bug& bug : family) bugs.push_back({bug, set});
+    }
+  };
+  // Each of these has its cases in expectations.txt.
+  add("known", {atomic_bugs(), buffer_object_bugs(), error_code_bugs(), exec_info_bugs(), extension_bugs(),
+                launch_bugs(), map_bugs(), ordering_bugs(), query_bugs(), svm_bugs(), transfer_bugs()});
   return bugs;
 }
 
@@ -41,8 +50,13 @@ void layer::install(cl_icd_dispatch& table) {
   std::_Exit(2);
 }
 
-extern "C" __attribute__((visibility("default"))) void print_faulty_bugs() {
-  for (const faulty::Bug& bug : faulty::all_bugs()) {
-    std::printf("%s\t%s\t%s\n", bug.name, faulty::name_of(bug.bug_class), bug.description);
+// Prints one set or, given null, all that are not held out. Returns the number of bugs printed.
+extern "C" __attribute__((visibility("default"))) int print_faulty_bugs(const char* set) {
+  int printed = 0;
+  for (const faulty::Entry& bug : faulty::all_bugs()) {
+    if (set != nullptr ? std::string_view(bug.set) != set : std::string_view(bug.set) == "held_out") continue;
+    std::printf("%s\t%s\t%s\t%s\n", bug.name, faulty::name_of(bug.bug_class), bug.description, bug.set);
+    ++printed;
   }
+  return printed;
 }
