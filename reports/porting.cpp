@@ -1,10 +1,32 @@
 #include "reports/porting.hpp"
 
+#include "harness/memory/kind.hpp"
+
 namespace svmcheck {
 namespace {
 
+// The memory kinds with all the `wanted` traits and none of the `unwanted`.
+struct Memories {
+  unsigned wanted;
+  unsigned unwanted = 0;
+
+  bool hold(const Result& result) const {
+    const Kind* kind = find_kind(result.kind);
+    return kind != nullptr && kind->has(wanted) && !kind->has_any(unwanted);
+  }
+};
+
+constexpr unsigned variants = trait::view | trait::copied | trait::unaligned;
+constexpr Memories plain_buffers{trait::buffer_calls,
+                                 variants | trait::host_ptr | trait::host_allocated | trait::pointers};
+constexpr Memories pinned_buffers{trait::host_allocated, variants};
+constexpr Memories coarse_svm{trait::svm_calls, trait::direct};
+constexpr Memories fine_svm{trait::svm_calls | trait::direct, trait::atomics};
+constexpr Memories host_usm{trait::usm_calls, trait::one_device};
+constexpr Memories shared_usm{trait::usm_calls | trait::direct | trait::one_device};
+
 struct Way {
-  std::string_view kind;
+  Memories memories;
   std::string_view text;
   bool needs_maps = false;
 };
@@ -16,43 +38,43 @@ struct CudaCall {
 };
 
 const std::vector<CudaCall>& cuda_calls() {
-  const Way fine{"svm_fine", "clSVMAlloc, fine grain"};
-  const Way coarse{"svm_coarse", "clSVMAlloc, coarse grain", true};
-  const Way system{"svm_system", "malloc, as system SVM"};
-  const Way usm_host{"usm_host", "clHostMemAllocINTEL"};
-  const Way usm_shared{"usm_shared", "clSharedMemAllocINTEL"};
-  const Way pinned{"alloc_host_ptr", "a buffer with CL_MEM_ALLOC_HOST_PTR", true};
-  const Way rectangles{"buffer", "a buffer with clEnqueueWriteBufferRect and clEnqueueReadBufferRect"};
+  const Way fine{fine_svm, "clSVMAlloc, fine grain"};
+  const Way coarse{coarse_svm, "clSVMAlloc, coarse grain", true};
+  const Way system{{trait::system}, "malloc, as system SVM"};
+  const Way usm_host{host_usm, "clHostMemAllocINTEL"};
+  const Way usm_shared{shared_usm, "clSharedMemAllocINTEL"};
+  const Way pinned{pinned_buffers, "a buffer with CL_MEM_ALLOC_HOST_PTR", true};
+  const Way rectangles{plain_buffers, "a buffer with clEnqueueWriteBufferRect and clEnqueueReadBufferRect"};
   static const std::vector<CudaCall> calls{
       {"cudaMalloc, cudaMemcpy",
        "managed.cuda_malloc",
-       {{"svm_coarse", "clSVMAlloc with clEnqueueSVMMemcpy"},
-        {"usm_device", "clDeviceMemAllocINTEL with clEnqueueMemcpyINTEL"},
-        {"buffer", "a buffer with clEnqueueWriteBuffer and clEnqueueReadBuffer"}}},
+       {{coarse_svm, "clSVMAlloc with clEnqueueSVMMemcpy"},
+        {{trait::usm_calls, trait::direct}, "clDeviceMemAllocINTEL with clEnqueueMemcpyINTEL"},
+        {plain_buffers, "a buffer with clEnqueueWriteBuffer and clEnqueueReadBuffer"}}},
       {"cudaMallocHost", "managed.cuda_malloc_host", {usm_host, fine, pinned}},
       {"cudaHostAlloc, portable", "managed.cuda_host_alloc_portable", {usm_host, fine, pinned}},
       {"cudaHostAlloc, write-combined",
        "managed.cuda_host_alloc_write_combined",
-       {{"usm_host", "clHostMemAllocINTEL with CL_MEM_ALLOC_WRITE_COMBINED_INTEL"},
-        {"alloc_host_ptr", "a buffer with CL_MEM_ALLOC_HOST_PTR and CL_MEM_HOST_WRITE_ONLY", true}}},
+       {{host_usm, "clHostMemAllocINTEL with CL_MEM_ALLOC_WRITE_COMBINED_INTEL"},
+        {pinned_buffers, "a buffer with CL_MEM_ALLOC_HOST_PTR and CL_MEM_HOST_WRITE_ONLY", true}}},
       {"cudaHostAlloc, mapped", "managed.cuda_host_alloc_mapped", {usm_host, fine, pinned}},
       {"cudaHostRegister",
        "managed.cuda_host_register",
-       {system, {"use_host_ptr", "a buffer with CL_MEM_USE_HOST_PTR", true}}},
+       {system, {{trait::host_ptr, variants}, "a buffer with CL_MEM_USE_HOST_PTR", true}}},
       {"cudaMallocPitch", "managed.cuda_malloc_pitch", {rectangles}},
       {"cudaMalloc3D", "managed.cuda_malloc_3d", {rectangles}},
       {"cudaMallocManaged", "managed.cuda_malloc_managed", {fine, usm_shared, system, coarse}},
       {"cudaMemPrefetchAsync",
        "managed.cuda_prefetch",
-       {{"svm_fine", "clEnqueueSVMMigrateMem, fine grain"},
-        {"usm_shared", "clEnqueueMigrateMemINTEL"},
-        {"svm_coarse", "clEnqueueSVMMigrateMem, coarse grain", true}}},
-      {"cudaMemAdvise", "managed.cuda_advise", {{"usm_shared", "clEnqueueMemAdviseINTEL"}}},
+       {{fine_svm, "clEnqueueSVMMigrateMem, fine grain"},
+        {shared_usm, "clEnqueueMigrateMemINTEL"},
+        {coarse_svm, "clEnqueueSVMMigrateMem, coarse grain", true}}},
+      {"cudaMemAdvise", "managed.cuda_advise", {{shared_usm, "clEnqueueMemAdviseINTEL"}}},
       {"cudaMemset, on managed memory",
        "managed.cuda_memset",
-       {{"svm_fine", "clEnqueueSVMMemFill, fine grain"},
-        {"usm_shared", "clEnqueueMemFillINTEL"},
-        {"svm_coarse", "clEnqueueSVMMemFill, coarse grain", true}}},
+       {{fine_svm, "clEnqueueSVMMemFill, fine grain"},
+        {shared_usm, "clEnqueueMemFillINTEL"},
+        {coarse_svm, "clEnqueueSVMMemFill, coarse grain", true}}},
   };
   return calls;
 }
@@ -60,16 +82,15 @@ const std::vector<CudaCall>& cuda_calls() {
 }  // namespace
 
 std::vector<PortingRow> porting_table(const Device& device) {
-  std::map<std::pair<std::string_view, std::string_view>, Tally> tallies;
-  for (const Result& result : device.results) {
-    if (suite_of(result.name) == "managed") tallies[{scenario_of(result.name), result.kind}].add(result.status);
-  }
   std::vector<PortingRow> table;
   for (const CudaCall& call : cuda_calls()) {
     PortingRow row{.cuda = std::string(call.cuda), .cases = std::string(call.scenario) + ".*"};
     bool all_unsupported = true;
     for (const Way& way : call.ways) {
-      const Tally& tally = tallies[{call.scenario, way.kind}];
+      Tally tally;
+      for (const Result& result : device.results) {
+        if (scenario_of(result.name) == call.scenario && way.memories.hold(result)) tally.add(result.status);
+      }
       const bool finished = tally.of(Status::notrun) == 0;
       all_unsupported = all_unsupported && finished && tally.tested() == 0 && tally.of(Status::unsupported) > 0;
       if (tally.tested() > tally.of(Status::pass)) {

@@ -26,7 +26,7 @@ constexpr unsigned hot_passes = 32;
   }
 }
 
-MEASUREMENT(host, host_reachable_kinds()) {
+MEASUREMENT(host, kinds_with(trait::maps) | kinds_with(trait::direct)) {
   Memory& memory = allocate(bulk_size);
   // The malloc memory undergoes the same steps, so it is also what the other must hold.
   std::vector<Byte> twin(memory.expected().begin(), memory.expected().end());

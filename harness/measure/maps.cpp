@@ -71,7 +71,7 @@ Measurement measure_hand_overs(Case& test, const std::vector<Memory*>& memories)
   return measurement;
 }
 
-MEASUREMENT(map, host_reachable_kinds()) {
+MEASUREMENT(map, kinds_with(trait::maps) | kinds_with(trait::direct)) {
   hand_over(measure_hand_overs(*this,
                                {&allocate(smallest_map), &allocate(64_KiB), &allocate(1_MiB), &allocate(largest_map)}));
 }

@@ -83,14 +83,8 @@ MEASUREMENT(chase, all_kinds()) {
   hand_over({.figures = timings.figures()});
 }
 
-Kinds declared_kinds() {
-  Kinds kinds = kinds_with(trait::pointers, trait::host_ptr);
-  std::erase_if(kinds, [](const Kind* kind) { return kind->declared_by == 0; });
-  return kinds;
-}
-
 // The kernel follows one pointer whatever their number, so that only the launch grows.
-MEASUREMENT(launch, declared_kinds()) {
+MEASUREMENT(launch, kinds_with(trait::declared, trait::view)) {
   need_host_sized_pointers(*this);
   constexpr std::array<std::size_t, 4> counts{1, 8, 64, 512};
   std::vector<Memory*> targets(counts.back());

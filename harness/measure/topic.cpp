@@ -27,12 +27,6 @@ Topic::Topic(const std::string& name, const Kinds& kinds, const std::vector<std:
   }
 }
 
-Kinds host_reachable_kinds() {
-  Kinds kinds = all_kinds();
-  std::erase_if(kinds, [](const Kind* kind) { return !kind->has(trait::maps) && !kind->has(trait::direct); });
-  return kinds;
-}
-
 void hand_over(Measurement measurement) {
   measurement.status = Status::pass;
   attach_payload(measurement_json(measurement));

@@ -10,9 +10,6 @@ struct Topic {
   Topic(const std::string& name, const Kinds& kinds, const std::vector<std::string>& inputs = {""});
 };
 
-// The kinds that the host can reach through a pointer.
-Kinds host_reachable_kinds();
-
 // The last step of a case, once all its data are verified.
 void hand_over(Measurement measurement);
 

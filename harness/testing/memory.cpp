@@ -199,7 +199,7 @@ void Memory::expect_kernel_sees(cl_command_queue queue) {
 void Memory::expect_everywhere(cl_command_queue queue) {
   expect_kernel_sees(queue);
   expect_host_sees(queue);
-  if ((kind().traits & (trait::direct | trait::maps)) != 0) expect_read_gives(queue);
+  if (kind().has_any(trait::direct | trait::maps)) expect_read_gives(queue);
 }
 
 void Memory::expect_surroundings_intact() { expect_guards(raw().damage(queue_), last_call_); }

@@ -3,15 +3,22 @@
 #include <fmt/format.h>
 
 #include "harness/measure/model/measurement.hpp"
+#include "harness/memory/kind.hpp"
 #include "harness/text/units.hpp"
 #include "reports/costs/plots.hpp"
 
 namespace svmcheck::costs {
 namespace {
 
-// The tables have the others, which mostly cost the same as one of these.
-constexpr std::array charted_kinds{"buffer",     "alloc_host_ptr", "use_host_ptr", "svm_coarse", "svm_fine",
-                                   "svm_system", "usm_host",       "usm_device",   "usm_shared"};
+// The tables have the kinds with an `unwanted` trait, which mostly cost the same as one of these.
+std::vector<const Measurement*> charted(const Device& device, std::string_view topic, unsigned unwanted = 0) {
+  std::vector<const Measurement*> all = measured(device, topic);
+  std::erase_if(all, [&](const Measurement* each) {
+    const Kind* kind = find_kind(each->kind);
+    return kind != nullptr && kind->has_any(trait::view | trait::copied | trait::unaligned | unwanted);
+  });
+  return all;
+}
 
 // The sum of the metrics' medians at each size.
 std::vector<std::pair<double, double>> medians(const Measurement& measurement, const std::set<std::string>& metrics) {
@@ -45,20 +52,15 @@ std::string launch_chart(const Device& device) {
   return line_plot(lines, [](std::uint64_t count) { return std::to_string(count); });
 }
 
-const Figure* find_figure(const Device& device, const std::string& name, std::string_view metric) {
-  const Measurement* measurement = find_measurement(device, name);
-  return measurement != nullptr ? largest_figure(*measurement, metric) : nullptr;
-}
-
 std::string transfer_chart(const Device& device, const std::string& verb) {
   std::vector<Bar> bars;
   double copy = 0;
-  for (const std::string kind : {"buffer", "svm_coarse", "usm_device"}) {
+  for (const Measurement* each : charted(device, "transfer", trait::direct | trait::host_ptr | trait::host_allocated)) {
     for (const std::string_view host : {"pageable", "pinned"}) {
-      const Figure* figure = find_figure(device, "transfer." + kind, fmt::format("{}_{}", verb, host));
+      const Figure* figure = largest_figure(*each, fmt::format("{}_{}", verb, host));
       if (figure == nullptr) continue;
       const auto bytes = static_cast<double>(figure->at);
-      bars.push_back({fmt::format("{}, {}", kind, host), bandwidth_text(bytes / figure->median), "plain",
+      bars.push_back({fmt::format("{}, {}", each->kind, host), bandwidth_text(bytes / figure->median), "plain",
                       bytes / figure->median, bytes / figure->high, bytes / figure->low});
       if (copy == 0 && figure->yardstick > 0) copy = bytes / figure->yardstick;
     }
@@ -71,11 +73,11 @@ std::string transfer_chart(const Device& device, const std::string& verb) {
 std::string ratio_chart(const Device& device, const std::string& topic, std::string_view metric,
                         const char* yardstick) {
   std::vector<Bar> bars;
-  for (const char* kind : charted_kinds) {
-    const Figure* figure = find_figure(device, topic + "." + kind, metric);
+  for (const Measurement* each : charted(device, topic)) {
+    const Figure* figure = largest_figure(*each, metric);
     if (figure == nullptr || figure->yardstick == 0) continue;
     const double unit = figure->yardstick;
-    bars.push_back({kind, factor_text(figure->median / unit), "plain", figure->median / unit, figure->low / unit,
+    bars.push_back({each->kind, factor_text(figure->median / unit), "plain", figure->median / unit, figure->low / unit,
                     figure->high / unit});
   }
   if (!bars.empty()) bars.push_back({yardstick, factor_text(1), "yardstick", 1});

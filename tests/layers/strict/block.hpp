@@ -54,12 +54,21 @@ struct Mapping {
   bool unmap_enqueued = false;
 };
 
-enum class Storage { buffer, image, coarse, fine, usm_host, usm_shared, usm_device };
+// The family of calls that made a block. The layer sees calls and knows no memory kind, so a new kind needs nothing
+// here.
+enum class Storage { buffer, image, svm, usm };
 
-struct Block {
+// What follows from an allocation call's arguments.
+struct Nature {
+  Storage storage = Storage::buffer;
+  bool host_visible = false;           // with no map
+  cl_kernel_exec_info reached_by = 0;  // the flag that opens all such blocks to a kernel
+  bool read_only = false;
+};
+
+struct Block : Nature {
   Range whole() const { return {0, size}; }
   bool is_allocation() const { return storage != Storage::buffer && storage != Storage::image; }
-  bool host_visible() const { return is_allocation() && storage != Storage::coarse && storage != Storage::usm_device; }
   std::byte* contents() const { return vault ? vault.get() : address; }
 
   // Moves the contents out of reach.
@@ -70,14 +79,12 @@ struct Block {
   void reveal(Range range, const char* culprit) const;
   void conceal(Range range) const;
 
-  Storage storage = Storage::buffer;
   const char* call = "";
   std::shared_ptr<Context> context;
   std::byte* address = nullptr;    // where the driver works; null if the layer does not know
   std::byte* host_view = nullptr;  // where maps must appear; null if the layer is free to choose
   size_t size = 0;
   OwnedBytes vault;
-  bool read_only = false;
   bool freed = false;
   std::weak_ptr<Memory> owner;  // the buffer, if the block was made for one
   unsigned memory_objects = 0;

@@ -35,7 +35,7 @@ void retire_usm(const char* call, cl_context handle, const void* pointer, bool w
   const auto block = block_at(pointer);
   // The driver refuses anything else, and the allocation lives on.
   if (!block || block->address != pointer || block->context->handle != handle) return;
-  if (block->storage == Storage::coarse || block->storage == Storage::fine) return;
+  if (block->storage == Storage::svm) return;
   if (wait) {
     Events users = pending_commands(*block->context);
     // Which queues the users depend on is the driver's to work out here.
@@ -67,17 +67,23 @@ void wrap_allocation_calls(Lookup& lookup) {
   lookup.wrap("clHostMemAllocINTEL", extension.host_alloc,
               [](cl_context context, Properties properties, size_t size, auto... rest) {
                 void* pointer = extension.host_alloc.load()(context, properties, size, rest...);
-                return adopt_allocation("clHostMemAllocINTEL", context, Storage::usm_host, pointer, size);
+                return adopt_allocation("clHostMemAllocINTEL", context,
+                                        {Storage::usm, true, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL}, pointer,
+                                        size);
               });
   lookup.wrap("clDeviceMemAllocINTEL", extension.device_alloc,
               [](cl_context context, cl_device_id device, Properties properties, size_t size, auto... rest) {
                 void* pointer = extension.device_alloc.load()(context, device, properties, size, rest...);
-                return adopt_allocation("clDeviceMemAllocINTEL", context, Storage::usm_device, pointer, size);
+                return adopt_allocation("clDeviceMemAllocINTEL", context,
+                                        {Storage::usm, false, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL},
+                                        pointer, size);
               });
   lookup.wrap("clSharedMemAllocINTEL", extension.shared_alloc,
               [](cl_context context, cl_device_id device, Properties properties, size_t size, auto... rest) {
                 void* pointer = extension.shared_alloc.load()(context, device, properties, size, rest...);
-                return adopt_allocation("clSharedMemAllocINTEL", context, Storage::usm_shared, pointer, size);
+                return adopt_allocation("clSharedMemAllocINTEL", context,
+                                        {Storage::usm, true, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL}, pointer,
+                                        size);
               });
   lookup.wrap("clMemFreeINTEL", extension.free, [](cl_context context, void* pointer) {
     retire_usm("clMemFreeINTEL", context, pointer, false);

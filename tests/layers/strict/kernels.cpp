@@ -21,7 +21,7 @@ struct Argument {
 struct Reach {
   std::map<cl_uint, Argument> arguments;
   std::map<cl_kernel_exec_info, std::vector<std::weak_ptr<Block>>> pointer_sets;
-  std::map<Storage, bool> indirect;
+  std::map<cl_kernel_exec_info, bool> indirect;
 };
 
 struct Kernel : Object {
@@ -76,13 +76,9 @@ void note_exec_info(Reach& reach, cl_kernel_exec_info name, size_t size, const v
       }
       break;
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
-      reach.indirect[Storage::usm_host] = is_on();
-      break;
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
-      reach.indirect[Storage::usm_device] = is_on();
-      break;
     case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
-      reach.indirect[Storage::usm_shared] = is_on();
+      reach.indirect[name] = is_on();
       break;
     default:  // The system flag does not excuse a kernel from declaring buffer allocations.
       break;
@@ -111,10 +107,10 @@ void describe_launch(Work& work, cl_kernel handle) {
   for (const auto& [name, blocks] : kernel->reach.pointer_sets) {
     for (const auto& block : blocks) use_block(block.lock());
   }
-  for (const auto& [storage, allowed] : kernel->reach.indirect) {
+  for (const auto& [flag, allowed] : kernel->reach.indirect) {
     if (!allowed) continue;
     for (const auto& [address, block] : addressable_blocks()) {
-      if (block->storage == storage && block->context == kernel->context) use_block(block);
+      if (block->reached_by == flag && block->context == kernel->context) use_block(block);
     }
   }
 }

@@ -113,7 +113,7 @@ cl_int send_unmap(Enqueue& command, const char* call, void* given, Function unma
   if (!mapping) return command.send(unmap, arguments..., given);
   const Use use = command.work.uses.front();
   command.work.before = [use, mapping, call] {
-    if (!mapping->active && !use.block->host_visible()) use.block->context->blame(call, "executes before its map");
+    if (!mapping->active && !use.block->host_visible) use.block->context->blame(call, "executes before its map");
     if (std::exchange(mapping->active, false) && !use.block->freed) copy_out(use, *mapping, call);
   };
   command.work.after = [use, mapping](bool) { std::erase(use.block->mappings, mapping); };

@@ -7,9 +7,8 @@ namespace strict {
 namespace {
 
 void* CL_API_CALL svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
-  const Storage storage = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 ? Storage::fine : Storage::coarse;
-  return adopt_allocation("clSVMAlloc", context, storage, below().clSVMAlloc(context, flags, size, alignment), size,
-                          (flags & CL_MEM_READ_ONLY) != 0);
+  const Nature nature{Storage::svm, (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0, 0, (flags & CL_MEM_READ_ONLY) != 0};
+  return adopt_allocation("clSVMAlloc", context, nature, below().clSVMAlloc(context, flags, size, alignment), size);
 }
 
 void CL_API_CALL svm_free(cl_context handle, void* pointer) {
@@ -52,21 +51,18 @@ cl_int CL_API_CALL migrate_svm(cl_command_queue queue, cl_uint number, const voi
 
 }  // namespace
 
-void* adopt_allocation(const char* call, cl_context context, Storage storage, void* pointer, size_t size,
-                       bool read_only) {
+void* adopt_allocation(const char* call, cl_context context, Nature nature, void* pointer, size_t size) {
   if (pointer == nullptr) return nullptr;
   fill_with_junk(pointer, size);
   const Lock lock;
-  const auto block = std::make_shared<Block>();
+  const auto block = std::make_shared<Block>(Block{nature});
   block->context = find<Context>(context);
   if (!block->context) return pointer;
   block->context->enter();
-  block->storage = storage;
   block->call = call;
   block->address = block->host_view = static_cast<std::byte*>(pointer);
   block->size = size;
-  block->read_only = read_only;
-  if (block->host_visible()) {
+  if (block->host_visible) {
     ++block->context->host_visible_blocks;
   } else {
     block->close_vault();
@@ -80,7 +76,7 @@ bool retire_allocation(const char* call, const void* pointer) {
   if (!block || block->address != pointer || !block->is_allocation()) return false;
   if (block->pending_uses > 0) block->context->blame(call, "frees memory that a pending command uses");
   if (block->memory_objects > 0) block->context->blame(call, "frees memory under a live buffer");
-  if (block->host_visible()) --block->context->host_visible_blocks;
+  if (block->host_visible) --block->context->host_visible_blocks;
   block->freed = true;
   addressable_blocks().erase(block->address);
   return true;

@@ -6,8 +6,7 @@
 namespace strict {
 
 // Takes charge of what the driver has just allocated, if it has. Returns `pointer`.
-void* adopt_allocation(const char* call, cl_context context, Storage storage, void* pointer, size_t size,
-                       bool read_only = false);
+void* adopt_allocation(const char* call, cl_context context, Nature nature, void* pointer, size_t size);
 
 // Call before the driver frees it. False if `pointer` is not the start of an allocation.
 bool retire_allocation(const char* call, const void* pointer);

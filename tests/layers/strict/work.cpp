@@ -88,7 +88,7 @@ void Work::reveal_uses(const char* call) {
 }
 
 void Work::check_maps(const char* call, const Context& context, const Use& use) {
-  if (use.access == Access::none || use.block->host_visible()) return;
+  if (use.access == Access::none || use.block->host_visible) return;
   bool mapped = false;
   for (const auto& mapping : use.block->mappings) {
     if (!mapping->active || !mapping->scope.overlaps(use.scope())) continue;
@@ -114,7 +114,7 @@ void Work::guard_read_only(bool host_parked) {
   for (const Use& use : uses) {
     if (use.access != Access::kernel || !is_read_only(use)) continue;
     // Otherwise a change could be the host's.
-    if (use.block->host_visible() && !host_parked) continue;
+    if (use.block->host_visible && !host_parked) continue;
     const bool has_writable_alias = std::any_of(uses.begin(), uses.end(), [&](const Use& other) {
       return other.block == use.block && other.range.overlaps(use.range) && !is_read_only(other);
     });
@@ -129,7 +129,7 @@ void Work::hide_undeclared(const Context& context) {
   if (context.host_visible_blocks == 0 || std::none_of(uses.begin(), uses.end(), by_kernel)) return;
   std::unordered_set<const Block*> seen;
   for (const Use& use : uses) {
-    if (use.block->host_visible()) seen.insert(use.block.get());
+    if (use.block->host_visible) seen.insert(use.block.get());
   }
   if (seen.size() >= context.host_visible_blocks) return;
 
@@ -139,8 +139,7 @@ void Work::hide_undeclared(const Context& context) {
   const auto follow = [&](uintptr_t word) {
     if (word < lowest || word >= highest) return;
     const auto block = block_at(reinterpret_cast<const void*>(word));
-    if (!block || !block->host_visible() || block->context.get() != &context || !seen.insert(block.get()).second)
-      return;
+    if (!block || !block->host_visible || block->context.get() != &context || !seen.insert(block.get()).second) return;
     hidden_.push_back({block, block->whole(), {block->address, block->address + block->size}});
     fill_with_junk(block->address, block->size);
   };
