@@ -1,7 +1,7 @@
 #include "harness/testing/case.hpp"
 
 #include "harness/memory/buffer_allocation.hpp"
-#include "harness/testing/gate.hpp"
+#include "harness/testing/latch.hpp"
 #include "harness/testing/launch.hpp"
 #include "harness/testing/memory.hpp"
 #include "kernels/sources.hpp"
@@ -56,7 +56,7 @@ Launch& Case::kernel(std::string_view file, const char* name) {
   return keep_new<Launch>(context(), context().make_kernel(kernels::source(file), name));
 }
 
-Gate& Case::gate() { return *gates_.emplace_back(&keep_new<Gate>(context().get())); }
+Latch& Case::latch() { return *latches_.emplace_back(&keep_new<Latch>(context().get())); }
 
 void Case::own(void* object, void (*destroy)(void*)) {
   const std::lock_guard lock(mutex_);
@@ -85,8 +85,8 @@ void Case::TestBody() {
     body();
   });
   if (setting_.damaging && HasFailure()) abandon();
-  // A crash in a gate's thread belongs to this case, and must not race with its end.
-  for (Gate* gate : gates_) gate->await_settling();
+  // A crash in a latch's thread belongs to this case, and must not race with its end.
+  for (Latch* latch : latches_) latch->await_settling();
   if (abandoned) return;
   guarded([&] { wind_up(); });
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);
@@ -94,9 +94,9 @@ void Case::TestBody() {
   if (unsupported && !HasFailure()) GTEST_SKIP() << *unsupported;
 }
 
-// Releasing anything while a command waits for a user event is undefined, so the gates come first.
+// Releasing anything while a command waits for a user event is undefined, so the latches come first.
 void Case::wind_up() {
-  for (Gate* gate : gates_) gate->open();
+  for (Latch* latch : latches_) latch->open();
   const auto finish_all = [&] {
     for (std::size_t i = 0; i < queues_.size() && queues_.size() > 1; ++i) cl::api::clFlush(queues_[i]);
     for (cl_command_queue each : queues_) {

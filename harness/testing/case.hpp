@@ -12,7 +12,7 @@
 
 namespace svmcheck {
 
-class Gate;
+class Latch;
 class Launch;
 class Memory;
 
@@ -61,7 +61,8 @@ class Case : public ::testing::Test {
   // A new kernel object, from a file in kernels/.
   Launch& kernel(std::string_view file, const char* name);
   // A user event that holds commands back.
-  Gate& gate();
+  Latch& latch();
+  Latch& gate() { return latch(); }  // An earlier name.
   // A place for an event, which is released at the end.
   cl_event* event() { return keep(cl::Event()).address(); }
 
@@ -98,7 +99,7 @@ class Case : public ::testing::Test {
   cl_command_queue queue_ = nullptr;
   std::vector<std::pair<void*, void (*)(void*)>> owned_;
   std::vector<cl_command_queue> queues_;
-  std::vector<Gate*> gates_;
+  std::vector<Latch*> latches_;
   std::vector<Memory*> memories_;
 };
 

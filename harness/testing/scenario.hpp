@@ -11,7 +11,7 @@
 #pragma once
 
 #include "harness/testing/case.hpp"
-#include "harness/testing/gate.hpp"
+#include "harness/testing/latch.hpp"
 #include "harness/testing/launch.hpp"
 #include "harness/testing/memory.hpp"
 

@@ -97,7 +97,7 @@ SCENARIO(
   const Issue issue = flaw == Flaw::invalid_memory ? command->prepare(*this, adopt_buffer(nullptr, pattern(usual_size)))
                                                    : prepare(*this, *command);
   cl::On on = enqueued(*this, way);
-  Gate& done = keep_new<Gate>(flaw == Flaw::foreign_event ? context().sibling().get() : context().get());
+  Latch& done = keep_new<Latch>(flaw == Flaw::foreign_event ? context().sibling().get() : context().get());
   done.open();
   const std::array<cl_event, 2> events{*done.event(), nullptr};
   if (flaw == Flaw::invalid_queue) on.queue = nullptr;
@@ -123,7 +123,7 @@ SCENARIO(errors, behind_failed_event, std::nullopt,
              .isolated()) {
   const auto [command, flaw, code, way] = parameter();
   const Issue issue = prepare(*this, *command);
-  Gate& doomed = gate();
+  Latch& doomed = latch();
   abandon();
   if (flaw == Flaw::failed_event) {
     doomed.fail();

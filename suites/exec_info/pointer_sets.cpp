@@ -236,7 +236,7 @@ SCENARIO(exec_info, captured_at_enqueue, set_captured, over(one_of_each_set)) {
   Indirect second(*this, kind(), allocate_several(*this, kind(), 2));
   Memory& unused = allocate();
   Launch& launch = first.kernel().declare(first.targets());
-  Gate& held = gate();
+  Latch& held = latch();
 
   // What the launch finds in its memory is decided later too.
   first.targets()[0]->write(later().behind(held.event()), first.targets()[0]->whole());

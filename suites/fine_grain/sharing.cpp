@@ -51,7 +51,7 @@ SCENARIO(fine_grain, writes_before_user_event, late_writes,
   const std::span<Byte> fresh = memory.changed_by("a store by the host", memory.whole());
   alter(fresh, 1);
   const HostBlock stored(fresh);
-  Gate& held = gate();
+  Latch& held = latch();
   if (parameter()) memory.scramble(later().behind(held.event()), {0, 4001});
   if (!parameter()) copy.copy_from(later().behind(held.event()), copy.whole(), memory, 0);
 

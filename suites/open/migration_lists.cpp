@@ -17,7 +17,7 @@ SCENARIO(open, migration_list_is_reused, migrates_what_was_named, over(kinds_nam
   cl_mem& buffer = keep(named.buffer());
   const void*& pointer = keep<const void*>(svm ? named.address() : nullptr);
   constexpr cl_mem_migration_flags flags = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-  Gate& held = gate();
+  Latch& held = latch();
 
   const char* call =
       svm ? check(cl::api::clEnqueueSVMMigrateMem(queue(), 1, &pointer, nullptr, flags, 1, held.event(), nullptr))

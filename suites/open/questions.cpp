@@ -118,7 +118,7 @@ SCENARIO(open, behind_failed_event,
                        "else from a wait for it."),
          over(kinds_named({"buffer", "svm_coarse"})).isolated()) {
   Memory& memory = allocate();
-  Gate& doomed = gate();
+  Latch& doomed = latch();
   cl_event* const done = event();
   abandon();
   doomed.fail();

@@ -46,7 +46,7 @@ SCENARIO(ordering, completion, completes, once().with(awaited_commands())) {
   const Issue issue = prepare(*this, *command);
   cl_command_queue own = how == Waiter::marker ? make_queue(cl::Order::out_of_order) : queue();
   cl_command_queue other = make_queue();
-  Gate& held = gate();
+  Latch& held = latch();
   cl_event* const done = event();
   issue.enqueue(
       cl::On{own}.behind(held.event()).signalling(how == Waiter::finish || how == Waiter::marker ? nullptr : done));
@@ -129,7 +129,7 @@ SCENARIO(ordering, chain, chained,
   Temptation temptation(*this);
   const std::vector queues = link == Link::two_queues ? std::vector{make_queue(), make_queue()}
                                                       : std::vector{make_queue(cl::Order::out_of_order)};
-  Gate& start = gate();
+  Latch& start = latch();
   const cl_event* previous = start.event();
   std::vector<const Arrival*> arrivals;
   for (std::size_t step = 0; step < 24; ++step) {
@@ -171,7 +171,7 @@ SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
   // A first launch may take a compiler's time, in which a wrong order would pass unseen.
   memory.scramble(later(), memory.whole());
   Mapping mapping = memory.map(now(), CL_MAP_WRITE, memory.whole()).write();
-  Gate& held = gate();
+  Latch& held = latch();
   cl_event* const unmapped = event();
   cl_event* const done = event();
 
@@ -189,7 +189,7 @@ SCENARIO(ordering, wait_for_all, several_events,
          over(kinds_named({"buffer", "svm_coarse"}))
              .with(Parameters<std::size_t>{{"first", 0}, {"middle", 1}, {"last", 2}})) {
   Memory& memory = allocate();
-  Gate& held = gate();
+  Latch& held = latch();
   std::vector<cl_event> events;
   std::vector<const Arrival*> arrivals;
   for (std::size_t i = 0; i < 3; ++i) {
@@ -214,7 +214,7 @@ const Rule terminated{"events.failure_terminates", FaultClass::ordering, section
 // After the failure only the host's own memory is looked at: the context may be of no more use.
 SCENARIO(ordering, failed_event_stops_command, terminated, over(kinds_named({"buffer", "svm_coarse"})).isolated()) {
   Memory& memory = allocate();
-  Gate& held = gate();
+  Latch& held = latch();
   const Arrival& arrival = memory.start_read(later().behind(held.event()), memory.whole());
   abandon();
 

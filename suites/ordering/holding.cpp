@@ -5,12 +5,12 @@ namespace svmcheck {
 Temptation::Temptation(Case& test)
     : idle_(test.make_queue()), scratch_(test.allocate(kind_named("copy_host_ptr"), 64)) {}
 
-void Temptation::expect_held(Gate& gate, const std::vector<cl_command_queue>& queues, cl_event held, const char* call,
+void Temptation::expect_held(Latch& latch, const std::vector<cl_command_queue>& queues, cl_event held, const char* call,
                              const std::function<bool()>& early) {
   // Nothing promises that a flush returns, or that another queue moves, while a command waits.
   // A short delay would also run out on a busy machine and hide the fault, so only a driver that stalls gets one.
   static std::atomic<bool> stalls = false;
-  gate.open_within(std::chrono::milliseconds(stalls ? 30 : 500));
+  latch.open_within(std::chrono::milliseconds(stalls ? 30 : 500));
   for (cl_command_queue queue : queues) check(cl::api::clFlush(queue));
   for (int round = 0; round < 4; ++round) {
     std::this_thread::yield();
@@ -20,10 +20,10 @@ void Temptation::expect_held(Gate& gate, const std::vector<cl_command_queue>& qu
   const bool done =
       cl::query<cl_int>(cl::api::clGetEventInfo, held, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE ||
       (early && early());
-  expect_true(!done || gate.opened(), FaultClass::ordering, call,
+  expect_true(!done || latch.opened(), FaultClass::ordering, call,
               std::string(call) + " completed while a user event that it had to wait for was still unset.");
-  stalls = gate.opened();
-  gate.open();
+  stalls = latch.opened();
+  latch.open();
 }
 
 }  // namespace svmcheck

@@ -24,14 +24,14 @@ Parameters<const Command*> distinct_calls() {
 SCENARIO(ordering, long_wait_list, every_pending_event, once().with(distinct_calls())) {
   const Issue issue = prepare(*this, *parameter());
   Temptation temptation(*this);
-  std::vector<Gate*> gates;
+  std::vector<Latch*> latches;
   std::vector<cl_event> waits;
-  while (gates.size() < 67) waits.push_back(*gates.emplace_back(&gate())->event());
-  Gate& late = *gates[65];
+  while (latches.size() < 67) waits.push_back(*latches.emplace_back(&latch())->event());
+  Latch& late = *latches[65];
   cl_event* const done = event();
 
   issue.enqueue(later().behind(waits.data(), waits.size()).signalling(done));
-  for (Gate* each : gates) {
+  for (Latch* each : latches) {
     if (each != &late) each->open();
   }
   temptation.expect_held(late, {queue()}, *done, parameter()->call);
@@ -63,7 +63,7 @@ SCENARIO(ordering, join, joins_all,
   cl_command_queue readers = make_queue(cl::Order::out_of_order);
   cl_command_queue joiner = listed ? queue() : readers;
   for (const Memory* late : memories) {
-    Gate& held = gate();
+    Latch& held = latch();
     std::vector<cl_event> reads;
     std::vector<const Arrival*> arrivals;
     for (Memory* memory : memories) {

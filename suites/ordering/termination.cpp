@@ -31,14 +31,14 @@ SCENARIO(ordering, failed_event_leaves_memory, terminated_writes_nothing,
   finish();
   const HostBlock before(svm.expected().part(svm.whole()));
   const std::array queues{queue(), make_queue(), make_queue()};
-  Gate& held = gate();
-  const auto behind_gate = [&](std::size_t i) { return cl::On{queues.at(i)}.behind(held.event()); };
+  Latch& held = latch();
+  const auto behind_latch = [&](std::size_t i) { return cl::On{queues.at(i)}.behind(held.event()); };
   if (parameter() == Doomed::kernel) {
-    target.scramble(behind_gate(0), target.whole());
+    target.scramble(behind_latch(0), target.whole());
   } else {
-    target.fill(behind_gate(0), {0, 1024}, 4);
-    target.write(behind_gate(1), {1024, 1024});
-    target.copy_from(behind_gate(2), {2048, 1024}, source, 0);
+    target.fill(behind_latch(0), {0, 1024}, 4);
+    target.write(behind_latch(1), {1024, 1024});
+    target.copy_from(behind_latch(2), {2048, 1024}, source, 0);
   }
   abandon();
 

@@ -44,26 +44,26 @@ Parameters<Held> held_commands(const Parameters<Hold>& ways, bool blocking,
   return all;
 }
 
-// Puts a gate, and perhaps a command, in front of the command under test.
+// Puts a latch, and perhaps a command, in front of the command under test.
 class Obstacle {
  public:
-  Obstacle(Case& test, const Issue& issue, Hold how) : gate(test.gate()) {
+  Obstacle(Case& test, const Issue& issue, Hold how) : latch(test.latch()) {
     const bool unordered = how == Hold::out_of_order || how == Hold::out_of_order_user_event || how == Hold::barrier;
     queue = unordered ? test.make_queue(cl::Order::out_of_order) : test.queue();
     queues = {queue};
     if (how == Hold::other_queue) queues.insert(queues.begin(), test.make_queue());
     if (how == Hold::first_of_many || how == Hold::middle_of_many || how == Hold::last_of_many) {
       for (int i = 0; i < 18; ++i) {
-        Gate& done = test.gate();
+        Latch& done = test.latch();
         done.open();
         waits_.push_back(*done.event());
       }
       waits_.insert(waits_.begin() + (how == Hold::first_of_many    ? 0
                                       : how == Hold::middle_of_many ? 5
                                                                     : waits_.size()),
-                    *gate.event());
+                    *latch.event());
     } else if (how == Hold::user_event || how == Hold::no_event || how == Hold::out_of_order_user_event) {
-      waits_ = {*gate.event()};
+      waits_ = {*latch.event()};
     } else {
       cl_event* const earlier = test.event();
       issue.precede(cl::On{queues.front()}.behind(delay(test)).signalling(earlier));
@@ -80,7 +80,7 @@ class Obstacle {
   // The list is the caller's again once the call has returned.
   void reuse_list() const { std::fill(list_.begin(), list_.end(), 0); }
 
-  Gate& gate;
+  Latch& latch;
   cl_command_queue queue;
   std::vector<cl_command_queue> queues;
 
@@ -88,9 +88,9 @@ class Obstacle {
   // A driver may count a command with nothing to do as complete once those before it are on their way. Work that takes
   // a GPU a millisecond, and a CPU next to no time, makes that show in every run and not only on a busy device.
   const cl_event* delay(Case& test) {
-    if (!test.device().compiler) return gate.event();
+    if (!test.device().compiler) return latch.event();
     const Memory& scratch = test.allocate(kind_named("copy_host_ptr"), 64);
-    const cl::On on = cl::On{queues.front()}.behind(gate.event()).signalling(test.event());
+    const cl::On on = cl::On{queues.front()}.behind(latch.event()).signalling(test.event());
     test.kernel("bytes.cl", "churn_alternate").with(scratch, 8000U, 1U).run(on, 1);
     return on.event;
   }
@@ -108,7 +108,7 @@ void hold_and_release(Case& test, const Held& held) {
   issue.enqueue(held.how == Hold::no_event ? obstacle.on() : obstacle.on().signalling(done));
   obstacle.reuse_list();
   if (held.how == Hold::no_event) check(cl::api::clEnqueueMarkerWithWaitList(obstacle.queue, 0, nullptr, done));
-  temptation.expect_held(obstacle.gate, obstacle.queues, *done, held.command->call);
+  temptation.expect_held(obstacle.latch, obstacle.queues, *done, held.command->call);
 
   check(cl::api::clWaitForEvents(1, done));
   issue.completed();
@@ -147,7 +147,7 @@ SCENARIO(ordering, queue_order, std::nullopt,
 SCENARIO(ordering, copy_takes_source_in_turn, keeps_its_place, over(kinds_named({"svm_fine", "svm_system"}))) {
   Memory& source = allocate();
   Memory& target = allocate(kind_named("svm_coarse"));
-  Gate& held = gate();
+  Latch& held = latch();
   source.scramble(later().behind(held.event()), source.whole());
   held.open_within(std::chrono::milliseconds(2));
 
@@ -164,7 +164,7 @@ SCENARIO(ordering, join_behind_barrier, keeps_its_place,
   cl_event* const complete = event();
   check(cl::api::clEnqueueMarkerWithWaitList(queue(), 0, nullptr, complete));
   finish();
-  Gate& held = gate();
+  Latch& held = latch();
   check(cl::api::clEnqueueBarrierWithWaitList(unordered, 1, held.event(), nullptr));
   cl_event* const done = event();
 
@@ -192,12 +192,12 @@ SCENARIO(ordering, blocking, std::nullopt,
   const Obstacle obstacle(*this, issue, how);
   cl::On on = obstacle.on();
   on.blocking = CL_TRUE;
-  obstacle.gate.open_within(std::chrono::milliseconds(2));
+  obstacle.latch.open_within(std::chrono::milliseconds(2));
   if (how == Hold::other_queue) check(cl::api::clFlush(obstacle.queues.front()));
 
   issue.enqueue(on);
 
-  if (!obstacle.gate.opened()) {
+  if (!obstacle.latch.opened()) {
     return report({FaultClass::ordering, command->call,
                    std::string(command->call) +
                        " was to block, and returned while a user event in front of it was still unset."});

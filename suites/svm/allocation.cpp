@@ -180,7 +180,7 @@ SCENARIO(svm, free_callback, free_callback,
     for (cl_uint i = 0; i < count; ++i) calls.add(reinterpret_cast<std::uintptr_t>(pointers[i]));
   };
   Temptation temptation(*this);
-  Gate& held = gate();
+  Latch& held = latch();
   cl_event* const freed = event();
 
   const char* call = check(cl::api::clEnqueueSVMFree(queue(), parameter(), reinterpret_cast<void**>(list.data()), +note,
@@ -211,7 +211,7 @@ SCENARIO(svm, free_after_use, free_in_turn,
   Memory& bystander = allocate(parameter());
   std::array<void*, 3>& list = keep(std::array<void*, 3>{});
   std::vector<const Arrival*> arrivals;
-  Gate& held = gate();
+  Latch& held = latch();
   for (std::size_t i = 0; i < doomed.size(); ++i) {
     doomed[i]->scramble(later().behind(held.event()), doomed[i]->whole());
     arrivals.push_back(&doomed[i]->start_read(later(), doomed[i]->whole()));

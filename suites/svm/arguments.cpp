@@ -95,7 +95,7 @@ SCENARIO(svm, argument_captured, argument_captured,
          over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine", "svm_system", "usm_device"}))) {
   const std::array memories{&allocate(), &allocate(), &allocate()};
   Launch& launch = scrambler(*this);
-  Gate& held = gate();
+  Latch& held = latch();
 
   memories[0]->scramble_with(launch.with(*memories[0]), later().behind(held.event()), {0, 5000});
   memories[1]->scramble_with(launch.with(*memories[1]), later(), {100, 3000});
@@ -130,7 +130,7 @@ const Rule concurrent_kernels{
 SCENARIO(svm, concurrent_kernels, concurrent_kernels, over(kinds_with(trait::svm_calls))) {
   Memory& memory = allocate();
   const std::array queues{make_queue(), make_queue(), make_queue()};
-  Gate& start = gate();
+  Latch& start = latch();
   for (std::size_t i = 0; i < queues.size(); ++i)
     memory.scramble(cl::On{queues[i]}.behind(start.event()), {i * 2001, 2001});
 

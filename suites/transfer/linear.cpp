@@ -178,7 +178,7 @@ SCENARIO(transfer, blocking_source_is_free, blocking_source_reuse,
              .with(Parameters<std::size_t>{{"small", 100}, {"past_1mib", 1_MiB + 1}})) {
   Memory& memory = allocate(parameter());
   memory.scramble(later(), memory.whole());
-  Gate& held = gate();
+  Latch& held = latch();
   check(cl::api::clEnqueueMarkerWithWaitList(queue(), 1, held.event(), nullptr));
   held.open_within(std::chrono::milliseconds(2));
 

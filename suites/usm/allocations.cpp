@@ -139,7 +139,7 @@ SCENARIO(usm, blocking_free_waits, blocking_free_waits,
   Memory& doomed = allocate();
   Memory& copy = allocate();
   Launch& gather = kernel("bytes.cl", "gather").with(doomed, copy, 0U, usual_size, 1U, usual_size);
-  Gate& held = gate();
+  Latch& held = latch();
   const cl::On on = later().behind(held.event());
   const char* call =
       parameter() ? gather.run(on, usual_size) : check(copy.raw().copy_from(on, copy.whole(), doomed.raw(), 0));

@@ -1,18 +1,18 @@
-#include "harness/testing/gate.hpp"
+#include "harness/testing/latch.hpp"
 
 namespace svmcheck {
 
-Gate::Gate(cl_context context) : event_(check(cl::api::clCreateUserEvent(context))) {}
+Latch::Latch(cl_context context) : event_(check(cl::api::clCreateUserEvent(context))) {}
 
-Gate::~Gate() {
+Latch::~Latch() {
   if (opener_.joinable()) opener_.join();
 }
 
-void Gate::settle(cl_int status) {
+void Latch::settle(cl_int status) {
   if (!opened_.exchange(true)) outcome_ = cl::api::clSetUserEventStatus(event_.get(), status);
 }
 
-void Gate::open() {
+void Latch::open() {
   if (opener_.joinable()) {
     {
       const std::lock_guard lock(mutex_);
@@ -25,16 +25,16 @@ void Gate::open() {
   check(std::exchange(outcome_, {}));
 }
 
-void Gate::fail() {
+void Latch::fail() {
   settle(-1);
   check(outcome_);
 }
 
-void Gate::await_settling() {
+void Latch::await_settling() {
   if (opened_ && opener_.joinable()) opener_.join();
 }
 
-void Gate::settle_within(std::chrono::microseconds delay, cl_int status) {
+void Latch::settle_within(std::chrono::microseconds delay, cl_int status) {
   opener_ = std::thread([this, delay, status] {
     std::unique_lock lock(mutex_);
     if (wake_.wait_for(lock, delay, [this] { return due_; })) return;
