@@ -1,9 +1,11 @@
 // The kernels of generated sequences; harness/explore/c/reference.c does the same on the host. A reproducer takes only
-// the paragraphs that it needs, so no function has a blank line inside.
+// the marked parts that it needs.
 
+//@ share
 // Where the share of work-item `item` starts, when `count` things are dealt out.
 uint share(uint item, uint count) { return min(item * (count / (uint)get_global_size(0) + 1), count); }
 
+//@ mix_bytes
 // Two of these do not commute, so that a wrong order shows. With `overwrite`, the target is not read.
 kernel void mix_bytes(global uchar* target, uint offset, global const uchar* source, uint source_offset, uint size,
                       uint key, uint overwrite) {
@@ -14,12 +16,14 @@ kernel void mix_bytes(global uchar* target, uint offset, global const uchar* sou
   }
 }
 
+//@ write_ramp
 // Of the case explore.byte_ramp, and of no sequence.
 kernel void write_ramp(global uchar* target, uint offset, uint size, uint key) {
   const uint end = share(get_global_id(0) + 1, size);
   for (uint i = share(get_global_id(0), size); i < end; ++i) target[offset + i] = i + key;
 }
 
+//@ sum_records
 // A store to a member may change the padding, so the members are only read, and their sum is stored as a byte.
 typedef struct {
   uchar tag;
@@ -37,16 +41,19 @@ kernel void sum_records(global uchar* bytes, uint offset, uint count, uint key) 
   }
 }
 
+//@ write_link
 // A link is a pointer and its complement.
 void write_link(global uchar* link, global uchar* target) {
   *(global uchar * global*)link = target;
   ((global uintptr_t*)link)[1] = ~(uintptr_t)target;
 }
 
+//@ tie_link
 kernel void tie_link(global uchar* link, global uchar* target) {
   if (get_global_id(0) == 0) write_link(link, target);
 }
 
+//@ chase_links
 // Follows `hops` links, and changes `size` bytes there; with no size, it points the first link there instead. It stops
 // at a damaged link, so that a fault shows as wrong data and not as a crash.
 kernel void chase_links(global uchar* head, uint hops, uint size, uint key) {

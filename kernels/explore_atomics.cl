@@ -1,5 +1,6 @@
 // The kernel of generated sequences that needs the atomics of OpenCL C 2.0, with device scope.
 
+//@ update_words
 // Updates the first word of each pair, and stores its old value in the second. In operation 9, all work-items add to
 // the first word of all. Operation 10 takes the second word for a flag, and leaves there what two tests of it gave.
 kernel void update_words(global uchar* bytes, uint offset, uint pairs, uint operation, uint key) {

@@ -1,7 +1,6 @@
 svmcheck_folder(explore
-  USES svmcheck_results)
+  USES svmcheck_results PRIVATE_USES svmcheck_kernels)
 # The reference is C, so that reproducers hold the very code that judged the driver. It runs over many megabytes.
 target_sources(svmcheck_explore PRIVATE c/reference.c)
 set_source_files_properties(c/reference.c PROPERTIES COMPILE_OPTIONS -O3 SKIP_UNITY_BUILD_INCLUSION ON)
-svmcheck_embed(svmcheck_explore svmcheck::explore c/reference.c c/support.c ../../kernels/explore.cl
-               ../../kernels/explore_atomics.cl)
+svmcheck_embed(svmcheck_explore svmcheck::explore c/reference.c c/support.c)

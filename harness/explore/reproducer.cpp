@@ -7,6 +7,7 @@
 
 #include "harness/explore/program.hpp"
 #include "harness/text/text.hpp"
+#include "kernels/sources.hpp"
 
 namespace svmcheck::explore {
 
@@ -46,27 +47,16 @@ bool mentions(std::string_view text, std::string_view name) {
   return false;
 }
 
-// The macro that a paragraph defines, or else its first function.
-std::string_view defined_name(std::string_view paragraph) {
-  while (paragraph.starts_with("//")) paragraph.remove_prefix(paragraph.find('\n') + 1);
-  const bool macro = paragraph.starts_with("#define ");
-  const std::size_t end = macro ? paragraph.find_first_of(" (", 8) : paragraph.find('(');
-  if (end == std::string_view::npos) return "";
-  std::size_t start = end;
-  while (start > 0 && in_name(paragraph[start - 1])) --start;
-  return paragraph.substr(start, end - start);
-}
-
-// Those paragraphs of an embedded file that `user` needs. A paragraph uses only earlier ones; the first is a heading.
-std::string needed_from(std::string_view file, const std::string& user) {
-  std::string_view text = embedded(file);
+// Those parts of a C file that `user` needs. A part begins with the line "//@ NAME", and uses only earlier ones.
+std::string needed_from(std::string_view text, const std::string& user) {
+  constexpr std::string_view mark = "//@ ";
   std::string needed;
-  for (std::size_t cut = text.rfind("\n\n"); cut != std::string_view::npos; cut = text.rfind("\n\n")) {
-    const std::string_view paragraph = text.substr(cut + 2);
-    const std::string_view name = defined_name(paragraph);
-    if (!name.empty() && (mentions(user, name) || mentions(needed, name)))
-      needed.insert(0, std::string(paragraph) + "\n");
-    text = text.substr(0, cut + 1);
+  for (std::size_t cut = text.rfind(mark); cut != std::string_view::npos; cut = text.rfind(mark)) {
+    const std::size_t body = text.find('\n', cut);
+    const std::string_view name = text.substr(cut + mark.size(), body - cut - mark.size());
+    if (mentions(user, name) || mentions(needed, name))
+      needed.insert(0, std::string(text.substr(body + 1)) + (text.ends_with("\n\n") ? "" : "\n"));
+    text = text.substr(0, cut);
   }
   return needed;
 }
@@ -141,7 +131,7 @@ std::string steps_of(const Program& program, const char* storage) {
 
 std::string kernel_source(const std::string& steps) {
   const std::string source =
-      needed_from("../../kernels/explore.cl", steps) + needed_from("../../kernels/explore_atomics.cl", steps);
+      needed_from(kernels::source("explore.cl"), steps) + needed_from(kernels::source("explore_atomics.cl"), steps);
   if (source.empty()) return "";
   std::string text = "static const char *kernel_source =";
   for (const std::string& line : words_of(source, "\n")) text += "\n    " + c_string(line + "\n");
@@ -194,11 +184,12 @@ std::string heading(const Sequence& sequence, const Device& device, const Result
   for (const Block& block : program_of(sequence).blocks) {
     if (block.step != 0) text += commented(block.title + (block.call.empty() ? "" : "  (" + block.call + ")"), "  ");
   }
-  return text + fmt::format(
-                    "//\n// To repeat it:\n//   cc repro.c -lOpenCL && ./a.out [part of a device's name]\n"
-                    "// It exits with 0 on a correct driver, with 77 where it cannot run, and otherwise fails.\n"
-                    "// Written by svmcheck {}.\n",
-                    svmcheck_version());
+  return text +
+         fmt::format(
+             "//\n// To repeat it:\n//   cc repro.c -l:libOpenCL.so.1 -pthread && ./a.out [part of a device's name]\n"
+             "// It exits with 0 on a correct driver, with 77 where it cannot run, and otherwise fails.\n"
+             "// Written by svmcheck {}.\n",
+             svmcheck_version());
 }
 
 }  // namespace
@@ -214,13 +205,10 @@ std::string reproducer(const Sequence& sequence, const Device& device, const Res
       c_string(device.name), preconditions(sequence, steps),
       rounds > 1 ? fmt::format("for (int round = 0; round < {}; ++round) ", rounds) : "",
       sequence.threads > 1 ? fmt::format("on_threads({})", sequence.threads) : "run_steps()");
-  std::string support = needed_from("c/support.c", steps);
-  if (mentions(support, "PER_RUN")) support.insert(0, fmt::format("#define PER_RUN {}\n\n", storage));
-  const std::string_view whole = embedded("c/support.c");
-  const std::size_t includes = whole.find('#');
-  return fmt::format("{}{}\n\n{}{}{}{}", heading(sequence, device, result),
-                     whole.substr(includes, whole.find("\n\n") - includes), kernel_source(steps),
-                     needed_from("c/reference.c", steps + support), support, steps);
+  const std::string support = needed_from(embedded("c/support.c"), steps);
+  return fmt::format("{}{}#define PER_RUN {}\n\n{}{}{}{}", heading(sequence, device, result),
+                     needed_from(embedded("c/support.c"), "HEADERS"), storage, kernel_source(steps),
+                     needed_from(embedded("c/reference.c"), steps + support), support, steps);
 }
 
 }  // namespace svmcheck::explore

@@ -31,7 +31,7 @@ exits() {
 says() { grep -q -- "$1" log || fail "the output lacks '$1'"; }
 explore() { "$svmcheck" explore --icd "$SVMCHECK_TEST_ICD" "$@"; }
 with_bug() { OPENCL_LAYERS=$faulty FAULTY_BUG=$1 "${@:2}"; }
-compile() { exits 0 cc -Wall -Wextra -Werror "$1" -o repro -lOpenCL; }
+compile() { exits 0 cc -Wall -Wextra -Werror "$1" -o repro -l:libOpenCL.so.1 -pthread; }
 
 legal() {
   OPENCL_LAYERS=$strict exits 0 explore --sequences 150
