@@ -65,8 +65,15 @@ class Exploration {
 
   // False when the device has no verdict.
   bool search(Device& device, explore::Clock::time_point deadline) {
+    const std::string name = fmt::format("{}.seed_{}", explore::scenario_name, run_.seed);
+    const std::vector<Result> claims = run_cases(device, {{.name = "explore.features"}}, {});
+    if (claims.empty() || claims[0].status != Status::pass) {
+      device.results.push_back(
+          summary(name + ".untested", Status::notrun, "No sequence ran. " + (claims.empty() ? "" : claims[0].message)));
+      return false;
+    }
     explore::Clock::time_point spoke = explore::Clock::now();
-    explore::Search search(explore::features_of(device), run_.seed, [&](const explore::Batch& batch) {
+    explore::Search search(explore::parse_features(claims[0].payload), run_.seed, [&](const explore::Batch& batch) {
       if (explore::Clock::now() > spoke + std::chrono::seconds(30)) {
         say(counted(search.tried(), "sequence") + " so far.\n");
         spoke = explore::Clock::now();
@@ -81,7 +88,6 @@ class Exploration {
                           counted(found.sequence.steps.size(), "step"),
                           one_line((folders.back() / "repro.c").string())));
         });
-    const std::string name = fmt::format("{}.seed_{}", explore::scenario_name, run_.seed);
     for (std::size_t i = 0; i < folders.size(); ++i) {
       const explore::Discovery& found = search.discoveries()[i];
       Result result = found.result;
@@ -124,15 +130,20 @@ class Exploration {
   }
 
   std::vector<Result> run_batch(const Device& device, const explore::Batch& batch) {
+    std::vector<CaseInfo> cases;
+    for (const explore::Sequence& sequence : batch.sequences) {
+      cases.push_back({.name = fmt::format("{}.number_{}", explore::scenario_name, cases.size()),
+                       .brief = batch.impatient,
+                       .input = to_text(sequence)});
+    }
+    return run_cases(device, std::move(cases), batch);
+  }
+
+  std::vector<Result> run_cases(const Device& device, std::vector<CaseInfo> cases, const explore::Batch& batch) {
     std::vector<Result> results;
     if (os::interrupted()) return results;
-    Catalog catalog{.requirements = {*run_.requirements.find(explore::requirement_id)}};
-    for (const explore::Sequence& sequence : batch.sequences) {
-      catalog.cases.push_back({.name = fmt::format("{}.number_{}", explore::scenario_name, catalog.cases.size()),
-                               .requirement = explore::requirement_id,
-                               .brief = batch.impatient,
-                               .input = to_text(sequence)});
-    }
+    for (CaseInfo& info : cases) info.requirement = explore::requirement_id;
+    const Catalog catalog{std::move(cases), run_.requirements};
     Run part{.seed = run_.seed, .devices = {device}};
     // One worker, so that the results come in order and a failure has one history.
     SupervisorOptions options{

@@ -8,9 +8,8 @@ namespace svmcheck::explore {
 
 // As constructed, it rules nothing out.
 struct Features {
-  bool svm_coarse = true, svm_fine = true, svm_atomics = true, svm_system = true;
-  bool usm_host = true, usm_device = true, usm_shared = true;
-  bool device_address = true;
+  std::set<std::string> lacking;  // The names of memory kinds.
+  bool svm = true;
   bool opencl_1_2 = true;
   bool opencl_2_1 = true;
   bool opencl_3_0 = true;
@@ -24,9 +23,13 @@ struct Features {
   Number base_alignment = 1;
   Number max_allocation = UINT64_MAX;
 
-  bool offers(Storage kind) const;
+  bool offers(const Kind* kind) const { return !lacking.contains(std::string(kind->name)); }
 };
 
-Features features_of(const Device& device);
+Features features_of(cl_device_id device, const cl::Capabilities& claims);
+
+// Only a worker sees the device. It hands the features over in this form.
+std::string to_text(const Features& features);
+Features parse_features(const std::string& text);
 
 }  // namespace svmcheck::explore

@@ -40,18 +40,23 @@ Sequence Generator::run() {
 }
 
 void Generator::choose_kinds(Number index) {
-  using enum Storage;
-  std::vector<std::vector<Storage>> families{
-      {buffer, copy_host_ptr, alloc_host_ptr, alloc_copy_host_ptr, use_host_ptr, use_host_ptr, device_address},
-      {svm_coarse, svm_coarse, svm_coarse, svm_fine, svm_fine, svm_atomics, svm_system},
-      {usm_host, usm_device, usm_shared}};
-  for (auto& family : families) std::erase_if(family, [&](Storage kind) { return !features_.offers(kind); });
-  std::vector<Storage> all;
+  // The settled sequences draw from these and no others. A kind that stands twice is twice as likely.
+  std::vector<Kinds> families{
+      kinds_named({"buffer", "copy_host_ptr", "alloc_host_ptr", "alloc_copy_host_ptr", "use_host_ptr", "use_host_ptr",
+                   "device_address"}),
+      kinds_named({"svm_coarse", "svm_coarse", "svm_coarse", "svm_fine", "svm_fine", "svm_atomics", "svm_system"}),
+      kinds_named({"usm_host", "usm_device", "usm_shared"})};
+  for (const Kind* kind : all_kinds()) {
+    Kinds& family = families[is_buffer(kind) ? 0 : is_usm(kind) ? 2 : 1];
+    if (wide_ && is_allocatable(kind)) family = family | Kinds{kind};
+  }
+  for (auto& family : families) std::erase_if(family, [&](const Kind* kind) { return !features_.offers(kind); });
+  Kinds all;
   for (const auto& family : families) all.insert(all.end(), family.begin(), family.end());
   Number family = dice_.one_of<Number>({0, 0, 0, 1, 1, 1, 2, 3, 3, 4});
   if (scale_ >= 4 * mib) family = index / 100 % 3;
-  if (family == 4) std::erase_if(all, [](Storage kind) { return !has_address(kind); });
-  const std::vector<Storage>& pool = family < 3 ? families[family] : all;
+  if (family == 4) std::erase_if(all, [](const Kind* kind) { return !has_address(kind); });
+  const Kinds& pool = family < 3 ? families[family] : all;
   for (Number count = dice_.from(family < 3 ? 1 : 3, 4); count > 0; --count)
     kinds_.push_back(dice_.one_of(pool.empty() ? families[0] : pool));
 }
@@ -90,8 +95,10 @@ void Generator::change_context(const std::vector<Move>& moves) {
   }
   add({.op = Op::context, .mode = context_.value_or(Mode::none)});
   if (!model_.has_two_devices()) return;
-  std::replace(kinds_.begin(), kinds_.end(), Storage::device_address, Storage::buffer);
-  std::replace_if(kinds_.begin(), kinds_.end(), is_usm, features_.svm_coarse ? Storage::svm_coarse : Storage::buffer);
+  for (const Kind*& kind : kinds_) {
+    if (is_usm(kind) || kind->has(trait::one_device))
+      kind = &kind_named(is_usm(kind) && features_.svm ? "svm_coarse" : "buffer");
+  }
 }
 
 // Few steps, each over nearly all of much memory.
@@ -119,14 +126,14 @@ void Generator::check_everything() {
   const std::map<Id, Object> objects = model_.objects();
   for (const auto& [id, memory] : objects) {
     if (!memory.live) continue;
-    if (memory.kind == Storage::image) {
+    if (memory.kind == &image_kind) {
       Step step = whole_image(Op::image_map, id);
       step.mode = Mode::read;
       enqueue(step);
-    } else if (is_direct(memory.kind) && (memory.kind == Storage::host || dice_.percent(70))) {
+    } else if (is_direct(memory.kind) && (memory.kind == &host_kind || dice_.percent(70))) {
       touch_memory(id, false);
     } else if (enqueue({.op = Op::check, .memory = id, .size = memory.size()}) == 0) {
-      const Id readable = allocate(Storage::buffer, memory.size());
+      const Id readable = allocate(&kind_named("buffer"), memory.size());
       enqueue({.op = Op::copy, .memory = readable, .source = id, .size = memory.size()});
       enqueue({.op = Op::check, .memory = readable, .size = memory.size()});
     }

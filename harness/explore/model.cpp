@@ -112,7 +112,7 @@ void Model::apply(const Step& step) {
 const Object& Model::object(Id id) const {
   const auto found = objects_.find(id);
   require(found != objects_.end() && found->second.live, "it names memory that was never made, or is freed");
-  require(found->second.kind != Storage::image, "it cannot take an image");
+  require(found->second.kind != &image_kind, "it cannot take an image");
   return found->second;
 }
 
@@ -123,16 +123,16 @@ bool Model::has_had_view(Id id) const {
 
 // One mapped byte makes the whole object mapped.
 Access Model::use(const Object& memory, Number offset, Number size, bool writes) const {
-  require(!writes || memory.kind != Storage::host || memory.mode != Mode::read_only, "its pages cannot be written");
+  require(!writes || memory.kind != &host_kind || memory.mode != Mode::read_only, "its pages cannot be written");
   for (const auto& [id, mapping] : mappings_) {
     require(!objects_.at(mapping.memory).extent.overlaps(memory.extent) || (!writes && mapping.mode == Mode::read),
             "the memory is mapped");
   }
-  return {part(memory.extent, offset, size), writes, memory.kind == Storage::host};
+  return {part(memory.extent, offset, size), writes, memory.kind == &host_kind};
 }
 
 Access Model::use_in_kernel(const Object& memory, Number offset, Number size, bool reads, bool writes) const {
-  require(memory.kind != Storage::host, "a kernel cannot reach ordinary host memory");
+  require(memory.kind != &host_kind, "a kernel cannot reach ordinary host memory");
   require(!(reads && memory.mode == Mode::write_only) && !(writes && memory.mode == Mode::read_only),
           "the memory's flags forbid a kernel this access");
   Access access = use(memory, offset, size, writes);
@@ -182,7 +182,7 @@ void Model::enqueue(const Step& step, std::vector<Access> accesses, bool blockin
   timeline_.add(std::move(command), step.gated != 0);
   const auto target = objects_.find(step.memory);
   const bool writes_buffer = has_field(step.op, "source") && step.op != Op::link && target != objects_.end() &&
-                             (is_buffer(target->second.kind) || target->second.kind == Storage::image);
+                             (is_buffer(target->second.kind) || target->second.kind == &image_kind);
   if (blocking && (!writes_buffer || features_.blocking_writes_complete)) timeline_.complete(step.id);
 }
 

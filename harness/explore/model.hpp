@@ -20,7 +20,7 @@ struct Illegal : std::runtime_error {
 // An allocation or an image, or a view of one: a sub-buffer, a buffer over SVM, or an image over a buffer.
 struct Object {
   Id id = 0;
-  Storage kind = Storage::none;  // Of a view: use_host_ptr if it is over the program's memory, and else buffer.
+  const Kind* kind = nullptr;  // Of a view: use_host_ptr if it is over the program's memory, and else buffer.
   Mode mode = Mode::none;
   Extent extent;
   Number alignment = 1;
@@ -79,14 +79,16 @@ class Model {
  private:
   // A kernel object of `chase`.
   struct Chaser {
-    std::array<std::vector<Id>, 3> sets;  // SVM, USM and device addresses.
-    std::set<Storage> allowed;
+    std::map<cl_kernel_exec_info, std::vector<Id>> sets;  // By Kind::declared_by.
+    std::set<const Kind*> allowed;
     Id argument = 0;
     bool system_forbidden = false;
+
+    bool lists(Id memory) const;
   };
 
   const Object& object(Id id) const;
-  bool is_image(Id id) const { return objects_.contains(id) && objects_.at(id).kind == Storage::image; }
+  bool is_image(Id id) const { return objects_.contains(id) && objects_.at(id).kind == &image_kind; }
   const Object& image(Id id) const;
   bool has_had_view(Id id) const;
   Access use(const Object& memory, Number offset, Number size, bool writes) const;

@@ -97,7 +97,7 @@ void Lowering::release_all(const Model& model) {
   block().calls.insert(block().calls.end(), releases_.rbegin(), releases_.rend());
   releases_.clear();
   for (auto each = model.objects().rbegin(); each != model.objects().rend(); ++each) {
-    if (each->second.live && !is_plain(each->second.kind)) release(each->second);
+    if (each->second.live && !is_plain(each->second.kind) && !is_opaque(each->second.kind)) release(each->second);
   }
   block().call.clear();
 }

@@ -9,7 +9,7 @@ namespace svmcheck::explore {
 struct Argument {
   enum class Form {
     number,
-    constants,  // `text` holds OpenCL's names, joined by " | ".
+    constants,  // `number`, which is `text` in OpenCL's names.
     text,
     size_of,   // Of the type in `text`.
     variable,  // The one named `text`, plus `number` bytes.

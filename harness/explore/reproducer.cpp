@@ -142,12 +142,9 @@ std::string kernel_source(const std::string& steps) {
 std::string preconditions(const Sequence& sequence, const std::string& steps) {
   std::set<std::string> lines;
   for (const Step& step : sequence.steps) {
-    if (is_svm(step.kind)) lines.insert("need_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)");
-    if (is_svm(step.kind) && is_fine(step.kind)) lines.insert("need_svm(CL_DEVICE_SVM_FINE_GRAIN_BUFFER)");
-    if (step.kind == Storage::svm_atomics) lines.insert("need_svm(CL_DEVICE_SVM_ATOMICS)");
-    if (step.kind == Storage::svm_system) lines.insert("need_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)");
-    if (is_usm(step.kind)) lines.insert("need_extension(\"cl_intel_unified_shared_memory\")");
-    if (step.kind == Storage::device_address) lines.insert("need_extension(\"cl_ext_buffer_device_address\")");
+    const Claim claim = step.kind != nullptr ? step.kind->claim : Claim{};
+    if (claim.svm != 0) lines.insert(fmt::format("need_svm({:#x})", claim.svm));
+    if (!claim.extension.empty()) lines.insert(fmt::format("need_extension({})", c_string(claim.extension)));
     if (step.queue == out_of_order_queue) lines.insert("need_out_of_order_queues()");
   }
   if (mentions(steps, "make_image")) lines.insert("need_images()");
@@ -184,6 +181,9 @@ std::string heading(const Sequence& sequence, const Device& device, const Result
   for (const Block& block : program_of(sequence).blocks) {
     if (block.step != 0) text += commented(block.title + (block.call.empty() ? "" : "  (" + block.call + ")"), "  ");
   }
+  const auto lacks_c = [](const Step& step) { return step.kind != nullptr && is_opaque(step.kind); };
+  if (std::any_of(sequence.steps.begin(), sequence.steps.end(), lacks_c))
+    text += "//\n// INCOMPLETE: svmcheck has no C for one of these memory kinds. Write it in make_kind().\n";
   return text +
          fmt::format(
              "//\n// To repeat it:\n//   cc repro.c -l:libOpenCL.so.1 -pthread && ./a.out [part of a device's name]\n"

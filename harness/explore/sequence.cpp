@@ -63,23 +63,6 @@ constexpr Syntax syntaxes[] = {
 };
 #undef SVMCHECK_COMMAND
 
-constexpr std::string_view storage_names[] = {"none",
-                                              "host",
-                                              "image",
-                                              "buffer",
-                                              "copy_host_ptr",
-                                              "alloc_host_ptr",
-                                              "alloc_copy_host_ptr",
-                                              "use_host_ptr",
-                                              "device_address",
-                                              "svm_coarse",
-                                              "svm_fine",
-                                              "svm_atomics",
-                                              "svm_system",
-                                              "usm_host",
-                                              "usm_device",
-                                              "usm_shared"};
-
 constexpr std::string_view mode_names[] = {"none",
                                            "read_only",
                                            "write_only",
@@ -156,16 +139,16 @@ Number parse_number(std::string_view text, std::string_view what, Number least, 
   return value;
 }
 
-template <class Enum>
-Enum parse_name(std::span<const std::string_view> names, std::string_view text, std::string_view what) {
-  const auto found = std::find(names.begin(), names.end(), text);
-  if (found == names.end()) throw InputError(fmt::format("{} is not a {}", in_quotes(text), what));
-  return static_cast<Enum>(found - names.begin());
-}
-
 void parse_field(Step& step, std::string_view name, std::string_view value) {
-  if (name == "kind") step.kind = parse_name<Storage>(storage_names, value, "kind of memory");
-  if (name == "mode") step.mode = parse_name<Mode>(mode_names, value, "mode");
+  if (name == "kind" && value != "none") {
+    step.kind = value == host_kind.name ? &host_kind : find_kind(value);
+    if (step.kind == nullptr) throw InputError(in_quotes(value) + " is not a kind of memory");
+  }
+  if (name == "mode") {
+    const auto* const found = std::find(std::begin(mode_names), std::end(mode_names), value);
+    if (found == std::end(mode_names)) throw InputError(in_quotes(value) + " is not a mode");
+    step.mode = static_cast<Mode>(found - std::begin(mode_names));
+  }
   if (name == "list" || name == "after") {
     for (const std::string& word : words_of(value, ","))
       (name == "list" ? step.list : step.after).push_back(parse_number(word, name, 1, most_id));
@@ -212,11 +195,10 @@ bool has_field(Op op, std::string_view field) {
 }
 
 std::string_view name_of(Op op) { return syntaxes[static_cast<int>(op)].name; }
-std::string_view name_of(Storage kind) { return storage_names[static_cast<int>(kind)]; }
 
 std::string to_text(const Step& step) {
   std::string text = fmt::format("{} {}", step.id, name_of(step.op));
-  if (step.kind != Storage::none) text += fmt::format(" kind={}", name_of(step.kind));
+  if (step.kind != nullptr) text += fmt::format(" kind={}", step.kind->name);
   if (step.mode != Mode::none) text += fmt::format(" mode={}", mode_names[static_cast<int>(step.mode)]);
   if (!step.list.empty()) text += fmt::format(" list={}", fmt::join(step.list, ","));
   for (const Field& field : field_table) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/explore/kinds.hpp"
+
 namespace svmcheck::explore {
 
 using Number = std::uint64_t;
@@ -47,25 +49,6 @@ enum class Op {
   open,
 };
 
-enum class Storage {
-  none,
-  host,
-  image,  // Of an object only: an `image` step names the kind of buffer whose flags it takes.
-  buffer,
-  copy_host_ptr,
-  alloc_host_ptr,
-  alloc_copy_host_ptr,
-  use_host_ptr,
-  device_address,
-  svm_coarse,
-  svm_fine,
-  svm_atomics,
-  svm_system,
-  usm_host,
-  usm_device,
-  usm_shared,
-};
-
 enum class Mode {
   none,
   read_only,
@@ -99,21 +82,6 @@ enum class Mode {
 };
 
 constexpr bool between(auto value, auto first, auto last) { return value >= first && value <= last; }
-constexpr bool is_buffer(Storage kind) { return between(kind, Storage::buffer, Storage::device_address); }
-// From clSVMAlloc.
-constexpr bool is_svm(Storage kind) { return between(kind, Storage::svm_coarse, Storage::svm_atomics); }
-constexpr bool is_usm(Storage kind) { return kind >= Storage::usm_host; }
-constexpr bool is_fine(Storage kind) { return between(kind, Storage::svm_fine, Storage::svm_system); }
-constexpr bool is_plain(Storage kind) { return kind == Storage::host || kind == Storage::svm_system; }
-constexpr bool has_address(Storage kind) { return kind >= Storage::device_address; }
-// The host reaches it with no map.
-constexpr bool is_direct(Storage kind) {
-  return kind == Storage::host || is_fine(kind) || kind == Storage::usm_host || kind == Storage::usm_shared;
-}
-// It is created with its contents.
-constexpr bool takes_host_ptr(Storage kind) {
-  return kind == Storage::copy_host_ptr || kind == Storage::alloc_copy_host_ptr || kind == Storage::use_host_ptr;
-}
 
 inline constexpr Number out_of_order_queue = 2;  // The others are in order.
 inline constexpr Number second_device_queue = 3;
@@ -128,7 +96,7 @@ inline constexpr Number most_threads = 8;
 struct Step {
   Op op = Op::finish;
   Id id = 0;
-  Storage kind = Storage::none;
+  const Kind* kind = nullptr;
   Mode mode = Mode::none;
   Id memory = 0;
   Number offset = 0;
@@ -180,7 +148,6 @@ std::span<const Field> numeric_fields();
 bool has_field(Op op, std::string_view field);
 
 std::string_view name_of(Op op);
-std::string_view name_of(Storage kind);
 
 std::string to_text(const Step& step);
 std::string to_text(const Sequence& sequence);

@@ -60,8 +60,10 @@ auto cost_of(const Sequence& sequence) {
   Number details = sequence.threads;
   Number magnitude = sequence.rounds;
   for (const Step& step : sequence.steps) {
-    details +=
-        static_cast<Number>(step.kind) + (step.mode != Mode::none ? 1 : 0) + step.list.size() + step.after.size();
+    // The kinds are listed from the plain to the rare.
+    if (step.kind != nullptr)
+      details += std::find(all_kinds().begin(), all_kinds().end(), step.kind) - all_kinds().begin();
+    details += (step.mode != Mode::none ? 1 : 0) + step.list.size() + step.after.size();
     for (const Field& field : numeric_fields()) {
       const Number value = step.*field.member;
       details += (value != 0) != (field.member == &Step::blocking) ? 1 : 0;
@@ -75,7 +77,7 @@ auto cost_of(const Sequence& sequence) {
 Edit stop_and_check(const Sequence& sequence, const Step& step, Id memory) {
   const auto made = [&](Id id) { return sequence.steps.at(id - 1); };
   if (made(memory).op == Op::map) memory = made(memory).memory;
-  Step check{.op = is_direct(made(memory).kind) ? Op::look : Op::check,
+  Step check{.op = made(memory).op == Op::alloc && is_direct(made(memory).kind) ? Op::look : Op::check,
              .id = most_steps + 2,
              .memory = memory,
              .size = made(memory).size};
@@ -147,8 +149,8 @@ void add_simplifications(const Step& step, Edits& edits) {
     });
   }
   if (step.mode != Mode::none) add([](Step& each) { each.mode = Mode::none; });
-  if (step.op == Op::alloc && step.kind != Storage::host) {
-    for (const Storage kind : {Storage::buffer, Storage::svm_coarse}) {
+  if (step.op == Op::alloc && step.kind != &host_kind) {
+    for (const Kind* kind : kinds_named({"buffer", "svm_coarse"})) {
       add([=](Step& each) {
         each.kind = kind;
         each.align = each.skew = 0;

@@ -23,6 +23,8 @@ inline constexpr unsigned sub_buffer = 1 << 9;
 inline constexpr unsigned unaligned = 1 << 10;   // Its host_ptr is aligned for an int and no more.
 inline constexpr unsigned atomics = 1 << 11;     // Host and kernel may share atomics in it, if the device claims so.
 inline constexpr unsigned one_device = 1 << 12;  // It, or its address, belongs to one device of the context.
+// Its flags, properties and allocator say all that `create` does, so a reproducer can make it in C.
+inline constexpr unsigned described = 1 << 30;
 
 // These follow from the rest of the description.
 inline constexpr unsigned copied = 1 << 13;          // CL_MEM_COPY_HOST_PTR is among its flags.

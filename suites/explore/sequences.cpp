@@ -1,14 +1,14 @@
-// Generated sequences: those that `svmcheck explore` asks for, and a few in every run.
+// Generated sequences: the rule that `svmcheck explore` checks, and a few sequences in every run.
 #include <fmt/format.h>
 
 #include <numeric>
 
 #include "harness/explore/generator.hpp"
+#include "harness/explore/interpreter/executor.hpp"
 #include "harness/explore/model.hpp"
 #include "harness/explore/search.hpp"
 #include "harness/testing/launch.hpp"
 #include "harness/testing/memory.hpp"
-#include "suites/explore/executor.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck::explore {
@@ -18,10 +18,6 @@ const Rule legal_sequence{requirement_id, FaultClass::data, section::memory_orde
                           "In a legal program every call succeeds and returns, and memory holds what the commands "
                           "that happened before left there."};
 
-SCENARIO(explore, sequence, legal_sequence, once().on_demand()) {
-  execute(*this, parse_sequence(input(), "the case's input"));
-}
-
 Parameters<Number> fixed_seeds() {
   Parameters<Number> seeds;
   for (Number seed = 1; seed <= 8; ++seed) seeds.push_back({fmt::format("seed_{}", seed), seed});
@@ -30,7 +26,7 @@ Parameters<Number> fixed_seeds() {
 
 // They are the first of `svmcheck explore --seed N`, whatever the run's own seed, so that a baseline can hold them.
 SCENARIO(explore, fixed, legal_sequence, once().with(fixed_seeds())) {
-  const Features features = features_of(device());
+  const Features features = features_in(*this);
   // Atomics need a second program, whose build would take longer than all the rest. A write that is late is a race,
   // which would come and go in a baseline.
   Features modest = features;

@@ -10,7 +10,7 @@ namespace {
 
 TEST(Generator, MakesLegalSequencesWithEveryStepAndKind) {
   std::set<Op> ops;
-  std::set<Storage> kinds;
+  std::set<const Kind*> kinds;
   std::set<Mode> modes;
   std::set<std::string_view> fields;
   Number threads = 1;
@@ -29,17 +29,24 @@ TEST(Generator, MakesLegalSequencesWithEveryStepAndKind) {
     threads = std::max(threads, sequence.threads);
   }
   EXPECT_EQ(ops.size(), static_cast<std::size_t>(Op::open) + 1);
-  kinds.insert(Storage::image);  // No step names it.
-  EXPECT_EQ(kinds.size(), static_cast<std::size_t>(Storage::usm_shared) + 1);
+  for (const Kind* kind : all_kinds()) EXPECT_EQ(kinds.contains(kind), is_allocatable(kind)) << kind->name;
   EXPECT_EQ(modes.size(), static_cast<std::size_t>(Mode::relink) + 1);
   EXPECT_EQ(fields.size(), numeric_fields().size());
   EXPECT_GT(threads, 1U);
 }
 
 TEST(Generator, KeepsToADeviceThatClaimsLittle) {
-  const Features little = features_of(Device{.capabilities = {{"opencl_version", std::string("1.2")},
-                                                              {"base_alignment", Number{512}},
-                                                              {"max_allocation", Number{1} << 20}}});
+  Features little{.svm = false,
+                  .opencl_2_1 = false,
+                  .opencl_3_0 = false,
+                  .blocking_writes_complete = false,
+                  .out_of_order = false,
+                  .images = false,
+                  .second_device = false,
+                  .base_alignment = 512,
+                  .max_allocation = 1 << 20};
+  for (const Kind* kind : kinds_with(trait::pointers)) little.lacking.emplace(kind->name);
+  little = parse_features(to_text(little));
   for (Number index = 0; index < 100; ++index) {
     const Sequence sequence = generate(little, 2, index);
     ASSERT_FALSE(sequence.steps.empty()) << index;
@@ -49,13 +56,9 @@ TEST(Generator, KeepsToADeviceThatClaimsLittle) {
 
 // These are the default run's `explore.fixed` cases, whose outcomes users' baselines hold. The hash must never change.
 TEST(Generator, KeepsTheSettledSequences) {
-  const Features lesser{.svm_fine = false,
-                        .svm_system = false,
-                        .usm_host = false,
-                        .usm_device = false,
-                        .usm_shared = false,
-                        .device_address = false,
-                        .base_alignment = 512};
+  const Features lesser{
+      .lacking = {"svm_fine", "svm_atomics", "svm_system", "usm_host", "usm_device", "usm_shared", "device_address"},
+      .base_alignment = 512};
   std::string text;
   for (const Features& features : {Features{}, lesser}) {
     for (Number seed = 1; seed <= 8; ++seed) {

@@ -111,7 +111,7 @@ TEST(Model, AsksOnlyWhatTheDevicePromises) {
   EXPECT_EQ(objection(write_then_read), "");
   EXPECT_NE(objection(write_then_read, {.blocking_writes_complete = false}), "");
   EXPECT_NE(objection("view memory=1 offset=64 size=8", {.base_alignment = 128}), "");
-  EXPECT_NE(objection("", {.svm_fine = false}), "");
+  EXPECT_NE(objection("", {.lacking = {"svm_fine"}}), "");
   EXPECT_NE(objection("context mode=two_devices", {.second_device = false}), "");
   EXPECT_NE(objection("image memory=1 size=8 rows=1 slices=1", {.images = false}), "");
 }

@@ -58,11 +58,12 @@ TEST(Search, HidesNoFaultBehindTheCallsThatMakeMemory) {
       [&](const Sequence& sequence) {
         const auto kind_of = [&](Id id) { return sequence.steps.at(id - 1).kind; };
         for (const Step& step : sequence.steps) {
-          if (step.op == Op::copy && kind_of(step.memory) == Storage::buffer && kind_of(step.source) == Storage::host) {
+          if (step.op == Op::copy && kind_of(step.memory) == &kind_named("buffer") &&
+              kind_of(step.source) == &host_kind) {
             first_seen = true;
             return Result{.status = Status::fail, .call = "write"};
           }
-          if (first_seen && step.op == Op::fill && kind_of(step.memory) == Storage::buffer)
+          if (first_seen && step.op == Op::fill && kind_of(step.memory) == &kind_named("buffer"))
             return Result{.status = Status::fail, .call = "fill"};
         }
         return Result{.status = Status::pass};

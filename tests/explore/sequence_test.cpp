@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/explore/model.hpp"
+#include "harness/explore/reproducer.hpp"
 #include "harness/os/files.hpp"
 #include "harness/results/model.hpp"
 
@@ -43,6 +44,16 @@ TEST(SequenceText, NamesTheLineAndTheCause) {
       {"svmcheck-sequence 1\n1 open\nend\n2 open\n", "more after 'end'"}};
   for (const auto& [text, cause] : cases)
     EXPECT_NE(complaint_about(text).find(cause), std::string::npos) << complaint_about(text);
+}
+
+TEST(Reproducer, SaysSoWhereItHasNoCForAKind) {
+  const Kind bare{"bare", "With its create function alone", trait::of_buffers};
+  Sequence sequence = parse_sequence(tidy_text, "file");
+  EXPECT_EQ(reproducer(sequence, {}, {}).find("INCOMPLETE"), std::string::npos);
+  sequence.steps[0].kind = &bare;
+  const std::string text = reproducer(sequence, {}, {});
+  EXPECT_NE(text.find("INCOMPLETE"), std::string::npos);
+  EXPECT_EQ(text.find("clCreateBuffer"), std::string::npos);
 }
 
 TEST(Sequence, ThoseOfTheManualAreLegal) {

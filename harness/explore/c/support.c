@@ -179,6 +179,13 @@ static __attribute__((unused)) void* extension(const char* name) {
 #define CL_MEM_DEVICE_ADDRESS_EXT 0x5001
 #define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
 
+//@ make_kind
+// To be written: memory that holds `contents`. It returns the address or host pointer, and sets `buffer`, if any.
+static void* make_kind(const char* kind, cl_command_queue queue, const void* contents, size_t size, cl_mem* buffer) {
+  (void)queue, (void)contents, (void)size, (void)buffer;
+  CANNOT_RUN("make_kind() does not yet make memory of the kind %s", kind);
+}
+
 //@ make_kernel
 static cl_kernel make_kernel(const char* name) {
   static pthread_mutex_t building = PTHREAD_MUTEX_INITIALIZER;

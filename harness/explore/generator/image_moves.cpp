@@ -18,8 +18,7 @@ Id Generator::make_image() {
     if (const Id id = add({.op = Op::image, .memory = parent, .size = width, .rows = 1, .slices = 1})) return id;
   }
   Step step{.op = Op::image,
-            .kind = dice_.one_of(
-                {Storage::use_host_ptr, Storage::use_host_ptr, Storage::copy_host_ptr, Storage::alloc_copy_host_ptr}),
+            .kind = dice_.one_of(kinds_named({"use_host_ptr", "use_host_ptr", "copy_host_ptr", "alloc_copy_host_ptr"})),
             .key = key(),
             .rows = dice_.one_of<Number>({1, 2, 3, 8, 17}),
             .slices = dice_.one_of<Number>({1, 1, 2, 5})};
@@ -56,9 +55,9 @@ void Generator::use_image() {
     step.source_offset = dice_.edgy(32) * pixel_size;
     const Number size = step.source_offset + host_box(step).length;
     step.source = pick([&](const Object& memory) {
-      return memory.kind == Storage::host && memory.size() >= size && memory.alignment >= pixel_size;
+      return memory.kind == &host_kind && memory.size() >= size && memory.alignment >= pixel_size;
     });
-    if (step.source == 0) step.source = allocate(Storage::host, size);
+    if (step.source == 0) step.source = allocate(&host_kind, size);
     if (dice_.percent(50)) std::swap(step.memory, step.source);
   }
   enqueue(step);

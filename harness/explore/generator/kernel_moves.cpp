@@ -74,8 +74,8 @@ void Generator::lay_links() {
 }
 
 // Declares what `needed` is, with some of the rest of its family.
-void Generator::declare(Number kernel, const std::vector<Id>& needed, Storage kind) {
-  if (kind == Storage::svm_system || (is_usm(kind) && dice_.percent(35))) {
+void Generator::declare(Number kernel, const std::vector<Id>& needed, const Kind* kind) {
+  if (kind->has(trait::system) || (is_usm(kind) && dice_.percent(35))) {
     add({.op = Op::allow, .kind = kind, .kernel = kernel});
     return;
   }
@@ -102,15 +102,16 @@ void Generator::chase() {
   for (const Place& place : path) {
     if (place.memory != head.memory) needed.push_back(place.memory);
   }
-  const Storage first = object(head.memory).kind;
-  if (sometimes(20)) add({.op = Op::forbid, .kind = is_usm(first) ? first : Storage::svm_system, .kernel = kernel});
-  if (first == Storage::svm_system && !model_.reaches(kernel, head.memory)) declare(kernel, needed, first);
+  const Kind* first = object(head.memory).kind;
+  if (sometimes(20))
+    add({.op = Op::forbid, .kind = is_usm(first) ? first : &kind_named("svm_system"), .kernel = kernel});
+  if (first->has(trait::system) && !model_.reaches(kernel, head.memory)) declare(kernel, needed, first);
   for (const Id id : needed) {
     if (!model_.reaches(kernel, id)) declare(kernel, needed, object(id).kind);
   }
   // What should leave the declarations as they are: other exec info, another kernel's, and cloning.
   if (dice_.percent(25)) declare(kernel, needed, dice_.one_of(kinds_));
-  if (dice_.percent(10)) declare(kernel, needed, dice_.one_of({Storage::svm_system, Storage::usm_shared}));
+  if (dice_.percent(10)) declare(kernel, needed, dice_.one_of(kinds_named({"svm_system", "usm_shared"})));
   if (dice_.percent(15)) declare((kernel + 1) % kernel_slots, {}, object(head.memory).kind);
   const Number spare = dice_.below(kernel_slots);
   if (dice_.percent(20) && add({.op = Op::clone, .key = kernel, .kernel = spare}) != 0) kernel = spare;

@@ -3,7 +3,7 @@
 
 namespace svmcheck::explore {
 
-Id Generator::allocate(Storage kind, Number size) {
+Id Generator::allocate(const Kind* kind, Number size) {
   open_gate();
   Step step{.op = Op::alloc, .kind = kind, .size = size, .key = key()};
   if (size == 0) {
@@ -14,6 +14,7 @@ Id Generator::allocate(Storage kind, Number size) {
     else if (dice_.percent(12))
       step.size = 1 + dice_.edgy(scale_);
   }
+  if (is_opaque(kind)) return add(step);
   if (is_plain(kind) || takes_host_ptr(kind)) {
     step.align = dice_.one_of<Number>({0, 4096});
     if (dice_.percent(50)) step.skew = dice_.one_of<Number>({1, 1, 2, 3, 4, 8, 16, 32, 63, 64});
@@ -24,19 +25,18 @@ Id Generator::allocate(Storage kind, Number size) {
       dice_.percent(takes_host_ptr(kind) ? 25 : 10))
     step.mode = dice_.among(Mode::read_only, takes_host_ptr(kind) ? Mode::host_no_access : Mode::write_only);
   if (is_buffer(kind) && features_.opencl_3_0 && sometimes(15)) step.properties = 1;
-  if (kind == Storage::host && sometimes(12)) step.mode = Mode::read_only;
+  if (kind == &host_kind && sometimes(12)) step.mode = Mode::read_only;
   return add(step);
 }
 
 Id Generator::host_memory() {
-  const Id id = pick([](const Object& memory) { return memory.kind == Storage::host; });
-  return id != 0 && (model_.timeline().gate_shut() || dice_.percent(85)) ? id : allocate(Storage::host);
+  const Id id = pick([](const Object& memory) { return memory.kind == &host_kind; });
+  return id != 0 && (model_.timeline().gate_shut() || dice_.percent(85)) ? id : allocate(&host_kind);
 }
 
 void Generator::view() {
-  const Id parent = pick([](const Object& memory) {
-    return memory.kind == Storage::svm_coarse || (is_buffer(memory.kind) && !memory.sub_buffer);
-  });
+  const Id parent = pick(
+      [](const Object& memory) { return is_coarse(memory.kind) || (is_buffer(memory.kind) && !memory.sub_buffer); });
   if (parent == 0) return;
   const Number whole = object(parent).size();
   const Number unit = features_.base_alignment;
@@ -82,7 +82,7 @@ void Generator::hand_over() {
 void Generator::migrate() {
   const Id first = pick_shared();
   if (first == 0) return;
-  const Storage kind = object(first).kind;
+  const Kind* kind = object(first).kind;
   if (sometimes(25) && enqueue({.op = Op::migrate, .mode = Mode::discard, .key = key(), .list = {first}}) != 0) return;
   Step step{.op = Op::migrate, .mode = is_usm(kind) || dice_.percent(50) ? Mode::to_host : Mode::none, .list = {first}};
   if (!is_usm(kind))
@@ -96,7 +96,7 @@ void Generator::migrate() {
 }
 
 void Generator::map() {
-  Step step = ranged(Op::map, pick_kind([](Storage kind) { return is_buffer(kind) || is_svm(kind); }));
+  Step step = ranged(Op::map, pick_kind([](const Kind* kind) { return kind->has(trait::maps); }));
   for (Number count = dice_.one_of<Number>({1, 1, 2, 3}); count > 0 && step.memory != 0; --count) {
     step.mode = dice_.among(Mode::read, Mode::invalidate);
     const Id mapping = enqueue(step);

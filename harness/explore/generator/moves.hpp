@@ -38,7 +38,7 @@ class Generator {
   // In steps.cpp.
   const Object& object(Id id) const { return model_.objects().at(id); }
   Id pick(const Filter& fits, bool image = false);
-  Id pick_kind(bool (*fits)(Storage));
+  Id pick_kind(bool (*fits)(const Kind*));
   Id pick_shared();
   Number length_within(Number most);
   Number offset_within(Number slack);
@@ -59,7 +59,7 @@ class Generator {
   void synchronize();
 
   // In memory_moves.cpp.
-  Id allocate(Storage kind, Number size = 0);
+  Id allocate(const Kind* kind, Number size = 0);
   Id host_memory();
   void view();
   void release();
@@ -98,7 +98,7 @@ class Generator {
   void update_atomically();
   Place place_for_link();
   void lay_links();
-  void declare(Number kernel, const std::vector<Id>& needed, Storage kind);
+  void declare(Number kernel, const std::vector<Id>& needed, const Kind* kind);
   void chase();
 
   const Features& features_;
@@ -107,7 +107,7 @@ class Generator {
   bool wide_;                    // False in the settled sequences.
   std::optional<Mode> context_;  // That which the sequence is to change to.
   std::vector<Step> steps_;
-  std::vector<Storage> kinds_;
+  Kinds kinds_;
   Number scale_ = 0;
   Number queues_ = 1;
   Number blocking_ = 0, gating_ = 0, threading_ = 0, repeating_ = 0;  // Percentages.

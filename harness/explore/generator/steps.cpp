@@ -7,7 +7,7 @@ namespace svmcheck::explore {
 Id Generator::pick(const Filter& fits, bool image) {
   std::vector<Id> ids;
   for (const auto& [id, memory] : model_.objects()) {
-    if (memory.live && (memory.kind == Storage::image) == image && fits(memory))
+    if (memory.live && (memory.kind == &image_kind) == image && fits(memory))
       ids.insert(ids.end(), memory.extent.root == recent_ ? 2 : 1, id);
   }
   if (ids.empty()) return 0;
@@ -16,12 +16,12 @@ Id Generator::pick(const Filter& fits, bool image) {
   return id;
 }
 
-Id Generator::pick_kind(bool (*fits)(Storage)) {
+Id Generator::pick_kind(bool (*fits)(const Kind*)) {
   return pick([&](const Object& memory) { return fits(memory.kind); });
 }
 
 Id Generator::pick_shared() {
-  return pick([](const Object& memory) { return memory.kind != Storage::host; });
+  return pick([](const Object& memory) { return memory.kind != &host_kind; });
 }
 
 Number Generator::length_within(Number most) {

@@ -118,7 +118,7 @@ void Generator::fill() {
 void Generator::check() {
   Step step = ranged(Op::check, pick_shared());
   step.skew = dice_.one_of<Number>({0, 0, 0, 1, 4, 17, 64});
-  if (step.memory != 0 && object(step.memory).kind == Storage::use_host_ptr && sometimes(30)) {
+  if (step.memory != 0 && object(step.memory).kind->has(trait::host_ptr) && sometimes(30)) {
     step.mode = Mode::in_place;
     step.skew = 0;
   }

@@ -35,27 +35,27 @@ void Model::make_image(const Step& step) {
   Extent extent{step.id, 0, step.size * pixel_size * step.rows * step.slices};
   if (step.memory != 0) {
     const Object& parent = object(step.memory);
-    require(between(parent.kind, Storage::buffer, Storage::alloc_copy_host_ptr) && !parent.sub_buffer &&
+    require(is_buffer(parent.kind) && !parent.kind->has_any(trait::host_ptr | trait::pointers) && !parent.sub_buffer &&
                 parent.mode == Mode::none,
             "an image lies only over a whole buffer that has no access flags, and memory of its own");
-    require(step.kind == Storage::none && step.rows * step.slices == 1 && step.row_pitch == 0,
+    require(step.kind == nullptr && step.rows * step.slices == 1 && step.row_pitch == 0,
             "an image over a buffer has one row, and no kind or pitch");
     const Access access = use(parent, 0, extent.end, true);
     on_host(access);
     extent = access.extent;
   } else {
-    require(takes_host_ptr(step.kind), "an image is made from host memory");
+    require(step.kind != nullptr && is_allocatable(step.kind) && takes_host_ptr(step.kind),
+            "an image is made from host memory");
     allocated_ += on_the_host;
   }
-  objects_[step.id] = {
-      .id = step.id, .kind = Storage::image, .extent = extent, .rows = step.rows, .slices = step.slices};
+  objects_[step.id] = {.id = step.id, .kind = &image_kind, .extent = extent, .rows = step.rows, .slices = step.slices};
 }
 
 void Model::copy_image(const Step& step) {
   const bool reads = !is_image(step.memory);
   const Object& pixels = image(reads ? step.source : step.memory);
   const Object& host = object(reads ? step.memory : step.source);
-  require(host.kind == Storage::host && is_aligned(host, step.source_offset, pixel_size),
+  require(host.kind == &host_kind && is_aligned(host, step.source_offset, pixel_size),
           "an image is read and written through ordinary host memory that is aligned to a pixel");
   require(pixels.slices > 1 || step.slice_pitch == 0, "only a 3D image has a slice pitch");
   const Box region = pixel_box(step, pixels);

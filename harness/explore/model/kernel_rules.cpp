@@ -3,12 +3,6 @@
 
 namespace svmcheck::explore {
 
-namespace {
-
-std::size_t set_of(Storage kind) { return is_svm(kind) ? 0 : is_usm(kind) ? 1 : 2; }
-
-}  // namespace
-
 void Model::mix(const Step& step) {
   require_mode(step, Mode::overwrite, Mode::overwrite);
   const Object& target = object(step.memory);
@@ -35,7 +29,7 @@ void Model::update_atomically(const Step& step) {
   require_mode(step, Mode::add, Mode::flag, false);
   const Object& memory = object(step.memory);
   require(is_aligned(memory, step.offset, 4) && step.size % 8 == 0, "it takes aligned pairs of 4-byte words");
-  require(memory.kind != Storage::svm_system && !is_usm(memory.kind), "atomics on this kind are optional");
+  require(!memory.kind->has(trait::system) && !is_usm(memory.kind), "atomics on this kind are optional");
   enqueue(step, {use_in_kernel(memory, step.offset, step.size, true, true)}, false);
 }
 
@@ -66,21 +60,21 @@ void Model::link(const Step& step) {
 void Model::declare(const Step& step) {
   Chaser chaser = chasers_.at(step.kernel).value_or(Chaser{});
   if (step.op != Op::declare) {
-    require((is_usm(step.kind) || step.kind == Storage::svm_system) && features_.offers(step.kind),
+    require(step.kind != nullptr && step.kind->reached_by != 0 && features_.offers(step.kind),
             "it needs USM or system SVM");
     chaser.allowed.erase(step.kind);
     if (step.op == Op::allow) chaser.allowed.insert(step.kind);
-    if (step.kind == Storage::svm_system) chaser.system_forbidden = step.op == Op::forbid;
+    if (step.kind->has(trait::system)) chaser.system_forbidden = step.op == Op::forbid;
   } else {
     require(!step.list.empty(), "its list is empty");
-    const Storage first = object(step.list[0]).kind;
+    const Kind* first = object(step.list[0]).kind;
     require(is_svm(first) || step.offset + step.pad == 0, "only SVM is declared by inner pointers");
     for (const Id id : step.list) {
-      const Storage kind = object(id).kind;
-      require(has_address(kind) && kind != Storage::svm_system && set_of(kind) == set_of(first),
+      const Kind* kind = object(id).kind;
+      require(kind->has(trait::declared) && kind->declared_by == first->declared_by,
               "a list holds SVM, USM or device addresses, and only one of them");
     }
-    chaser.sets.at(set_of(first)) = step.list;
+    chaser.sets[first->declared_by] = step.list;
   }
   chasers_.at(step.kernel) = chaser;
 }
@@ -91,7 +85,7 @@ void Model::clone(const Step& step) {
           "it copies a kernel that exists to one that does not");
   const Chaser original = chasers_.at(step.key).value_or(Chaser{});
   if (original.argument != 0) object(original.argument);
-  for (const std::vector<Id>& set : original.sets) {
+  for (const auto& [name, set] : original.sets) {
     for (const Id id : set) object(id);
   }
   chasers_.at(step.kernel) = original;
@@ -103,13 +97,16 @@ std::vector<Place> Model::path(Place head, Number hops) const {
   return places;
 }
 
+bool Model::Chaser::lists(Id memory) const {
+  return std::any_of(sets.begin(), sets.end(),
+                     [&](const auto& set) { return std::count(set.second.begin(), set.second.end(), memory) > 0; });
+}
+
 bool Model::reaches(Number kernel, Id memory) const {
-  const Storage kind = objects_.at(memory).kind;
+  const Kind* kind = objects_.at(memory).kind;
   const std::optional<Chaser>& chaser = chasers_.at(kernel);
-  if (kind == Storage::svm_system) return !chaser || !chaser->system_forbidden;
-  if (!chaser) return false;
-  const std::vector<Id>& set = chaser->sets.at(set_of(kind));
-  return chaser->allowed.contains(kind) || std::find(set.begin(), set.end(), memory) != set.end();
+  if (kind->has(trait::system)) return !chaser || !chaser->system_forbidden;
+  return chaser && (chaser->allowed.contains(kind) || chaser->lists(memory));
 }
 
 void Model::chase(const Step& step) {
@@ -121,7 +118,7 @@ void Model::chase(const Step& step) {
   std::vector<Access> accesses;
   for (std::size_t i = 0; i < places.size(); ++i) {
     const auto [id, offset] = places[i];
-    require((id == step.memory && object(id).kind != Storage::svm_system) || reaches(step.kernel, id),
+    require((id == step.memory && !object(id).kind->has(trait::system)) || reaches(step.kernel, id),
             "the kernel would reach memory that is not declared");
     if (i < step.hops) {
       accesses.push_back(use_in_kernel(object(id), offset, link_size, true, relinks && i == 0));
@@ -135,9 +132,8 @@ void Model::chase(const Step& step) {
   if (!chaser.allowed.empty()) accesses.push_back({all_usm});
   // The driver may fetch all that is declared, whether the kernel goes there or not.
   for (const auto& [id, memory] : objects_) {
-    if (!has_address(memory.kind) || memory.kind == Storage::svm_system || !reaches(step.kernel, id)) continue;
-    const std::vector<Id>& set = chaser.sets.at(set_of(memory.kind));
-    if (!memory.live && std::find(set.begin(), set.end(), id) == set.end()) continue;
+    if (!memory.kind->has(trait::declared) || !reaches(step.kernel, id)) continue;
+    if (!memory.live && !chaser.lists(id)) continue;
     accesses.push_back(use_in_kernel(object(id), 0, 1, false, false));
     accesses.back().extent.end = 0;
   }

@@ -12,7 +12,7 @@ void Model::change_context(const Step& step) {
   require(!context_, "the context has been changed already");
   require(mappings_.empty(), "memory is still mapped");
   require_open_gate();
-  for (auto& [id, memory] : objects_) memory.live = memory.live && is_plain(memory.kind);
+  for (auto& [id, memory] : objects_) memory.live = memory.live && is_plain(memory.kind) && !is_opaque(memory.kind);
   timeline_ = {};
   links_.clear();
   chasers_ = {};
@@ -20,26 +20,34 @@ void Model::change_context(const Step& step) {
 }
 
 void Model::allocate(const Step& step) {
-  const Storage kind = step.kind;
-  require(kind != Storage::none && kind != Storage::image, "it has no kind of memory");
-  if (!features_.offers(kind)) throw Illegal(fmt::format("it needs {} memory", name_of(kind)));
-  require(!has_two_devices() || (kind != Storage::device_address && kind <= Storage::usm_host),
-          "this kind belongs to one device");
+  const Kind* kind = step.kind;
+  require(kind != nullptr, "it has no kind of memory");
+  require(kind == &host_kind || is_allocatable(kind), "this kind is made of another, by 'view' or 'skew'");
+  if (!features_.offers(kind)) throw Illegal(fmt::format("it needs {} memory", kind->name));
+  require(!has_two_devices() || !kind->has(trait::one_device), "this kind belongs to one device");
   require(step.properties == 0 || (features_.opencl_3_0 && is_buffer(kind)), "properties need a buffer and OpenCL 3.0");
   require_room(step.size);
   require_open_gate();
+  const Extent whole{step.id, 0, step.size};
+  if (is_usm(kind)) on_host({all_usm, true});
+  if (is_opaque(kind)) {
+    require(step.mode == Mode::none && step.align + step.skew + step.properties == 0, "this kind takes only a size");
+    // What the suites' kernels need of any kind.
+    const Number alignment = has_address(kind) ? 8 : kind->has(trait::host_ptr) ? 4 : largest_type;
+    objects_[step.id] = {step.id, kind, step.mode, whole, alignment, kind->has(trait::sub_buffer)};
+    allocated_ += step.size;
+    return;
+  }
   const bool own_memory = is_plain(kind) || takes_host_ptr(kind);
   require_mode(step, Mode::read_only, takes_host_ptr(kind) ? Mode::host_no_access : Mode::write_only);
   require(step.mode == Mode::none || is_buffer(kind) || is_svm(kind) ||
-              (kind == Storage::host && step.mode == Mode::read_only),
+              (kind == &host_kind && step.mode == Mode::read_only),
           "this kind has no access flags");
   require(step.align == 0 ||
               (std::has_single_bit(step.align) && (own_memory || (!is_buffer(kind) && step.align <= largest_type))),
           "this kind cannot have that alignment");
   const Number asked = step.align != 0 ? step.align : largest_type;
   require(step.skew == 0 || (own_memory && step.skew < asked), "this kind or alignment cannot have that skew");
-  if (is_usm(kind)) on_host({all_usm, true});
-  const Extent whole{step.id, 0, step.size};
   if (!is_direct(kind) && !takes_host_ptr(kind)) enqueue(step, {{whole, true}}, true);
   const Number alignment = step.skew != 0 ? Number{1} << std::countr_zero(step.skew) : asked;
   objects_[step.id] = {step.id, kind, step.mode, whole, alignment};
@@ -48,7 +56,7 @@ void Model::allocate(const Step& step) {
 
 void Model::make_view(const Step& step) {
   const Object& parent = object(step.memory);
-  const bool over_svm = parent.kind == Storage::svm_coarse;
+  const bool over_svm = is_coarse(parent.kind);
   if (over_svm) {
     require(step.offset == 0 && parent.mode == Mode::none, "a buffer over SVM starts at its base, and has no flags");
     require(!has_had_view(parent.id), "the allocation has had a buffer already");
@@ -58,7 +66,7 @@ void Model::make_view(const Step& step) {
     require(is_buffer(parent.kind) && !parent.sub_buffer, "only a buffer or coarse-grain SVM can have a view");
     require(step.offset % features_.base_alignment == 0, "the origin is not aligned as the device needs");
   }
-  const Storage kind = over_svm || parent.kind == Storage::use_host_ptr ? Storage::use_host_ptr : Storage::buffer;
+  const Kind* kind = &kind_named(over_svm || parent.kind->has(trait::host_ptr) ? "use_host_ptr" : "buffer");
   const Number alignment = std::min(parent.alignment, Number{1} << std::countr_zero(step.offset | largest_type));
   const Extent extent = part(parent.extent, step.offset, step.size);
   objects_[step.id] = {step.id, kind, parent.mode, extent, alignment, !over_svm};
@@ -66,12 +74,12 @@ void Model::make_view(const Step& step) {
 
 void Model::release(const Step& step) {
   if (step.memory == 0) {
-    require(features_.svm_coarse && step == Step{.op = Op::free, .id = step.id}, "only clSVMFree is given NULL");
+    require(features_.svm && step == Step{.op = Op::free, .id = step.id}, "only clSVMFree is given NULL");
     return;
   }
   const Object& memory = is_image(step.memory) ? image(step.memory) : object(step.memory);
   require_mode(step, Mode::enqueued, Mode::enqueued);
-  require(!is_plain(memory.kind), "the program's own memory lasts to the end");
+  require(!is_plain(memory.kind) && !is_opaque(memory.kind), "memory of this kind lasts to the end");
   require_open_gate();
   const Access access = use(memory, 0, memory.size(), true);
   for (const auto& [id, other] : objects_) {
@@ -87,7 +95,7 @@ void Model::release(const Step& step) {
   } else {
     require(step.after.empty() && step.gated == 0 && step.queue == 0, "it is no command");
     // A command keeps its buffers alive, but not those that it reaches by address.
-    if (!is_buffer(memory.kind) || memory.kind == Storage::device_address) on_host(access);
+    if (!is_buffer(memory.kind) || has_address(memory.kind)) on_host(access);
   }
   objects_.at(step.memory).live = false;
   std::erase_if(links_,
@@ -98,14 +106,13 @@ void Model::hand_over_or_migrate(const Step& step) {
   require(!step.list.empty(), "its list is empty");
   require_mode(step, Mode::to_host, Mode::discard);
   if (step.mode == Mode::discard) return discard(step);
-  const Storage first = object(step.list[0]).kind;
+  const Kind* first = object(step.list[0]).kind;
   if (step.op == Op::hand_over) {
     require(is_svm(first), "only SVM can be handed over");
-  } else if (first == Storage::usm_shared) {
+  } else if (is_usm(first)) {
     require(step.list.size() == 1 && step.mode == Mode::to_host && step.size > 0 && step.offset == 0,
             "shared USM migrates alone, to the host, from its start and with a size");
   } else {
-    require(is_buffer(first) || is_svm(first), "this kind does not migrate");
     require(is_buffer(first) ? step.offset + step.size == 0 : features_.opencl_2_1,
             "buffers migrate whole, and SVM needs OpenCL 2.1 to migrate");
   }
@@ -113,6 +120,7 @@ void Model::hand_over_or_migrate(const Step& step) {
   std::vector<Access> accesses;
   for (const Id id : step.list) {
     const Object& memory = object(id);
+    require(step.op == Op::hand_over || memory.kind->has(trait::migrates), "this kind does not migrate");
     require(is_buffer(memory.kind) == is_buffer(first) && is_svm(memory.kind) == is_svm(first), "the kinds differ");
     for (const Access& earlier : accesses) require(!earlier.extent.overlaps(memory.extent), "the list overlaps itself");
     accesses.push_back(use(memory, 0, memory.size(), true));
@@ -123,7 +131,9 @@ void Model::hand_over_or_migrate(const Step& step) {
 // A fill follows at once, so that no byte stays undefined.
 void Model::discard(const Step& step) {
   const Object& memory = object(step.list[0]);
-  require(is_buffer(memory.kind) || (is_svm(memory.kind) && features_.opencl_2_1), "this kind does not migrate");
+  require(memory.kind->has(trait::migrates | trait::fills) &&
+              (is_buffer(memory.kind) || (is_svm(memory.kind) && features_.opencl_2_1)),
+          "this kind does not migrate");
   require(step.list.size() == 1 && step.offset + step.size + step.again == 0 && step.queue != out_of_order_queue &&
               memory.extent.root == memory.id && !has_had_view(memory.id),
           "it discards one whole allocation that has no view, once, in an in-order queue");
@@ -133,7 +143,7 @@ void Model::discard(const Step& step) {
 void Model::map(const Step& step) {
   const Object& memory = object(step.memory);
   require_mode(step, Mode::read, Mode::invalidate, false);
-  require(is_buffer(memory.kind) || is_svm(memory.kind), "this kind is not mapped");
+  require(memory.kind->has(trait::maps), "this kind is not mapped");
   const bool writes = step.mode != Mode::read;
   require_host_access(memory, step.mode == Mode::read || step.mode == Mode::read_write, writes);
   require(step.again == 0 || step.blocking != 0, "only a blocking map is repeated");

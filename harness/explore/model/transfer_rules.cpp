@@ -43,7 +43,7 @@ void Model::copy(const Step& step) {
   } else {
     require(step.op == Op::copy, "a rectangle needs a buffer");
     const bool usm = is_usm(target.kind) || is_usm(source.kind);
-    require(usm ? !is_svm(target.kind) && !is_svm(source.kind) : features_.svm_coarse, "no call makes this copy");
+    require(usm ? !is_svm(target.kind) && !is_svm(source.kind) : features_.svm, "no call makes this copy");
   }
   const bool flat = step.op == Op::copy;
   const Box to = flat ? Box{step.offset, 0, 0, step.size} : target_box(step);
@@ -61,14 +61,14 @@ void Model::copy(const Step& step) {
   }
   // A host pointer may not be used, even by another command, until the transfer that has it is complete.
   const bool through_host = is_buffer(target.kind) != is_buffer(source.kind);
-  if (target.kind == Storage::host || (through_host && !is_buffer(target.kind))) on_host(written);
-  if (source.kind == Storage::host || (through_host && !is_buffer(source.kind))) on_host(read);
+  if (target.kind == &host_kind || (through_host && !is_buffer(target.kind))) on_host(written);
+  if (source.kind == &host_kind || (through_host && !is_buffer(source.kind))) on_host(read);
   enqueue(step, {written, read}, step.blocking != 0);
 }
 
 void Model::fill(const Step& step) {
   const Object& memory = object(step.memory);
-  require(!is_plain(memory.kind), "filling the program's own memory is not settled");
+  require(memory.kind->has(trait::fills), "filling this kind is not settled");
   require(std::has_single_bit(step.pattern) && step.size % step.pattern == 0 && step.offset % step.pattern == 0 &&
               is_aligned(memory, step.offset, step.pattern),
           "the pattern must be a power of two that divides the address and the size");
@@ -77,15 +77,16 @@ void Model::fill(const Step& step) {
 
 void Model::check(const Step& step) {
   const Object& memory = object(step.memory);
-  require(memory.kind != Storage::host, "ordinary host memory is checked by 'look'");
+  require(memory.kind != &host_kind, "ordinary host memory is checked by 'look'");
   require(step.skew < largest_type, "the skew is too large");
   require_host_access(memory, true, false);
   require_mode(step, Mode::in_place, Mode::in_place);
   const bool in_place = step.mode == Mode::in_place;
   const Access access = use(memory, step.offset, step.size, in_place);
   if (in_place) {
-    require(memory.kind == Storage::use_host_ptr && memory.extent.root == memory.id && step.skew == 0,
-            "only a buffer over host memory is read in place");
+    require(
+        memory.kind->has(trait::host_ptr) && !memory.sub_buffer && memory.extent.root == memory.id && step.skew == 0,
+        "only a buffer over host memory is read in place");
     on_host(access);
   }
   enqueue(step, {access}, true);

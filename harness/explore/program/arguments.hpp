@@ -12,9 +12,10 @@ inline constexpr const char* bytes_type = "unsigned char *";
 inline constexpr Number work_items = 256;
 
 inline Argument number(Number value) { return {Form::number, "", value}; }
-inline Argument constants(std::string names) { return {Form::constants, std::move(names)}; }
-inline Argument null() { return constants("NULL"); }
-inline Argument truth(bool value) { return constants(value ? "CL_TRUE" : "CL_FALSE"); }
+#define SVMCHECK_CONSTANT(names) \
+  Argument { Form::constants, #names, names }
+inline Argument null() { return {Form::constants, "NULL"}; }
+inline Argument truth(bool value) { return value ? SVMCHECK_CONSTANT(CL_TRUE) : SVMCHECK_CONSTANT(CL_FALSE); }
 inline Argument size_of(const char* type, Number count = 1) { return {Form::size_of, type, count}; }
 inline Argument variable(std::string name, Number offset = 0) { return {Form::variable, std::move(name), offset}; }
 inline Argument list_of(const char* type, Arguments items) { return {Form::list, type, 0, std::move(items)}; }
@@ -28,29 +29,10 @@ inline Argument advancing(Argument argument, const Step& step) {
   return argument;
 }
 
-inline Argument map_flags(Mode mode) {
-  static const std::map<Mode, const char*> names{{Mode::read, "CL_MAP_READ"},
-                                                 {Mode::write, "CL_MAP_WRITE"},
-                                                 {Mode::read_write, "CL_MAP_READ | CL_MAP_WRITE"},
-                                                 {Mode::invalidate, "CL_MAP_WRITE_INVALIDATE_REGION"}};
-  return constants(names.at(mode));
-}
-
-inline std::string flags_of(Storage kind, Mode mode) {
-  static const std::map<Mode, const char*> access{{Mode::none, "CL_MEM_READ_WRITE"},
-                                                  {Mode::read_only, "CL_MEM_READ_ONLY"},
-                                                  {Mode::write_only, "CL_MEM_WRITE_ONLY"},
-                                                  {Mode::host_read_only, "CL_MEM_READ_WRITE | CL_MEM_HOST_READ_ONLY"},
-                                                  {Mode::host_write_only, "CL_MEM_READ_WRITE | CL_MEM_HOST_WRITE_ONLY"},
-                                                  {Mode::host_no_access, "CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS"}};
-  static const std::map<Storage, const char*> placement{
-      {Storage::copy_host_ptr, " | CL_MEM_COPY_HOST_PTR"},
-      {Storage::alloc_host_ptr, " | CL_MEM_ALLOC_HOST_PTR"},
-      {Storage::alloc_copy_host_ptr, " | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR"},
-      {Storage::use_host_ptr, " | CL_MEM_USE_HOST_PTR"},
-      {Storage::svm_fine, " | CL_MEM_SVM_FINE_GRAIN_BUFFER"},
-      {Storage::svm_atomics, " | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS"}};
-  return std::string(access.at(mode)) + (placement.contains(kind) ? placement.at(kind) : "");
-}
+Argument map_flags(Mode mode);
+// Of clCreateBuffer and its like. `kind` may be null.
+Argument flags_of(const Kind* kind, Mode mode);
+// A value from the description of a kind, by its name where it has one.
+Argument spelled(Number value);
 
 }  // namespace svmcheck::explore

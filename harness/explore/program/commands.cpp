@@ -4,12 +4,12 @@
 namespace svmcheck::explore {
 
 std::string Lowering::name(Id id) const {
-  const Storage kind = object(id).kind;
-  return named(is_buffer(kind) ? "buffer" : kind == Storage::image ? "image" : "memory", id);
+  const Kind* kind = object(id).kind;
+  return named(is_buffer(kind) ? "buffer" : kind == &image_kind ? "image" : "memory", id);
 }
 
 End Lowering::end(Id id, Number offset) const {
-  if (mapped_.contains(id)) return {Storage::host, mapped_.at(id).text, mapped_.at(id).number + offset};
+  if (mapped_.contains(id)) return {&host_kind, mapped_.at(id).text, mapped_.at(id).number + offset};
   return {object(id).kind, name(id), offset};
 }
 
@@ -51,7 +51,7 @@ Argument Lowering::queue(Number index) {
   if (queues_.insert(index).second && is_new(queue_name, "clReleaseCommandQueue")) {
     assign("cl_command_queue", queue_name, "clCreateCommandQueue",
            {variable("context"), variable(index == second_device_queue ? "second_device" : "device"),
-            index == out_of_order_queue ? constants("CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE") : number(0)});
+            index == out_of_order_queue ? SVMCHECK_CONSTANT(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) : number(0)});
   }
   return variable(queue_name);
 }
@@ -119,7 +119,7 @@ void Lowering::open_gate(const Timeline& before) {
   for (const Timeline::Command& command : before.commands()) {
     if (before.is_held(command.id)) call("expect_waiting", {variable(named("event", command.id))});
   }
-  call("clSetUserEventStatus", {variable(gate_), constants("CL_COMPLETE")});
+  call("clSetUserEventStatus", {variable(gate_), SVMCHECK_CONSTANT(CL_COMPLETE)});
   call("release_gate", {variable(std::exchange(gate_, ""))});
   for (Call& each : std::exchange(held_effects_, {})) block().calls.push_back(std::move(each));
   for (Write& each : std::exchange(held_writes_, {})) program_.writes.push_back(std::move(each));

@@ -35,17 +35,16 @@ void Lowering::make_image(const Step& step) {
     call("model_rect", pixel_copy(step, laid_out(memory, host), laid_out(contents, pixel_box(step, image))));
   }
   assign("cl_mem", name(step.id), "make_image",
-         {variable("context"), constants(flags_of(step.kind, Mode::read_only)), number(step.size), number(step.rows),
+         {variable("context"), flags_of(step.kind, Mode::read_only), number(step.size), number(step.rows),
           number(step.slices), number(step.row_pitch), number(step.slice_pitch),
           over_buffer ? variable(name(step.memory)) : null(), over_buffer ? null() : memory});
   block().call = "clCreateImage";
   program_.writes.push_back({image.extent, block().call});
-  if (!over_buffer && step.kind != Storage::use_host_ptr)
-    call("write_pattern", {memory, number(host.length), number(0)});
+  if (!over_buffer && step.kind->has(trait::copied)) call("write_pattern", {memory, number(host.length), number(0)});
 }
 
 void Lowering::copy_image(const Step& step) {
-  const bool reads = object(step.source).kind == Storage::image;
+  const bool reads = object(step.source).kind == &image_kind;
   const Id image = reads ? step.source : step.memory;
   const Id host = reads ? step.memory : step.source;
   enqueue(step, reads ? "clEnqueueReadImage" : "clEnqueueWriteImage",

@@ -11,10 +11,10 @@ void Lowering::set_argument(const Step& step, const char* function, const Argume
 }
 
 void Lowering::set_pointer(const Step& step, const Argument& kernel, Number index, Id id, Number offset) {
-  const Storage kind = object(id).kind;
-  const char* function = is_usm(kind)      ? "clSetKernelArgMemPointerINTEL"
-                         : is_buffer(kind) ? "clSetKernelArgDevicePointerEXT"
-                                           : "clSetKernelArgSVMPointer";
+  const Kind* kind = object(id).kind;
+  const char* function = is_usm(kind)                                 ? "clSetKernelArgMemPointerINTEL"
+                         : kind->family() == Family::device_addresses ? "clSetKernelArgDevicePointerEXT"
+                                                                      : "clSetKernelArgSVMPointer";
   set_argument(step, function, {kernel, number(index), address(id, offset)});
 }
 
@@ -27,7 +27,7 @@ void Lowering::set_numbers(const Step& step, const Argument& kernel, Number inde
 
 // Two arguments: a buffer and an offset, or an inner pointer and 0. A buffer with an address takes turns.
 void Lowering::set_memory(const Step& step, const Argument& kernel, Number index, Id id, Number offset) {
-  const Storage kind = object(id).kind;
+  const Kind* kind = object(id).kind;
   const bool by_pointer = has_address(kind) && (!is_buffer(kind) || step.key % 2 == 0);
   if (by_pointer)
     set_pointer(step, kernel, index, id, offset);
@@ -109,7 +109,7 @@ void Lowering::expect_link(const Step& step, const Argument& target) {
 }
 
 void Lowering::declare(const Step& step) {
-  const Storage kind = object(step.list[0]).kind;
+  const Kind* kind = object(step.list[0]).kind;
   Argument list = pointers(step.list, step.offset);
   list.number = step.pad;
   const Argument size = size_of("void *", step.list.size() + step.pad);
@@ -118,21 +118,12 @@ void Lowering::declare(const Step& step) {
     assign(bytes_type, at_edge.text, "host_memory", {size, size_of("void *"), number(0)});
     call("memcpy", {at_edge, std::exchange(list, at_edge), size});
   }
-  call("clSetKernelExecInfo", {kernel("chase_links", step.kernel),
-                               constants(is_svm(kind)   ? "CL_KERNEL_EXEC_INFO_SVM_PTRS"
-                                         : is_usm(kind) ? "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL"
-                                                        : "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT"),
-                               size, list});
+  call("clSetKernelExecInfo", {kernel("chase_links", step.kernel), spelled(kind->declared_by), size, list});
   feature();
 }
 
 void Lowering::allow(const Step& step) {
-  static const std::map<Storage, const char*> flags{
-      {Storage::svm_system, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM"},
-      {Storage::usm_host, "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL"},
-      {Storage::usm_device, "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL"},
-      {Storage::usm_shared, "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL"}};
-  call("clSetKernelExecInfo", {kernel("chase_links", step.kernel), constants(flags.at(step.kind)), size_of("cl_bool"),
+  call("clSetKernelExecInfo", {kernel("chase_links", step.kernel), spelled(step.kind->reached_by), size_of("cl_bool"),
                                list_of("cl_bool", {truth(step.op == Op::allow)})});
   feature();
 }

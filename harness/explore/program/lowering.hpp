@@ -10,7 +10,7 @@ namespace svmcheck::explore {
 
 // One end of a copy: a buffer and an offset, or a pointer.
 struct End {
-  Storage kind;
+  const Kind* kind;
   std::string name;
   Number offset;
 
@@ -62,6 +62,7 @@ class Lowering {
   // In memory_calls.cpp.
   void host_memory(const std::string& result, Number size, const Step& step);
   void allocate(const Step& step);
+  void allocate_opaque(const Step& step);
   Argument stage(const Step& step, Number size);
   void upload(const Step& step, const End& to, Number size);
   void recycle(const std::string& block_name, Number size);

@@ -9,35 +9,44 @@ void Lowering::host_memory(const std::string& result, Number size, const Step& s
 }
 
 void Lowering::allocate(const Step& step) {
-  const Storage kind = step.kind;
+  const Kind* kind = step.kind;
   const std::string memory = named("memory", step.id);
   const Argument context = variable("context");
   const Argument size = number(step.size);
   const Argument contents = expected(step.id, 0);
   assign(bytes_type, contents.text, "plain_memory", {size});
   call("write_pattern", {contents, size, number(step.key)});
+  if (is_opaque(kind)) return allocate_opaque(step);
   if (is_plain(kind) || takes_host_ptr(kind)) {
     host_memory(memory, step.size, step);
-  } else if (is_svm(kind)) {
-    assign(bytes_type, memory, "clSVMAlloc", {context, constants(flags_of(kind, step.mode)), size, number(step.align)});
-  } else if (kind == Storage::usm_host) {
-    assign(bytes_type, memory, "clHostMemAllocINTEL", {context, null(), size, number(step.align)});
-  } else if (is_usm(kind)) {
-    assign(bytes_type, memory, kind == Storage::usm_device ? "clDeviceMemAllocINTEL" : "clSharedMemAllocINTEL",
-           {context, variable("device"), null(), size, number(step.align)});
+  } else if (!is_buffer(kind)) {
+    Arguments arguments{context, is_svm(kind) ? flags_of(kind, step.mode) : null(), size, number(step.align)};
+    if (kind->allocator->takes_device) arguments.insert(arguments.begin() + 1, variable("device"));
+    assign(bytes_type, memory, kind->allocator->call, arguments);
   }
   if (is_svm(kind) || is_usm(kind)) {
     feature();
     call("expect_aligned", {variable(memory), number(object(step.id).alignment)});
   }
   if (is_direct(kind) || takes_host_ptr(kind)) call("memcpy", {variable(memory), contents, size});
-  if (kind == Storage::host && step.mode == Mode::read_only) call("seal", {variable(memory), size});
+  if (kind == &host_kind && step.mode == Mode::read_only) call("seal", {variable(memory), size});
   if (is_buffer(kind)) create_buffer(step);
   if (timeline().has(step.id)) {
     call("memcpy", {stage(step, step.size), contents, size});
     upload(step, end(step.id, 0), step.size);
   }
   program_.writes.push_back({object(step.id).extent, block().call});
+}
+
+void Lowering::allocate_opaque(const Step& step) {
+  const std::string buffer = named("buffer", step.id);
+  program_.variables[buffer] = "cl_mem";
+  assign(bytes_type, named("memory", step.id), "make_kind",
+         {{Form::text, std::string(step.kind->name)},
+          queue(step.queue),
+          expected(step.id, 0),
+          number(step.size),
+          {Form::address, buffer}});
 }
 
 // The driver never gets the expected bytes themselves.
@@ -48,7 +57,7 @@ Argument Lowering::stage(const Step& step, Number size) {
 
 // Before OpenCL 3.0, a blocking write need not be complete when it returns.
 void Lowering::upload(const Step& step, const End& to, Number size) {
-  const End staging{Storage::host, named("staging", step.id), 0};
+  const End staging{&host_kind, named("staging", step.id), 0};
   transfer(step, to, staging, size, true);
   call("write_pattern", {staging.pointer(), number(std::min<Number>(size, 4096)), number(0)});
   call("clFinish", {queue(step.queue)});
@@ -62,44 +71,38 @@ void Lowering::recycle(const std::string& block_name, Number size) {
 
 void Lowering::create_buffer(const Step& step) {
   const Argument host = takes_host_ptr(step.kind) ? address(step.id, 0) : null();
-  Arguments arguments{variable("context"), constants(flags_of(step.kind, step.mode)), number(step.size), host};
-  const bool addressed = step.kind == Storage::device_address;
-  if (addressed) {
-    arguments.insert(arguments.begin() + 1,
-                     list_of("cl_ulong", {constants("CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"), truth(true), number(0)}));
-  } else if (step.properties != 0) {
-    arguments.insert(arguments.begin() + 1, list_of("cl_ulong", {number(0)}));
-  }
-  assign("cl_mem", name(step.id), addressed || step.properties != 0 ? "clCreateBufferWithProperties" : "clCreateBuffer",
-         arguments);
+  Arguments arguments{variable("context"), flags_of(step.kind, step.mode), number(step.size), host};
+  Arguments properties(step.kind->properties.empty() ? step.properties : 0, number(0));
+  for (const Number entry : step.kind->properties) properties.push_back(spelled(entry));
+  if (!properties.empty()) arguments.insert(arguments.begin() + 1, list_of("cl_ulong", properties));
+  assign("cl_mem", name(step.id), properties.empty() ? "clCreateBuffer" : "clCreateBufferWithProperties", arguments);
   feature();
-  if (addressed) {
+  if (has_address(step.kind)) {
     program_.variables[named("memory", step.id)] = bytes_type;
     call("clGetMemObjectInfo", {variable(name(step.id)),
-                                constants("CL_MEM_DEVICE_ADDRESS_EXT"),
+                                SVMCHECK_CONSTANT(CL_MEM_DEVICE_ADDRESS_EXT),
                                 size_of("cl_ulong"),
                                 {Form::address, named("memory", step.id)},
                                 null()});
   }
-  if (takes_host_ptr(step.kind) && step.kind != Storage::use_host_ptr)
-    call("write_poison", {host, expected(step.id, 0), number(step.size)});
+  if (step.kind->has(trait::copied)) call("write_poison", {host, expected(step.id, 0), number(step.size)});
 }
 
 void Lowering::make_view(const Step& step) {
   if (object(step.id).sub_buffer) {
     assign("cl_mem", name(step.id), "clCreateSubBuffer",
-           {variable(name(step.memory)), number(0), constants("CL_BUFFER_CREATE_TYPE_REGION"),
+           {variable(name(step.memory)), number(0), SVMCHECK_CONSTANT(CL_BUFFER_CREATE_TYPE_REGION),
             list_of("size_t", {number(step.offset), number(step.size)})});
   } else {
-    assign("cl_mem", name(step.id), "clCreateBuffer",
-           {variable("context"), constants(flags_of(Storage::use_host_ptr, Mode::none)), number(step.size),
-            address(step.memory, 0)});
+    assign(
+        "cl_mem", name(step.id), "clCreateBuffer",
+        {variable("context"), flags_of(object(step.id).kind, Mode::none), number(step.size), address(step.memory, 0)});
   }
   feature();
 }
 
 void Lowering::release(const Object& memory) {
-  if (is_buffer(memory.kind) || memory.kind == Storage::image)
+  if (is_buffer(memory.kind) || memory.kind == &image_kind)
     call("clReleaseMemObject", {variable(name(memory.id))});
   else
     call(is_svm(memory.kind) ? "clSVMFree" : "clMemBlockingFreeINTEL", {variable("context"), address(memory.id, 0)});
@@ -110,7 +113,7 @@ void Lowering::hand_over(const Step& step) {
   const std::string offer = named("offer", step.id);
   assign("void *", offer, "expect_offer", {number(step.list.size()), pointers(step.list)});
   enqueue(step, "clEnqueueSVMFree",
-          {number(step.list.size()), pointers(step.list), constants("take_over"), variable(offer)});
+          {number(step.list.size()), pointers(step.list), {Form::constants, "take_over"}, variable(offer)});
 }
 
 // The event is the fill's.
@@ -130,11 +133,9 @@ void Lowering::discard(Step step) {
 }
 
 void Lowering::migrate(const Step& step) {
-  const Storage kind = object(step.list[0]).kind;
-  const Argument flags = step.mode == Mode::none
-                             ? number(0)
-                             : constants(step.mode == Mode::to_host ? "CL_MIGRATE_MEM_OBJECT_HOST"
-                                                                    : "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED");
+  const Kind* kind = object(step.list[0]).kind;
+  Argument flags = step.mode == Mode::to_host ? SVMCHECK_CONSTANT(CL_MIGRATE_MEM_OBJECT_HOST) : number(0);
+  if (step.mode == Mode::discard) flags = SVMCHECK_CONSTANT(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
   const Argument count = number(step.list.size());
   if (is_usm(kind))
     return enqueue(step, "clEnqueueMigrateMemINTEL", {address(step.list[0], 0), number(step.size), flags});
@@ -165,8 +166,7 @@ void Lowering::map(const Step& step) {
   if (!buffer) return enqueue(step, "clEnqueueSVMMap", {blocking, flags, target, number(step.size)});
   enqueue(step, "clEnqueueMapBuffer", {target, blocking, flags, number(step.offset), number(step.size)},
           mapped_[step.id].text);
-  if (memory.kind == Storage::use_host_ptr)
-    call("expect_pointer", {mapped_[step.id], address(mapped.root, mapped.begin)});
+  if (memory.kind->has(trait::host_ptr)) call("expect_pointer", {mapped_[step.id], address(mapped.root, mapped.begin)});
 }
 
 void Lowering::unmap(const Step& step, const Mapping& mapping) {

@@ -50,7 +50,7 @@ void Lowering::copy_rectangle(const Step& step) {
 }
 
 void Lowering::fill(const Step& step) {
-  const Storage kind = object(step.memory).kind;
+  const Kind* kind = object(step.memory).kind;
   const Argument width = number(step.pattern);
   const Argument pattern{Form::pattern, "", 0, {width, number(step.key)}};
   const Argument piece = number(step.size / std::max<Number>(step.pieces, 1));
@@ -69,13 +69,13 @@ void Lowering::check(const Step& step) {
   const std::string seen = named("seen", step.id);
   const Extent where = extent(step.memory, step.offset, step.size);
   if (step.mode == Mode::in_place) {
-    const End own{Storage::host, named("memory", step.memory), step.offset};
+    const End own{&host_kind, named("memory", step.memory), step.offset};
     transfer(step, own, end(step.memory, step.offset), step.size, true);
     return compare(own.pointer(), where);
   }
   host_memory(seen, step.size, step);
   call("write_poison", {variable(seen), expected(where), number(step.size)});
-  transfer(step, {Storage::host, seen, 0}, end(step.memory, step.offset), step.size, true);
+  transfer(step, {&host_kind, seen, 0}, end(step.memory, step.offset), step.size, true);
   compare(variable(seen), where);
   recycle(seen, step.size);
 }

@@ -21,7 +21,7 @@ std::unique_ptr<Allocation> create_host_allocated(const Request& request) {
 
 extern constinit const Kind alloc_host_ptr_kind{.name = "alloc_host_ptr",
                                                 .title = "ALLOC_HOST_PTR",
-                                                .traits = trait::of_buffers,
+                                                .traits = trait::of_buffers | trait::described,
                                                 .create = create_host_allocated,
                                                 .flags = CL_MEM_ALLOC_HOST_PTR};
 

@@ -13,6 +13,6 @@ std::unique_ptr<Allocation> create_plain(const Request& request) {
 }  // namespace
 
 extern constinit const Kind buffer_kind{
-    .name = "buffer", .title = "Plain buffer", .traits = trait::of_buffers, .create = create_plain};
+    .name = "buffer", .title = "Plain buffer", .traits = trait::of_buffers | trait::described, .create = create_plain};
 
 }  // namespace svmcheck

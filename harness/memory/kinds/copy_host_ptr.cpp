@@ -13,12 +13,12 @@ std::unique_ptr<Allocation> create_copied(const Request& request) {
 
 extern constinit const Kind copy_host_ptr_kind{.name = "copy_host_ptr",
                                                .title = "COPY_HOST_PTR",
-                                               .traits = trait::of_buffers,
+                                               .traits = trait::of_buffers | trait::described,
                                                .create = create_copied,
                                                .flags = CL_MEM_COPY_HOST_PTR};
 extern constinit const Kind alloc_copy_host_ptr_kind{.name = "alloc_copy_host_ptr",
                                                      .title = "ALLOC and COPY_HOST_PTR",
-                                                     .traits = trait::of_buffers,
+                                                     .traits = trait::of_buffers | trait::described,
                                                      .create = create_copied,
                                                      .flags = CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR};
 

@@ -44,7 +44,7 @@ const char* missing_addresses(const cl::Capabilities& device) {
 extern constinit const Kind device_address_kind{
     .name = "device_address",
     .title = "Buffer device address",
-    .traits = trait::of_buffers | trait::pointers | trait::one_device,
+    .traits = trait::of_buffers | trait::pointers | trait::one_device | trait::described,
     .declared_by = CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
     .missing = missing_addresses,
     .create = create_addressed,

@@ -14,7 +14,7 @@ std::unique_ptr<Allocation> create_coarse(const Request& request) {
 
 extern constinit const Kind svm_coarse_kind{.name = "svm_coarse",
                                             .title = "Coarse-grain SVM",
-                                            .traits = trait::of_svm,
+                                            .traits = trait::of_svm | trait::described,
                                             .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
                                             .missing = missing_coarse_svm,
                                             .create = create_coarse,

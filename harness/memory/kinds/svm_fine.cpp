@@ -24,19 +24,20 @@ const char* missing_atomics(const cl::Capabilities& device) {
 
 extern constinit const Kind svm_fine_kind{.name = "svm_fine",
                                           .title = "Fine-grain buffer SVM",
-                                          .traits = trait::of_svm | trait::direct,
+                                          .traits = trait::of_svm | trait::direct | trait::described,
                                           .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
                                           .missing = missing_fine,
                                           .create = create_fine,
                                           .claim = {"svm_fine", CL_DEVICE_SVM_FINE_GRAIN_BUFFER},
                                           .flags = CL_MEM_SVM_FINE_GRAIN_BUFFER};
-extern constinit const Kind svm_atomics_kind{.name = "svm_atomics",
-                                             .title = "SVM atomics",
-                                             .traits = trait::of_svm | trait::direct | trait::atomics,
-                                             .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                             .missing = missing_atomics,
-                                             .create = create_fine,
-                                             .claim = {"svm_atomics", CL_DEVICE_SVM_ATOMICS},
-                                             .flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS};
+extern constinit const Kind svm_atomics_kind{
+    .name = "svm_atomics",
+    .title = "SVM atomics",
+    .traits = trait::of_svm | trait::direct | trait::atomics | trait::described,
+    .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
+    .missing = missing_atomics,
+    .create = create_fine,
+    .claim = {"svm_atomics", CL_DEVICE_SVM_ATOMICS},
+    .flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS};
 
 }  // namespace svmcheck

@@ -28,7 +28,7 @@ const char* missing_system(const cl::Capabilities& device) {
 extern constinit const Kind svm_system_kind{
     .name = "svm_system",
     .title = "System SVM",
-    .traits = trait::svm_calls | trait::pointers | trait::direct | trait::atomics,
+    .traits = trait::svm_calls | trait::pointers | trait::direct | trait::atomics | trait::described,
     .missing = missing_system,
     .create = create_system,
     .claim = {"svm_system", CL_DEVICE_SVM_FINE_GRAIN_SYSTEM},

@@ -29,7 +29,7 @@ std::unique_ptr<Allocation> create_over_host(const Request& request) {
 
 extern constinit const Kind use_host_ptr_kind{.name = "use_host_ptr",
                                               .title = "USE_HOST_PTR",
-                                              .traits = trait::of_buffers | trait::host_ptr,
+                                              .traits = trait::of_buffers | trait::host_ptr | trait::described,
                                               .create = create_over_host};
 extern constinit const Kind use_host_ptr_unaligned_kind{
     .name = "use_host_ptr_unaligned",

@@ -95,7 +95,7 @@ const char* unless_accessible(cl_bitfield capabilities, const char* name) {
   return (capabilities & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0 ? nullptr : name;
 }
 
-constexpr unsigned of_usm = trait::usm_calls | trait::fills | trait::pointers;
+constexpr unsigned of_usm = trait::usm_calls | trait::fills | trait::pointers | trait::described;
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 
 namespace svmcheck::explore {
 
-Features features_of(const cl::Capabilities& device);
+inline Features features_in(const Case& test) { return features_of(test.context().device(), test.device()); }
 
 // Ends the case as unsupported when the sequence is not legal on its device. `advice` follows a failure's message.
 void execute(Case& test, const Sequence& sequence, const std::string& advice = "");

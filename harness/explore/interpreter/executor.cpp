@@ -1,4 +1,4 @@
-#include "suites/explore/executor.hpp"
+#include "harness/explore/interpreter/executor.hpp"
 
 #include <fmt/format.h>
 
@@ -7,11 +7,11 @@
 #include <latch>
 #include <unordered_map>
 
+#include "harness/explore/interpreter/bindings.hpp"
 #include "harness/explore/program.hpp"
 #include "harness/explore/reference.hpp"
-#include "harness/testing/gate.hpp"
+#include "harness/testing/scenario.hpp"
 #include "kernels/sources.hpp"
-#include "suites/explore/bindings.hpp"
 
 namespace svmcheck::explore {
 namespace {
@@ -97,7 +97,7 @@ class Executor {
       case number:
         return argument.number;
       case constants:
-        return argument.text == "take_over" ? to_number(&take_over) : constant_named(argument.text);
+        return argument.text == "take_over" ? to_number(&take_over) : argument.number;
       case text:
         return to_number(argument.text.c_str());
       case size_of:
@@ -136,6 +136,13 @@ class Executor {
     helpers_["host_memory"] = bind_call([this](std::size_t size, std::size_t alignment, std::size_t skew) {
       return blocks_.emplace_back(size, Placement{alignment, skew}).data();
     });
+    helpers_["make_kind"] = bind_call(
+        [this](const char* name, cl_command_queue queue, const Byte* contents, std::size_t size, Number* buffer) {
+          const Allocation& made =
+              *opaque_.emplace_back(create_allocation({kind_named(name), test_.context(), queue, {contents, size}}));
+          *buffer = to_number(made.buffer());
+          return made.address() != nullptr ? made.address() : made.host_pointer();
+        });
     helpers_["make_kernel"] = bind_call([this](const char* name) {
       const bool atomics = std::string_view(name) == "update_words";
       return test_.context()
@@ -274,6 +281,7 @@ class Executor {
   std::unordered_map<std::string, Binding> helpers_;
   std::unordered_map<std::string, Number> variables_;
   std::vector<HostBlock> blocks_;
+  std::vector<std::unique_ptr<Allocation>> opaque_;
   std::vector<std::vector<Byte>> lent_;
   std::size_t spoiled_ = 0;
   std::vector<const Call*> releases_;
@@ -298,50 +306,25 @@ void run_at_once(Case& test, const Program& program, Number threads) {
   for (std::future<void>& twin : twins) twin.get();
 }
 
-void need_device_for(const Sequence& sequence, const cl::Capabilities& device, const std::string& which) {
-  const std::string objection = objection_to(sequence, features_of(device));
+void need_device_for(const Sequence& sequence, const Features& features, const std::string& which) {
+  const std::string objection = objection_to(sequence, features);
   need(objection.empty(), which + " cannot run " + objection);
+}
+
+// What `svmcheck explore` asks of a worker.
+SCENARIO(explore, features, std::nullopt, once().on_demand()) { attach_payload(to_text(features_in(*this))); }
+SCENARIO(explore, sequence, std::nullopt, once().on_demand()) {
+  execute(*this, parse_sequence(input(), "the case's input"));
 }
 
 }  // namespace
 
-Features features_of(const cl::Capabilities& device) {
-  // Sequences count on the alignment of the full profile.
-  const auto has_svm = [&](cl_device_svm_capabilities wanted) {
-    return device.largest_type == 128 && device.has_svm(wanted);
-  };
-  const auto has_usm = [&](cl_bitfield claims) {
-    return device.largest_type == 128 && device.has("cl_intel_unified_shared_memory") &&
-           (claims & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0;
-  };
-  // The drafts of this extension had other calls.
-  const auto addresses = device.extensions.find("cl_ext_buffer_device_address");
-  return {.svm_coarse = has_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER),
-          .svm_fine = has_svm(CL_DEVICE_SVM_FINE_GRAIN_BUFFER),
-          .svm_atomics = has_svm(CL_DEVICE_SVM_ATOMICS),
-          .svm_system = has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM),
-          .usm_host = has_usm(device.usm_host),
-          .usm_device = has_usm(device.usm_device),
-          .usm_shared = has_usm(device.usm_shared),
-          .device_address = addresses != device.extensions.end() && addresses->second >= CL_MAKE_VERSION(1, 0, 0),
-          .opencl_1_2 = device.version >= 120,
-          .opencl_2_1 = device.version >= 210,
-          .opencl_3_0 = device.version >= 300,
-          .blocking_writes_complete = device.version >= 300,
-          .out_of_order = device.out_of_order_queues,
-          .images = device.images,
-          .wide_pointers = sizeof(void*) == 8 && device.address_bits == 64,
-          .device_atomics = device.has_feature("__opencl_c_atomic_scope_device"),
-          .base_alignment = device.base_alignment,
-          .max_allocation = device.max_allocation};
-}
-
 void execute(Case& test, const Sequence& sequence, const std::string& advice) {
-  need_device_for(sequence, test.device(), "this device");
+  need_device_for(sequence, features_in(test), "this device");
   const auto pairs = [](const Step& step) { return step.mode == Mode::two_devices; };
   if (std::any_of(sequence.steps.begin(), sequence.steps.end(), pairs)) {
     for (cl_device_id each : test.context().pair().devices())
-      need_device_for(sequence, cl::read_capabilities(each), "the second device");
+      need_device_for(sequence, features_of(each, cl::read_capabilities(each)), "the second device");
   }
   const Program program = program_of(sequence);
   try {

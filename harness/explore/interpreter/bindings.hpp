@@ -1,4 +1,4 @@
-// OpenCL's functions and constants, and those of the reference, by the names that a Program uses.
+// OpenCL's functions, and those of the reference, by the names that a Program uses.
 #pragma once
 
 #include <bit>
@@ -50,7 +50,5 @@ Binding bind_call(Callable callable) {
 
 // An OpenCL function throws cl::Refused unless it succeeds.
 const Binding& function_named(const std::string& name);
-// `names` may be several, joined by " | ".
-Number constant_named(const std::string& names);
 
 }  // namespace svmcheck::explore

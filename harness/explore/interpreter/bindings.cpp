@@ -1,10 +1,9 @@
-#include "suites/explore/bindings.hpp"
+#include "harness/explore/interpreter/bindings.hpp"
 
 #include <cstring>
 #include <unordered_map>
 
 #include "harness/explore/reference.hpp"
-#include "harness/text/text.hpp"
 
 namespace svmcheck::explore {
 namespace {
@@ -127,48 +126,6 @@ const Binding& function_named(const std::string& name) {
 #undef SVMCHECK_OPENCL
 #undef SVMCHECK_HOST
   return functions.at(name);
-}
-
-Number constant_named(const std::string& names) {
-#define SVMCHECK_CONSTANT(name) \
-  { #name, name }
-  static const std::unordered_map<std::string, Number> constants{
-      {"NULL", 0},
-      SVMCHECK_CONSTANT(CL_BUFFER_CREATE_TYPE_REGION),
-      SVMCHECK_CONSTANT(CL_COMPLETE),
-      SVMCHECK_CONSTANT(CL_FALSE),
-      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT),
-      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL),
-      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL),
-      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL),
-      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM),
-      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_SVM_PTRS),
-      SVMCHECK_CONSTANT(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL),
-      SVMCHECK_CONSTANT(CL_MAP_READ),
-      SVMCHECK_CONSTANT(CL_MAP_WRITE),
-      SVMCHECK_CONSTANT(CL_MAP_WRITE_INVALIDATE_REGION),
-      SVMCHECK_CONSTANT(CL_MEM_ALLOC_HOST_PTR),
-      SVMCHECK_CONSTANT(CL_MEM_COPY_HOST_PTR),
-      SVMCHECK_CONSTANT(CL_MEM_DEVICE_ADDRESS_EXT),
-      SVMCHECK_CONSTANT(CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT),
-      SVMCHECK_CONSTANT(CL_MEM_HOST_NO_ACCESS),
-      SVMCHECK_CONSTANT(CL_MEM_HOST_READ_ONLY),
-      SVMCHECK_CONSTANT(CL_MEM_HOST_WRITE_ONLY),
-      SVMCHECK_CONSTANT(CL_MEM_READ_ONLY),
-      SVMCHECK_CONSTANT(CL_MEM_READ_WRITE),
-      SVMCHECK_CONSTANT(CL_MEM_SVM_ATOMICS),
-      SVMCHECK_CONSTANT(CL_MEM_SVM_FINE_GRAIN_BUFFER),
-      SVMCHECK_CONSTANT(CL_MEM_USE_HOST_PTR),
-      SVMCHECK_CONSTANT(CL_MEM_WRITE_ONLY),
-      SVMCHECK_CONSTANT(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED),
-      SVMCHECK_CONSTANT(CL_MIGRATE_MEM_OBJECT_HOST),
-      SVMCHECK_CONSTANT(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-      SVMCHECK_CONSTANT(CL_TRUE),
-  };
-#undef SVMCHECK_CONSTANT
-  Number value = 0;
-  for (const std::string& name : words_of(names, " |")) value |= constants.at(name);
-  return value;
 }
 
 }  // namespace svmcheck::explore
