@@ -67,7 +67,7 @@ void Generator::wander() {
                         &Generator::map,       &Generator::mix,         &Generator::mix,
                         &Generator::chase,     &Generator::chase,       &Generator::view,
                         &Generator::release,   &Generator::touch,       &Generator::update_atomically,
-                        &Generator::hand_over, &Generator::synchronize, &Generator::work_behind_gate};
+                        &Generator::hand_over, &Generator::synchronize, &Generator::work_behind_latch};
   if (wide_) {
     all.insert(all.end(), {&Generator::use_image, &Generator::stage_through_map, &Generator::relaunch,
                            &Generator::sum_records, &Generator::release_in_use, &Generator::stream});
@@ -81,7 +81,7 @@ void Generator::wander() {
       steps_.size() + (scale_ >= mib ? dice_.from(6, 16) : dice_.one_of<Number>({12, 24, 24, 40, 80}));
   for (Number tries = 0; steps_.size() < length && tries < 2 * length; ++tries) {
     (this->*dice_.one_of(moves))();
-    if (dice_.percent(25)) open_gate();
+    if (dice_.percent(25)) open_latch();
     if (dice_.percent(35)) unmap_one();
   }
 }
@@ -116,7 +116,7 @@ void Generator::bulk() {
 
 void Generator::settle() {
   for (Number tries = 0; tries < most_steps && !model_.mappings().empty(); ++tries) unmap_one();
-  open_gate();
+  open_latch();
 }
 
 void Generator::check_everything() {

@@ -20,9 +20,9 @@ void Model::apply(const Step& step) {
   require(steps_ < most_steps, "there are too many steps");
   require(step.queue != out_of_order_queue || features_.out_of_order, "it needs an out-of-order queue");
   require(step.queue != second_device_queue || has_two_devices(), "its context has no second device");
-  // One thread's gate would hold while another releases, and its indirect access reach what another allocates.
+  // One thread's latch would hold while another releases, and its indirect access reach what another allocates.
   require(threads_ == 1 || (step.gated + step.thread == 0 && step.op != Op::context && step.op != Op::allow),
-          "threads that run at once have no gate, other thread, other context or indirect access");
+          "threads that run at once have no latch, other thread, other context or indirect access");
   require(step.pieces == 0 || (step.again == 0 && step.size % (step.pieces * std::max<Number>(step.pattern, 1)) == 0),
           "its pieces must be of equal size, in whole patterns, and not repeated");
   for (const Id id : step.after) require(timeline_.has(id), "it waits for a step that is no earlier command");
@@ -140,9 +140,9 @@ Access Model::use_in_kernel(const Object& memory, Number offset, Number size, bo
   return access;
 }
 
-// A driver may run all queues as one, so any wait could be a wait for the gate; and a release is undefined.
-void Model::require_open_gate() const {
-  require(!timeline_.gate_shut(), "it waits, allocates or releases while the gate holds a command");
+// A driver may run all queues as one, so any wait could be a wait for the latch; and a release is undefined.
+void Model::require_open_latch() const {
+  require(!timeline_.latch_shut(), "it waits, allocates or releases while the latch holds a command");
 }
 
 void Model::require_room(Number size) const {
@@ -165,8 +165,8 @@ void Model::await_mapping(Id id) const {
 
 void Model::enqueue(const Step& step, std::vector<Access> accesses, bool blocking, Id also_needs) {
   if (blocking) {
-    require_open_gate();
-    require(step.gated == 0, "it would block behind the gate for ever");
+    require_open_latch();
+    require(step.gated == 0, "it would block behind the latch for ever");
   }
   require(step.again + step.pieces == 0 || step.queue != out_of_order_queue,
           "its repeats would race in an out-of-order queue");
@@ -194,10 +194,10 @@ void Model::forget_links(const Extent& extent) {
 
 void Model::synchronize(const Step& step) {
   if (step.op == Op::open) {
-    require(timeline_.gate_shut(), "no command waits for the gate");
+    require(timeline_.latch_shut(), "no command waits for the latch");
     return timeline_.open();
   }
-  require_open_gate();
+  require_open_latch();
   if (step.op == Op::finish) return timeline_.finish(step.queue);
   require(!step.after.empty(), "it waits for nothing");
   for (const Id id : step.after) timeline_.complete(id);

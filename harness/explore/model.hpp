@@ -93,7 +93,7 @@ class Model {
   bool has_had_view(Id id) const;
   Access use(const Object& memory, Number offset, Number size, bool writes) const;
   Access use_in_kernel(const Object& memory, Number offset, Number size, bool reads, bool writes) const;
-  void require_open_gate() const;
+  void require_open_latch() const;
   void require_room(Number size) const;
   void on_host(const Access& access) const;
   void await_mapping(Id id) const;

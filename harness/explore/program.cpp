@@ -88,7 +88,7 @@ void Lowering::lower(const Step& step, const Model& before) {
     case Op::finish:
       return call("clFinish", {queue(step.queue)});
     case Op::open:
-      return open_gate(before.timeline());
+      return open_latch(before.timeline());
   }
 }
 
@@ -118,7 +118,7 @@ void Lowering::change_context(const Step& step, const Model& before) {
 
 void Lowering::wind_up() {
   program_.blocks.push_back({0, "The end"});
-  if (timeline().gate_shut()) open_gate(timeline());
+  if (timeline().latch_shut()) open_latch(timeline());
   finish_all();
   for (const auto& [id, mapping] : model_.mappings()) unmap({.memory = id, .queue = mapping.queue}, mapping);
   if (!model_.mappings().empty()) finish_all();

@@ -56,7 +56,7 @@ struct Program {
   std::map<std::string, std::string> variables;  // With their types. `context`, `device` and `second_device` are given.
   std::vector<Block> blocks;
   std::vector<Write> writes;
-  bool host_works_behind_gate = false;
+  bool host_works_behind_latch = false;
 };
 
 // The sequence must be legal. The program ends by releasing all that it made.

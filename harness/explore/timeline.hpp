@@ -21,7 +21,7 @@ struct Access {
   Extent extent;
   bool writes = false;
   bool beside_host = false;  // The host may use the allocation's other bytes meanwhile.
-  bool after_host = false;   // While the gate holds the command, the host may use even these bytes.
+  bool after_host = false;   // While the latch holds the command, the host may use even these bytes.
 };
 
 class Timeline {
@@ -51,7 +51,7 @@ class Timeline {
   bool has(Id id) const { return places_.contains(id); }
   bool is_complete(Id id) const { return complete_[places_.at(id)]; }
   bool is_held(Id id) const { return has(id) && held_[places_.at(id)]; }
-  bool gate_shut() const { return held_.any(); }
+  bool latch_shut() const { return held_.any(); }
 
  private:
   std::vector<Command> commands_;

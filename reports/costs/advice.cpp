@@ -19,7 +19,7 @@ using Advice = std::vector<std::string>;
 constexpr double far_slower = 3;
 
 // The kinds that share one trouble, and the worst factor among them.
-struct Sufferers {
+struct SlowKinds {
   std::vector<std::string> kinds;
   double worst = 0;
 
@@ -112,9 +112,9 @@ void advise_on_staging(const Device& device, Advice& advice) {
 }
 
 void advise_on_host_access(const Device& device, Advice& advice) {
-  Sufferers reads;
-  Sufferers writes;
-  Sufferers touches;
+  SlowKinds reads;
+  SlowKinds writes;
+  SlowKinds touches;
   for (const Measurement* host : measured(device, "host")) {
     reads.add_if(far_slower, *host, std::max(times_yardstick(*host, "hot_read"), times_yardstick(*host, "bulk_read")));
     writes.add_if(far_slower, *host, std::max(times_yardstick(*host, "hot_write"), times_yardstick(*host, "fill")));
@@ -131,7 +131,7 @@ void advise_on_host_access(const Device& device, Advice& advice) {
 }
 
 void advise_on_kernels(const Device& device, Advice& advice) {
-  Sufferers hops;
+  SlowKinds hops;
   const Measurement* plain = find_measurement(device, "chase.buffer");
   const Figure* plain_hop = plain != nullptr ? largest_figure(*plain, "hop") : nullptr;
   for (const Measurement* chase : measured(device, "chase")) {
@@ -140,7 +140,7 @@ void advise_on_kernels(const Device& device, Advice& advice) {
   }
   hops.tell(advice, "Keep linked structures out of {}: a kernel's hop takes up to {} as long as in a plain buffer.");
 
-  Sufferers launches;
+  SlowKinds launches;
   std::uint64_t pointers = 0;
   for (const Measurement* launch : measured(device, "launch")) {
     const Figure* many = largest_figure(*launch, "launch");

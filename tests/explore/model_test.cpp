@@ -42,7 +42,7 @@ TEST(Model, RefusesIllegalProgramsAndAllowsTheirNeighbours) {
        "mix memory=3 size=8 gated=1;store memory=3 size=8"},
       {"copy memory=4 source=2 size=8;copy memory=1 source=4 size=8", "not waited",
        "copy memory=4 source=2 size=8 blocking=1;copy memory=1 source=4 size=8"},
-      {"marker gated=1;free memory=1", "gate", "marker gated=1;open;free memory=1"},
+      {"marker gated=1;free memory=1", "latch", "marker gated=1;open;free memory=1"},
       {"mix memory=2 size=8;free memory=2", "not waited", "mix memory=1 size=8;free memory=1"},
       {"view memory=2 size=256;free memory=2", "lies over", "view memory=2 size=256;free memory=5;free memory=2"},
       {"fill memory=2 offset=2 size=8 pattern=4", "pattern", "fill memory=2 offset=4 size=8 pattern=4"},

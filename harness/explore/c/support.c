@@ -308,8 +308,8 @@ static void expect_waiting(cl_event event) {
   if (state == CL_COMPLETE) FAIL("a command is complete before the user event that it depends on");
 }
 
-//@ release_gate
-#define release_gate(event) CHECK(clReleaseEvent(event))
+//@ release_latch
+#define release_latch(event) CHECK(clReleaseEvent(event))
 
 //@ expect_offer
 static void* expect_offer(size_t count, void** pointers) {

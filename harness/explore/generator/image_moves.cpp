@@ -11,7 +11,7 @@ void Generator::pad_pixels(Step& step, bool three_dimensions) {
 }
 
 Id Generator::make_image() {
-  open_gate();
+  open_latch();
   const Id parent = dice_.percent(30) ? pick_kind(is_buffer) : 0;
   if (parent != 0) {
     const Number width = length_within(std::clamp<Number>(object(parent).size() / pixel_size, 1, 2048));
@@ -49,7 +49,7 @@ void Generator::use_image() {
   if (step.op == Op::image_map) {
     step.mode = dice_.among(Mode::read, Mode::invalidate);
     step.key = key();
-    open_gate();
+    open_latch();
   } else {
     pad_pixels(step, object(id).slices > 1);
     step.source_offset = dice_.edgy(32) * pixel_size;

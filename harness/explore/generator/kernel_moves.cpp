@@ -28,7 +28,7 @@ void Generator::relaunch() {
 }
 
 // The host works on fine-grain memory while a kernel that uses it is held back: on its bytes, or just beside them.
-void Generator::work_behind_gate() {
+void Generator::work_behind_latch() {
   Step step = mixing(pick_kind(is_fine));
   step.gated = 1;
   if (enqueue(step) == 0) return;
@@ -64,7 +64,7 @@ void Generator::lay_links() {
     Step step{
         .op = Op::link, .memory = from.memory, .offset = from.offset, .source = to.memory, .source_offset = to.offset};
     if (dice_.percent(30)) step.mode = Mode::by_kernel;
-    if (step.mode == Mode::none) open_gate();
+    if (step.mode == Mode::none) open_latch();
     if (step.mode == Mode::none && is_direct(object(from.memory).kind))
       add(step);
     else

@@ -4,7 +4,7 @@
 namespace svmcheck::explore {
 
 Id Generator::allocate(const Kind* kind, Number size) {
-  open_gate();
+  open_latch();
   Step step{.op = Op::alloc, .kind = kind, .size = size, .key = key()};
   if (size == 0) {
     step.size =
@@ -31,7 +31,7 @@ Id Generator::allocate(const Kind* kind, Number size) {
 
 Id Generator::host_memory() {
   const Id id = pick([](const Object& memory) { return memory.kind == &host_kind; });
-  return id != 0 && (model_.timeline().gate_shut() || dice_.percent(85)) ? id : allocate(&host_kind);
+  return id != 0 && (model_.timeline().latch_shut() || dice_.percent(85)) ? id : allocate(&host_kind);
 }
 
 void Generator::view() {
@@ -47,7 +47,7 @@ void Generator::view() {
 void Generator::release() {
   const Id id = pick([](const Object& memory) { return !is_plain(memory.kind); });
   if (id == 0) return;
-  open_gate();
+  open_latch();
   if (is_svm(object(id).kind) && sometimes(15)) add({.op = Op::free});
   const bool by_command = is_svm(object(id).kind) && dice_.percent(50);
   const Id freed = by_command ? enqueue({.op = Op::free, .mode = Mode::enqueued, .memory = id})
@@ -65,7 +65,7 @@ void Generator::release_in_use() {
   });
   Step step{.op = Op::copy, .memory = other, .source = id};
   if (other == 0 || scale_ > 64 * kib || !choose_ranges(step)) return;
-  open_gate();
+  open_latch();
   add({.op = Op::mix,
        .mode = Mode::overwrite,
        .memory = other,
@@ -111,7 +111,7 @@ void Generator::map() {
 void Generator::use_mapping(Id id) {
   const Mapping mapping = model_.mappings().at(id);
   const Number size = mapping.extent.end - mapping.extent.begin;
-  if (!model_.timeline().is_complete(id)) open_gate();
+  if (!model_.timeline().is_complete(id)) open_latch();
   if (!mapping.undefined && (mapping.mode == Mode::read || dice_.percent(60)))
     add({.op = Op::look, .memory = id, .size = size});
   if (mapping.mode == Mode::read) return;
@@ -122,7 +122,7 @@ void Generator::use_mapping(Id id) {
 bool Generator::unmap_one() {
   if (model_.mappings().empty()) return false;
   const auto [id, mapping] = *std::next(model_.mappings().begin(), dice_.below(model_.mappings().size()));
-  if (mapping.user != 0) open_gate();
+  if (mapping.user != 0) open_latch();
   if (mapping.undefined || dice_.percent(35)) use_mapping(id);
   return enqueue({.op = Op::unmap, .memory = id}) != 0;
 }

@@ -52,7 +52,7 @@ class Generator {
   }
   Id add(Step step);
   Id enqueue(Step step);
-  void open_gate();
+  void open_latch();
   std::vector<Id> several(const Filter& fits, Number most);
   bool choose_ranges(Step& step);
   Step ranged(Op op, Id id, Number unit = 1);
@@ -94,7 +94,7 @@ class Generator {
   void mix() { enqueue(mixing(pick_shared())); }
   void relaunch();
   void sum_records() { enqueue(ranged(Op::records, pick_shared(), record_size)); }
-  void work_behind_gate();
+  void work_behind_latch();
   void update_atomically();
   Place place_for_link();
   void lay_links();

@@ -55,7 +55,7 @@ Id Generator::enqueue(Step step) {
   }
   if (step.queue == out_of_order_queue && (step.pieces > 0 || step.mode == Mode::discard)) step.queue = 0;
   if (has_field(step.op, "gated") && step.gated == 0) step.gated = flag(gating_);
-  if (has_field(step.op, "blocking") && step.gated == 0 && !model_.timeline().gate_shut())
+  if (has_field(step.op, "blocking") && step.gated == 0 && !model_.timeline().latch_shut())
     step.blocking = flag(blocking_);
   if (has_field(step.op, "again") && step.pieces + step.again == 0 &&
       dice_.percent(step.op == Op::map ? 2 * repeating_ : repeating_)) {
@@ -76,8 +76,8 @@ Id Generator::enqueue(Step step) {
   return add(step);
 }
 
-void Generator::open_gate() {
-  if (model_.timeline().gate_shut()) add({.op = Op::open});
+void Generator::open_latch() {
+  if (model_.timeline().latch_shut()) add({.op = Op::open});
 }
 
 std::vector<Id> Generator::several(const Filter& fits, Number most) {

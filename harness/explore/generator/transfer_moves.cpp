@@ -62,7 +62,7 @@ void Generator::stage_through_map() {
       std::swap(step.memory, step.source);
       std::swap(step.offset, step.source_offset);
     }
-    open_gate();
+    open_latch();
     enqueue(step);
   }
 }

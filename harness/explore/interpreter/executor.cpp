@@ -18,7 +18,7 @@ namespace {
 
 // Of the process, since a driver may call back at any time.
 std::atomic<bool> callback_got_other_pointers = false;
-// Some drivers run the queue in clFlush, and so return only once the gate is open.
+// Some drivers run the queue in clFlush, and so return only once the latch is open.
 bool flush_blocks = false;
 
 void CL_CALLBACK take_over(cl_command_queue /*queue*/, cl_uint count, void** pointers, void* offer) {
@@ -40,7 +40,7 @@ class Executor {
       name_context();
     });
     bind_memory_helpers();
-    bind_gate_helpers();
+    bind_latch_helpers();
   }
 
   // After wrong data the program goes on, since its own end is the safest way to release what it made.
@@ -64,7 +64,7 @@ class Executor {
     if (callback_got_other_pointers.exchange(false))
       expect(false, FaultClass::data, "clEnqueueSVMFree", "its callback got other pointers than the call was given");
     if (failed_) throw CaseOver();
-    need(!raced_, "the gate had to open early, because clFlush waited for it");
+    need(!raced_, "the latch had to open early, because clFlush waited for it");
   }
 
  private:
@@ -184,23 +184,23 @@ class Executor {
     expect(damage.empty(), FaultClass::data, "", damage);
   }
 
-  void bind_gate_helpers() {
+  void bind_latch_helpers() {
     helpers_["clCreateUserEvent"] = bind_call([this](cl_context /*context*/) {
-      gate_ = &test_.gate();
+      latch_ = &test_.latch();
       timed_ = false;
-      return *gate_->event();
+      return *latch_->event();
     });
     helpers_["clFlush"] = bind_call([this](cl_command_queue queue) {
-      if (gate_ != nullptr && !std::exchange(timed_, true))
-        gate_->open_within(std::chrono::milliseconds(flush_blocks ? 2 : 3000));
-      const bool shut = gate_ != nullptr && !gate_->opened();
+      if (latch_ != nullptr && !std::exchange(timed_, true))
+        latch_->open_within(std::chrono::milliseconds(flush_blocks ? 2 : 3000));
+      const bool shut = latch_ != nullptr && !latch_->opened();
       check(cl::api::clFlush(queue));
-      if (shut) flush_blocks = gate_->opened();
+      if (shut) flush_blocks = latch_->opened();
     });
     helpers_["give_time"] = bind_call([] { std::this_thread::sleep_for(std::chrono::microseconds(700)); });
     helpers_["expect_waiting"] = bind_call([this](cl_event event) {
       const auto state = cl::query<cl_int>(cl::api::clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
-      if (state != CL_COMPLETE || gate_->opened()) return;
+      if (state != CL_COMPLETE || latch_->opened()) return;
       const auto early = std::find_if(program_.blocks.begin(), program_.blocks.end(), [&](const Block& block) {
         return call_->arguments[0].text == fmt::format("event{}", block.step);
       });
@@ -210,12 +210,12 @@ class Executor {
     });
     helpers_["clSetUserEventStatus"] = bind_call([this](cl_event /*event*/, cl_int /*status*/) {
       note_race();
-      std::exchange(gate_, nullptr)->open();
+      std::exchange(latch_, nullptr)->open();
     });
-    helpers_["release_gate"] = bind_call([](cl_event /*the case owns it*/) {});
+    helpers_["release_latch"] = bind_call([](cl_event /*the case owns it*/) {});
   }
 
-  void note_race() { raced_ = raced_ || (program_.host_works_behind_gate && gate_ != nullptr && gate_->opened()); }
+  void note_race() { raced_ = raced_ || (program_.host_works_behind_latch && latch_ != nullptr && latch_->opened()); }
 
   std::string place() const { return block_->step != 0 ? fmt::format("step {}", block_->step) : "the clearing up"; }
 
@@ -252,7 +252,7 @@ class Executor {
 
   // Of the calls from the one that was refused on, makes those that wait and release, where the object exists.
   void clear_up() {
-    if (gate_ != nullptr) std::exchange(gate_, nullptr)->open();
+    if (latch_ != nullptr) std::exchange(latch_, nullptr)->open();
     for (const Block* block = block_; block != program_.blocks.data() + program_.blocks.size(); ++block) {
       for (const Call& call : block->calls) {
         if (block == block_ && &call <= call_) continue;
@@ -285,7 +285,7 @@ class Executor {
   std::vector<std::vector<Byte>> lent_;
   std::size_t spoiled_ = 0;
   std::vector<const Call*> releases_;
-  Gate* gate_ = nullptr;
+  Latch* latch_ = nullptr;
   bool timed_ = false;
   bool raced_ = false;
   bool failed_ = false;

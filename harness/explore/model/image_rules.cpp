@@ -31,7 +31,7 @@ void Model::make_image(const Step& step) {
   require(step.slices > 1 || step.slice_pitch == 0, "only a 3D image has a slice pitch");
   const Number on_the_host = host_box(step).length;
   require_room(on_the_host);
-  require_open_gate();
+  require_open_latch();
   Extent extent{step.id, 0, step.size * pixel_size * step.rows * step.slices};
   if (step.memory != 0) {
     const Object& parent = object(step.memory);
@@ -70,7 +70,7 @@ void Model::map_image(const Step& step) {
   require_mode(step, Mode::read, Mode::invalidate, false);
   const Object& pixels = image(step.memory);
   const Box region = pixel_box(step, pixels);
-  require_open_gate();
+  require_open_latch();
   enqueue(step, {use(pixels, region.start, region.length, true)}, false);
 }
 

@@ -11,7 +11,7 @@ void Model::change_context(const Step& step) {
   require(step.mode == Mode::none || features_.second_device, "it needs a second device");
   require(!context_, "the context has been changed already");
   require(mappings_.empty(), "memory is still mapped");
-  require_open_gate();
+  require_open_latch();
   for (auto& [id, memory] : objects_) memory.live = memory.live && is_plain(memory.kind) && !is_opaque(memory.kind);
   timeline_ = {};
   links_.clear();
@@ -27,7 +27,7 @@ void Model::allocate(const Step& step) {
   require(!has_two_devices() || !kind->has(trait::one_device), "this kind belongs to one device");
   require(step.properties == 0 || (features_.opencl_3_0 && is_buffer(kind)), "properties need a buffer and OpenCL 3.0");
   require_room(step.size);
-  require_open_gate();
+  require_open_latch();
   const Extent whole{step.id, 0, step.size};
   if (is_usm(kind)) on_host({all_usm, true});
   if (is_opaque(kind)) {
@@ -80,7 +80,7 @@ void Model::release(const Step& step) {
   const Object& memory = is_image(step.memory) ? image(step.memory) : object(step.memory);
   require_mode(step, Mode::enqueued, Mode::enqueued);
   require(!is_plain(memory.kind) && !is_opaque(memory.kind), "memory of this kind lasts to the end");
-  require_open_gate();
+  require_open_latch();
   const Access access = use(memory, 0, memory.size(), true);
   for (const auto& [id, other] : objects_) {
     require((other.sub_buffer && is_buffer(memory.kind)) || id == memory.id || other.extent.root != memory.id ||
@@ -90,7 +90,7 @@ void Model::release(const Step& step) {
   if (step.mode == Mode::enqueued) {
     require(is_svm(memory.kind), "only SVM can be freed by a command");
     require(!has_had_view(memory.id), "a buffer over it may not be gone yet");
-    require(step.gated == 0, "it would release while the gate holds a command");
+    require(step.gated == 0, "it would release while the latch holds a command");
     enqueue(step, {access}, false);
   } else {
     require(step.after.empty() && step.gated == 0 && step.queue == 0, "it is no command");

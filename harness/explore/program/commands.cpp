@@ -73,11 +73,11 @@ void Lowering::enqueue(const Step& step, const char* function, Arguments argumen
   Arguments waits = events(step.after);
   for (const Id id : step.after) flush_for(id, step.queue);
   if (step.gated != 0) {
-    if (gate_.empty()) {
-      gate_ = named("gate", step.id);
-      assign("cl_event", gate_, "clCreateUserEvent", {variable("context")});
+    if (latch_.empty()) {
+      latch_ = named("latch", step.id);
+      assign("cl_event", latch_, "clCreateUserEvent", {variable("context")});
     }
-    waits.insert(step.id % 4 == 0 ? waits.begin() : waits.end(), variable(gate_));
+    waits.insert(step.id % 4 == 0 ? waits.begin() : waits.end(), variable(latch_));
   }
   arguments.insert(arguments.end(),
                    {number(waits.size()), waits.empty() ? null() : list_of("cl_event", waits), null()});
@@ -99,7 +99,7 @@ void Lowering::enqueue(const Step& step, const char* function, Arguments argumen
   unflushed_.insert(step.queue);
 }
 
-// A held command changes the expected bytes only when the gate opens: the host may get in before it.
+// A held command changes the expected bytes only when the latch opens: the host may get in before it.
 void Lowering::effect(const Step& step, const Extent& changed, const char* function, Arguments arguments,
                       Number times) {
   const bool held = timeline().is_held(step.id);
@@ -113,14 +113,14 @@ void Lowering::compare(const Argument& seen, const Extent& where) {
   block().calls.back().writes = program_.writes.size();
 }
 
-void Lowering::open_gate(const Timeline& before) {
+void Lowering::open_latch(const Timeline& before) {
   for (const Number index : std::exchange(unflushed_, {})) call("clFlush", {queue(index)});
   call("give_time", {});
   for (const Timeline::Command& command : before.commands()) {
     if (before.is_held(command.id)) call("expect_waiting", {variable(named("event", command.id))});
   }
-  call("clSetUserEventStatus", {variable(gate_), SVMCHECK_CONSTANT(CL_COMPLETE)});
-  call("release_gate", {variable(std::exchange(gate_, ""))});
+  call("clSetUserEventStatus", {variable(latch_), SVMCHECK_CONSTANT(CL_COMPLETE)});
+  call("release_latch", {variable(std::exchange(latch_, ""))});
   for (Call& each : std::exchange(held_effects_, {})) block().calls.push_back(std::move(each));
   for (Write& each : std::exchange(held_writes_, {})) program_.writes.push_back(std::move(each));
 }

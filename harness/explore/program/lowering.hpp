@@ -57,7 +57,7 @@ class Lowering {
   void enqueue(const Step& step, const char* function, Arguments arguments, const std::string& result = "");
   void effect(const Step& step, const Extent& changed, const char* function, Arguments arguments, Number times = 1);
   void compare(const Argument& seen, const Extent& where);
-  void open_gate(const Timeline& before);
+  void open_latch(const Timeline& before);
 
   // In memory_calls.cpp.
   void host_memory(const std::string& result, Number size, const Step& step);
@@ -112,7 +112,7 @@ class Lowering {
   std::set<Number> queues_;
   std::set<Number> unflushed_;
   std::map<Id, Argument> mapped_;
-  std::string gate_;
+  std::string latch_;
   std::string suffix_;  // Of the names of queues and kernels, once the context has changed.
   std::map<std::string, std::map<Number, Arguments>> arguments_;  // By kernel and index.
   std::vector<Call> held_effects_;

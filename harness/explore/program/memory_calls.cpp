@@ -182,7 +182,7 @@ void Lowering::touch(const Step& step) {
   const Extent where = extent(step.memory, step.offset, step.size);
   const End place = end(step.memory, step.offset);
   const Argument bytes = place.pointer();
-  if (is_fine(place.kind) && timeline().gate_shut()) program_.host_works_behind_gate = true;
+  if (is_fine(place.kind) && timeline().latch_shut()) program_.host_works_behind_latch = true;
   if (step.op == Op::look) return compare(bytes, where);
   call("write_pattern", {bytes, number(step.size), number(step.key)});
   effect(step, where, "write_pattern", {expected(where), number(step.size), number(step.key)});
