@@ -222,6 +222,7 @@ ExitCode explore_command(const Invocation& invocation) {
           .seed = request.seed.value_or(1),
           .selection = request.selection,
           .requirements = {*invocation.catalog().requirements.find(explore::requirement_id)}};
+  if (saved) run.subject = fmt::format("sequence {:016x}", stable_hash(to_text(*saved)));
   run.complete = find_devices(run, request.drivers, request.timeout);
   const auto seconds =
       std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(request.seconds.value_or(20)));

@@ -8,7 +8,7 @@ set_tests_properties(explore_tests PROPERTIES LABELS unit)
 add_executable(write_reproducers write_reproducers.cpp)
 target_link_libraries(write_reproducers PRIVATE svmcheck_explore)
 
-foreach(check legal reproducers every_step any_sequence bad_input interrupt)
+foreach(check legal reproducers every_step two_replays any_sequence bad_input interrupt)
   add_test(NAME explore_${check}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_explore.sh" ${check} $<TARGET_FILE:svmcheck>
                    $<TARGET_FILE:faulty_layer> $<TARGET_FILE:strict_layer> $<TARGET_FILE:write_reproducers>)

@@ -67,6 +67,17 @@ every_step() {
   exits 0 ./repro
 }
 
+# Every replay has the same name, so the run says which program it was.
+two_replays() {
+  printf 'svmcheck-sequence 1\n1 alloc kind=buffer size=8\nend\n' >first.txt
+  sed 's/size=8/ size=8 # the same/' first.txt >same.txt
+  sed 's/size=8/size=9/' first.txt >other.txt
+  local name
+  for name in first same other; do exits 0 explore --replay $name.txt --out $name; done
+  exits 0 "$svmcheck" compare first same
+  exits 3 "$svmcheck" compare first other
+}
+
 # A failure that cannot be shrunk is written as it was generated.
 any_sequence() {
   exits 0 "$write_reproducers" 1 100
