@@ -27,7 +27,11 @@ Run side_by_side(const std::vector<Run>& runs) {
 Json derived_members(const Device& device) {
   Json members{{"porting", Json::array()}};
   for (const PortingRow& row : porting_table(device)) {
-    members["porting"].push_back({{"cuda", row.cuda}, {"state", row.state}, {"way", row.way}, {"broken", row.broken}});
+    members["porting"].push_back({{"cuda", row.cuda},
+                                  {"state", row.state},
+                                  {"way", row.way},
+                                  {"broken", row.broken},
+                                  {"cautions", row.cautions}});
   }
   if (device.measurements.empty()) return members;
   const std::optional<std::uint64_t> alignment = zero_copy_alignment(device);

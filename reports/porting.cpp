@@ -1,6 +1,9 @@
 #include "reports/porting.hpp"
 
+#include <fmt/format.h>
+
 #include "harness/memory/kind.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
@@ -27,14 +30,15 @@ constexpr Memories shared_usm{trait::usm_calls | trait::direct | trait::one_devi
 
 struct Way {
   Memories memories;
-  std::string_view text;
+  std::string_view text;  // A failure in a call that this names counts against it, on any kind.
   bool needs_maps = false;
 };
 
 struct CudaCall {
   std::string_view cuda;
   std::string_view scenario;
-  std::vector<Way> ways;  // Best first.
+  std::vector<Way> ways;      // Best first.
+  std::string_view untested;  // What the scenario cannot show.
 };
 
 const std::vector<CudaCall>& cuda_calls() {
@@ -52,7 +56,10 @@ const std::vector<CudaCall>& cuda_calls() {
         {{trait::usm_calls, trait::direct}, "clDeviceMemAllocINTEL with clEnqueueMemcpyINTEL"},
         {plain_buffers, "a buffer with clEnqueueWriteBuffer and clEnqueueReadBuffer"}}},
       {"cudaMallocHost", "managed.cuda_malloc_host", {usm_host, fine, pinned}},
-      {"cudaHostAlloc, portable", "managed.cuda_host_alloc_portable", {usm_host, fine, pinned}},
+      {"cudaHostAlloc, portable",
+       "managed.cuda_host_alloc_portable",
+       {usm_host, fine, pinned},
+       "tested in one context only: OpenCL memory belongs to its context"},
       {"cudaHostAlloc, write-combined",
        "managed.cuda_host_alloc_write_combined",
        {{host_usm, "clHostMemAllocINTEL with CL_MEM_ALLOC_WRITE_COMBINED_INTEL"},
@@ -60,7 +67,7 @@ const std::vector<CudaCall>& cuda_calls() {
       {"cudaHostAlloc, mapped", "managed.cuda_host_alloc_mapped", {usm_host, fine, pinned}},
       {"cudaHostRegister",
        "managed.cuda_host_register",
-       {system, {{trait::host_ptr, variants}, "a buffer with CL_MEM_USE_HOST_PTR", true}}},
+       {system, {{trait::host_ptr, trait::view}, "a buffer with CL_MEM_USE_HOST_PTR", true}}},
       {"cudaMallocPitch", "managed.cuda_malloc_pitch", {rectangles}},
       {"cudaMalloc3D", "managed.cuda_malloc_3d", {rectangles}},
       {"cudaMallocManaged", "managed.cuda_malloc_managed", {fine, usm_shared, system, coarse}},
@@ -79,30 +86,80 @@ const std::vector<CudaCall>& cuda_calls() {
   return calls;
 }
 
+bool names_call(const Way& way, const std::string& call) {
+  const std::size_t at = call.starts_with("cl") ? way.text.find(call) : std::string_view::npos;
+  const std::size_t end = at + call.size();
+  return at != std::string_view::npos && (end == way.text.size() || way.text[end] == ' ' || way.text[end] == ',');
+}
+
+// A wrong query answer or error code, or a crash on an invalid call, does not keep a ported program from working.
+bool harms_a_valid_program(const Result& result) {
+  return is_failure(result.status) &&
+         (result.refused || result.severity() == Severity::wrong_data ||
+          (result.severity() == Severity::fatal && result.fault_class != FaultClass::error_code));
+}
+
+struct Evidence {
+  Tally own;                // The cases of the CUDA call's scenario.
+  std::size_t harmful = 0;  // Among the other cases of the way's kinds and calls.
+  bool unfinished = false;
+
+  bool works() const { return own.failures() == 0 && own.of(Status::pass) > 0 && !unfinished; }
+  bool doubtful() const { return harmful > 0 || own.of(Status::warn) > 0; }
+};
+
+Evidence evidence_for(const Device& device, const CudaCall& call, const Way& way) {
+  Evidence evidence;
+  for (const Result& result : device.results) {
+    const bool own = scenario_of(result.name) == call.scenario;
+    if (!own && result.status == Status::pass) continue;
+    const bool of_its_kind = way.memories.hold(result);
+    evidence.unfinished = evidence.unfinished || (of_its_kind && result.status == Status::notrun);
+    if (own && of_its_kind) {
+      evidence.own.add(result.status);
+    } else if (harms_a_valid_program(result) && (of_its_kind || names_call(way, result.call))) {
+      ++evidence.harmful;
+    }
+  }
+  return evidence;
+}
+
+PortingRow porting_row(const Device& device, const CudaCall& call) {
+  PortingRow row{.cuda = std::string(call.cuda), .cases = std::string(call.scenario) + ".*"};
+  const Way* sound = nullptr;
+  const Way* doubtful = nullptr;
+  bool missing = true;
+  for (const Way& way : call.ways) {
+    const Evidence evidence = evidence_for(device, call, way);
+    const Tally& own = evidence.own;
+    missing = missing && own.of(Status::unsupported) > 0 && own.tested() + own.of(Status::notrun) == 0;
+    if (own.failures() > 0) row.broken.emplace_back(way.text);
+    if (sound != nullptr || own.failures() > 0) continue;
+    if (own.of(Status::warn) > 0)
+      row.cautions.push_back(fmt::format("{}: {}", way.text, counted(own.of(Status::warn), "warning")));
+    if (!evidence.works()) continue;
+    if (evidence.harmful > 0) {
+      row.cautions.push_back(
+          fmt::format("{}: its memory or calls fail {}", way.text, counted(evidence.harmful, "other case")));
+    }
+    if (!evidence.doubtful()) sound = &way;
+    if (doubtful == nullptr) doubtful = &way;
+  }
+  if (const Way* best = sound != nullptr ? sound : doubtful) {
+    row.way = best->text;
+    row.state = sound == nullptr || !call.untested.empty() ? "with care" : best->needs_maps ? "needs maps" : "direct";
+    if (!call.untested.empty()) row.cautions.emplace_back(call.untested);
+  } else {
+    row.state = !row.broken.empty() ? "broken" : missing ? "missing" : "not tested";
+  }
+  return row;
+}
+
 }  // namespace
 
 std::vector<PortingRow> porting_table(const Device& device) {
   std::vector<PortingRow> table;
-  for (const CudaCall& call : cuda_calls()) {
-    PortingRow row{.cuda = std::string(call.cuda), .cases = std::string(call.scenario) + ".*"};
-    bool all_unsupported = true;
-    for (const Way& way : call.ways) {
-      Tally tally;
-      for (const Result& result : device.results) {
-        if (scenario_of(result.name) == call.scenario && way.memories.hold(result)) tally.add(result.status);
-      }
-      const bool finished = tally.of(Status::notrun) == 0;
-      all_unsupported = all_unsupported && finished && tally.tested() == 0 && tally.of(Status::unsupported) > 0;
-      if (tally.tested() > tally.of(Status::pass)) {
-        row.broken.emplace_back(way.text);
-      } else if (finished && tally.tested() > 0 && row.way.empty()) {
-        row.way = way.text;
-        row.state = way.needs_maps ? "needs maps" : "direct";
-      }
-    }
-    if (row.way.empty()) row.state = !row.broken.empty() ? "broken" : all_unsupported ? "missing" : "not tested";
-    table.push_back(std::move(row));
-  }
+  for (const CudaCall& call : cuda_calls()) table.push_back(porting_row(device, call));
   return table;
 }
 

@@ -1,4 +1,4 @@
-// What each CUDA memory call becomes on a device, as the suite `managed` found it.
+// What each CUDA memory call becomes on a device, as the suite `managed` and the other cases of its memory found it.
 #pragma once
 
 #include "harness/results/model.hpp"
@@ -7,10 +7,11 @@ namespace svmcheck {
 
 struct PortingRow {
   std::string cuda;
-  std::string state;                // "direct", "needs maps", "missing", "broken" or "not tested".
-  std::string way;                  // The best OpenCL way that works here; empty when none does.
-  std::vector<std::string> broken;  // Ways that the device claims, and fails.
-  std::string cases;                // The glob of the cases behind this row.
+  std::string state;                  // "direct", "needs maps", "with care", "missing", "broken" or "not tested".
+  std::string way;                    // The best OpenCL way that works here; empty when none does.
+  std::vector<std::string> broken;    // Ways that the device claims, and fails.
+  std::vector<std::string> cautions;  // Why a way that does not fail here is not simply recommended.
+  std::string cases;                  // The glob of the cases behind this row.
 };
 
 std::vector<PortingRow> porting_table(const Device& device);

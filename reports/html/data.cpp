@@ -92,8 +92,12 @@ class DataWriter {
     }
     Json porting = Json::array();
     for (const PortingRow& row : porting_table(*column.device)) {
-      porting.push_back(
-          {{"cuda", row.cuda}, {"state", row.state}, {"way", row.way}, {"broken", row.broken}, {"cases", row.cases}});
+      porting.push_back({{"cuda", row.cuda},
+                         {"state", row.state},
+                         {"way", row.way},
+                         {"broken", row.broken},
+                         {"cautions", row.cautions},
+                         {"cases", row.cases}});
     }
     std::map<std::string, std::string> about = run.host;
     about["svmcheck"] = run.version + " " + run.kind + run.selection.arguments();

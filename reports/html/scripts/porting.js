@@ -8,6 +8,7 @@ import { linkTo } from './state.js';
 const portingLooks = {
   direct: { symbol: '✓', tone: 'good' },
   'needs maps': { symbol: '⇆', tone: 'mild' },
+  'with care': { symbol: '!', tone: 'poor' },
   broken: { symbol: '✗', tone: 'bad' },
   missing: { symbol: '–', tone: 'none' },
   'not tested': { symbol: '?', tone: 'unknown' },
@@ -25,6 +26,7 @@ function portingCell(row, column) {
     badge(look, linkTo({ view: 'matrix', q: row.cases, devices: `${column}` })),
     row.way && element('small', {}, row.way),
     row.broken.map((way) => element('small.bad', {}, `✗ avoid ${way}`)),
+    row.cautions.map((caution) => element('small', {}, `! ${caution}`)),
   );
 }
 
@@ -41,7 +43,8 @@ export function portingView() {
     element(
       'p.lead',
       {},
-      'The best OpenCL way that passed its cases. With "needs maps", the host must map the memory to use it.',
+      'The best OpenCL way that passed its cases. With "needs maps", the host must map the memory to use it. ' +
+        '"With care" means that other cases of the same memory or calls fail, or that not all of it was tested.',
     ),
     deviceGrid('ruled', 'CUDA call', allColumns, rows),
   ];

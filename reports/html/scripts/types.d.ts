@@ -46,6 +46,7 @@ interface PortingRow {
   state: string;
   way: string;
   broken: string[];
+  cautions: string[];
   cases: string;
 }
 
