@@ -5,6 +5,7 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
+#include "harness/measure/model/zero_copy.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/measurement_json.hpp"
@@ -62,6 +63,7 @@ void measure_device(Run& run, Device& device, SupervisorOptions options) {
   options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
   const std::vector<Result> results = run_undisturbed(run, device, cases, options);
   for (std::size_t i = 0; i < cases.size(); ++i) device.measurements.push_back(measurement_from(cases[i], results[i]));
+  withdraw_contradicted_copies(device);
 }
 
 }  // namespace

@@ -10,14 +10,14 @@ namespace {
 
 constexpr std::size_t smallest_map = 4_KiB;
 constexpr std::size_t largest_map = 16_MiB;
+// So many that load is most unlikely to have fallen on every one.
+constexpr unsigned rounds_for_a_copy = 15;
 
-// A kernel comes first, since a driver need not copy what the device has not changed.
 void time_hand_over(Case& test, PageMarks& marks, double copy, Timings& timings) {
   Memory& memory = marks.memory();
   const std::size_t size = memory.size();
   const char* call = "clFinish";
   Byte* data = memory.address();
-  marks.change_by_kernel();
   if (memory.kind().has(trait::maps)) {
     const auto map = [&] {
       const Mapping mapping = memory.map(test.now(), CL_MAP_READ | CL_MAP_WRITE, memory.whole());
@@ -51,6 +51,10 @@ Measurement measure_hand_overs(Case& test, const std::vector<Memory*>& memories)
       const std::size_t size = marks.memory().size();
       const double copy = yardstick.seconds(size);
       timings.record("memcpy", size, copy);
+      // A driver need not copy what the device has not changed.
+      marks.change_by_kernel();
+      // On a busy machine, whatever follows a long kernel waits for a core. The smallest size must show that wait too.
+      if (size == smallest_map) all_marks.back().change_by_kernel();
       time_hand_over(test, marks, copy, timings);
     }
   };
@@ -59,7 +63,11 @@ Measurement measure_hand_overs(Case& test, const std::vector<Memory*>& memories)
   Measurement measurement;
   if (test.kind().has(trait::maps)) {
     const auto finding = [&] { return judge_zero_copy({.figures = timings.figures()}); };
-    timings.take_more_rounds(round, [&] { return finding().verdict != ZeroCopy::unknown; });
+    timings.take_more_rounds(round, [&] {
+      const ZeroCopy verdict = finding().verdict;
+      return verdict == ZeroCopy::yes ||
+             (verdict == ZeroCopy::no && timings.figures().front().samples >= rounds_for_a_copy);
+    });
     measurement.zero_copy = finding().verdict;
     measurement.message = finding().reason;
   }

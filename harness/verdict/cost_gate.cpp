@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/measure/model/measurement.hpp"
+#include "harness/measure/model/zero_copy.hpp"
 #include "harness/text/text.hpp"
 #include "harness/text/units.hpp"
 
@@ -82,7 +83,7 @@ class CostJudge {
 
   void compare_zero_copy(const Measurement& before, const Measurement& now) {
     const ZeroCopy was = before.zero_copy.value_or(ZeroCopy::unknown);
-    const ZeroCopy is = now.zero_copy.value_or(ZeroCopy::unknown);
+    const ZeroCopy is = zero_copy_of(device(), now).value_or(ZeroCopy::unknown);
     if (was == ZeroCopy::unknown) return;
     if (was == ZeroCopy::yes && is == ZeroCopy::unknown) return maps_.lacking.push_back(before.name);
     if (now.zero_copy) ++maps_.compared;

@@ -51,7 +51,7 @@ double there_and_back(const Measurement* measurement, std::string_view there, st
 void advise_on_maps(const Device& device, Advice& advice) {
   std::map<ZeroCopy, std::vector<std::string>> kinds;
   for (const Measurement* map : measured(device, "map")) {
-    if (map->zero_copy) kinds[*map->zero_copy].push_back(map->kind);
+    if (const auto verdict = zero_copy_of(device, *map)) kinds[*verdict].push_back(map->kind);
   }
   const auto named = [&](ZeroCopy verdict) {
     const std::vector<std::string>& these = kinds.at(verdict);
@@ -84,14 +84,17 @@ void advise_on_maps(const Device& device, Advice& advice) {
 
 void advise_on_alignment(const Device& device, Advice& advice) {
   const std::vector<const Measurement*> tried = measured(device, "alignment");
-  const auto copying = static_cast<std::size_t>(std::count_if(
-      tried.begin(), tried.end(), [](const Measurement* each) { return each->zero_copy == ZeroCopy::no; }));
+  const auto copying = static_cast<std::size_t>(std::count_if(tried.begin(), tried.end(), [&](const Measurement* each) {
+    return zero_copy_of(device, *each) == ZeroCopy::no;
+  }));
   if (const std::optional<std::uint64_t> least = zero_copy_alignment(device)) {
     advice.push_back(copying > 0
                          ? fmt::format("Align USE_HOST_PTR memory to {}: with less, its maps copy.", size_text(*least))
                          : fmt::format("USE_HOST_PTR is zero-copy from an alignment of {}.", size_text(*least)));
   } else if (copying > 0 && copying == tried.size()) {
     advice.emplace_back("USE_HOST_PTR copies at every alignment tried, so aligning does not avoid the copy.");
+  } else if (!tried.empty()) {
+    advice.emplace_back("The alignment that USE_HOST_PTR needs is unknown. If the machine was busy, measure again.");
   }
 }
 

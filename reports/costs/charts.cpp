@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/model/measurement.hpp"
+#include "harness/measure/model/zero_copy.hpp"
 #include "harness/memory/kind.hpp"
 #include "harness/text/units.hpp"
 #include "reports/costs/plots.hpp"
@@ -34,9 +35,10 @@ std::string map_chart(const Device& device) {
   constexpr std::array styles{"copies", "free", "plain"};
   std::vector<Line> lines;
   for (const Measurement* map : measured(device, "map")) {
-    if (!map->zero_copy) continue;
+    const std::optional<ZeroCopy> found = zero_copy_of(device, *map);
+    if (!found) continue;
     if (lines.empty()) lines.push_back({"memcpy", "memcpy", "yardstick", medians(*map, {"memcpy"})});
-    const auto verdict = static_cast<std::size_t>(*map->zero_copy);
+    const auto verdict = static_cast<std::size_t>(*found);
     lines.push_back(
         {labels.at(verdict), map->kind + ". " + map->message, styles.at(verdict), medians(*map, {"map", "unmap"})});
   }

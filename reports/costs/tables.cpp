@@ -29,10 +29,10 @@ Cell figure_cell(const Figure& figure, Shown shown) {
   return cell;
 }
 
-Cell zero_copy_cell(const Measurement& measurement) {
-  if (!measurement.zero_copy) return {"no map"};
+Cell zero_copy_cell(std::optional<ZeroCopy> verdict) {
+  if (!verdict) return {"no map"};
   constexpr std::array tones{Cell::Tone::bad, Cell::Tone::good, Cell::Tone::plain};
-  return {std::string(name_of(*measurement.zero_copy)), "", tones.at(static_cast<std::size_t>(*measurement.zero_copy))};
+  return {std::string(name_of(*verdict)), "", tones.at(static_cast<std::size_t>(*verdict))};
 }
 
 Table topic_table(const Device& device, std::string_view topic, Table table, const std::vector<Column>& columns) {
@@ -50,7 +50,7 @@ Table topic_table(const Device& device, std::string_view topic, Table table, con
       row.resize(table.headings.size());
       continue;
     }
-    if (of_maps) row.push_back(zero_copy_cell(measurement));
+    if (of_maps) row.push_back(zero_copy_cell(zero_copy_of(device, measurement)));
     for (const Column& column : columns) {
       const Figure* figure = column.pick(measurement, column.metric);
       if (figure != nullptr)

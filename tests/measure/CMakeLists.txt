@@ -7,4 +7,4 @@ set_tests_properties(measure_tests PROPERTIES LABELS unit)
 add_test(NAME measure_on_a_driver
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_a_driver.sh" $<TARGET_FILE:svmcheck> $<TARGET_FILE:strict_layer>
                  $<TARGET_FILE:faulty_layer>)
-set_tests_properties(measure_on_a_driver PROPERTIES LABELS measure SKIP_RETURN_CODE 77 TIMEOUT 300)
+set_tests_properties(measure_on_a_driver PROPERTIES LABELS measure SKIP_RETURN_CODE 77 TIMEOUT 300 RUN_SERIAL ON)

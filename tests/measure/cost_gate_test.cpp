@@ -28,6 +28,13 @@ TEST(CostGate, StopsOnLostZeroCopyWhenAsked) {
   EXPECT_EQ(compared(copying, copying, keep_zero_copy).code, ExitCode::ok);
 }
 
+TEST(CostGate, ACopyThatTheSameResultsContradictIsNoLoss) {
+  using enum ZeroCopy;
+  const auto old = aligned({yes, yes, yes});
+  EXPECT_EQ(compared(old, aligned({yes, no, yes}, no), keep_zero_copy).code, ExitCode::no_verdict);
+  EXPECT_EQ(compared(old, aligned({no, no, yes}), keep_zero_copy).code, ExitCode::regression);
+}
+
 TEST(CostGate, StopsOnlyPastTheFactor) {
   const auto old = measure_run({transfer(1e-3)});
   EXPECT_EQ(compared(old, measure_run({transfer(2.1e-3)}), at_most_twice).code, ExitCode::regression);

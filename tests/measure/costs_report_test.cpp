@@ -18,6 +18,15 @@ TEST(CostsReport, AdvisesStagingOnlyWhereItGains) {
   EXPECT_TRUE(holds(terminal_of(measure_run({transfer(1.1e-3)})), "no clear gain"));
 }
 
+TEST(CostsReport, GivesNoAdviceThatItsTableContradicts) {
+  using enum ZeroCopy;
+  EXPECT_TRUE(holds(terminal_of(aligned({no, no, yes})), "Align USE_HOST_PTR memory to 64 B"));
+  for (const auto& noisy : {aligned({yes, no, yes}, no), aligned({no, unknown, yes})}) {
+    EXPECT_FALSE(holds(terminal_of(noisy), "Align USE_HOST_PTR"));
+    EXPECT_FALSE(holds(terminal_of(noisy), "Maps copy"));
+  }
+}
+
 TEST(CostsReport, WarnsOfUncachedMemory) {
   const auto run = measure_run({{.name = "host.usm_host",
                                  .kind = "usm_host",

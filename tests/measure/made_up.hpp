@@ -44,6 +44,19 @@ inline Run measure_run(std::vector<Measurement> measurements) {
           .devices = {{.name = "chip", .platform = "maker", .type = "gpu", .measurements = std::move(measurements)}}};
 }
 
+// USE_HOST_PTR on a page, and then aligned to 4, 16, 64 and 256 bytes.
+inline Run aligned(const std::vector<ZeroCopy>& verdicts, ZeroCopy on_a_page = ZeroCopy::yes) {
+  std::vector measurements{map(1e-5, on_a_page)};
+  measurements[0].name = "map.use_host_ptr";
+  for (const ZeroCopy verdict : verdicts) {
+    Measurement& next = measurements.emplace_back(map(1e-5, verdict));
+    next.alignment = std::uint64_t{1} << 2 * (measurements.size() - 1);
+    next.name = "alignment.use_host_ptr." + std::to_string(next.alignment);
+  }
+  for (Measurement& each : measurements) each.kind = "use_host_ptr";
+  return measure_run(std::move(measurements));
+}
+
 inline Run conformance_run() {
   Run run = measure_run({});
   run.kind = "run";

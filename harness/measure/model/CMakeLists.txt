@@ -1,1 +1,1 @@
-svmcheck_folder(measure_model USES svmcheck_results)
+svmcheck_folder(measure_model USES svmcheck_results PRIVATE_USES svmcheck_memory)
