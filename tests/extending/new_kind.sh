@@ -17,6 +17,11 @@ expect 0 grep -F '>Pinned buffer</th>' out/report.html
 expect 0 svmcheck_extended measure "${driver[@]}" --out costs --filter host.pinned
 expect 0 grep -E '<text[^>]*>pinned<' costs/report.html
 
+printf 'svmcheck-sequence 1\n1 alloc kind=pinned size=64 key=1\n2 check memory=1 size=64\nend\n' >sequence.txt
+expect 0 svmcheck_extended explore "${driver[@]}" --replay sequence.txt --out explored
+expect_said PASS
+expect 2 "$2" explore "${driver[@]}" --replay sequence.txt --out explored
+
 # A svmcheck that does not know the kind shows it by its name.
 expect 0 "$2" report out --out page.html
 expect 0 grep -F '>pinned</th>' page.html
