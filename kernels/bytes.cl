@@ -1,5 +1,9 @@
 // Kernels that any device can build: no pointers in memory, and no optional feature.
 
+#if __OPENCL_VERSION__ < 110
+#pragma OPENCL EXTENSION cl_khr_byte_addressable_store : enable
+#endif
+
 // Work-item i stands for byte i * stride of a range, and the last work-item for its last byte.
 uint sampled(uint i, uint stride, uint size) { return min(i * stride, size - 1); }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <climits>
+
 #include "harness/cl/names.hpp"
 #include "harness/os/libraries.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 
 CallObserver call_observer = nullptr;
 cl_platform_id extension_platform = nullptr;
+std::atomic<int> version_in_use = INT_MAX;
 
 void* loader() {
   static void* const library = [] {
@@ -33,6 +36,14 @@ Refused::Refused(Outcome outcome, const std::string& detail)
 void observe_calls(CallObserver observer) { call_observer = observer; }
 
 void use_platform(cl_platform_id platform) { extension_platform = platform; }
+
+void use_version(int version) { version_in_use = version; }
+
+void detail::need_version(int since, const char* what) {
+  // A device that gives no version still has the calls of the first.
+  if (since > 100 && since > version_in_use)
+    throw Unsupported(fmt::format("{} needs OpenCL {}.{}", what, since / 100, since / 10 % 10));
+}
 
 std::string loader_path() { return os::library_at(os::find_symbol("clGetPlatformIDs", loader())); }
 

@@ -64,12 +64,36 @@ void observe_calls(CallObserver observer);
 
 // Where extension functions are looked up. A process uses one platform.
 void use_platform(cl_platform_id platform);
+// From here on a call or a flag that came after this version, 120 for OpenCL 1.2, is not passed to the driver, which
+// may have a null pointer in its place. It throws Unsupported.
+void use_version(int version);
 // The path of the loader in use. Throws when there is none.
 std::string loader_path();
+
+// What a call's type does not say. Places count its arguments from 0.
+struct CallFacts {
+  int since = 100;
+  int flags_at = -1;
+  cl_bitfield later_flags = 0;  // Those that came with OpenCL 1.2.
+  bool extension = false;
+};
 
 namespace detail {
 
 void* find_function(const char* name, bool extension);
+void need_version(int since, const char* what);
+
+// The argument at `place`, if that is a number; otherwise 0.
+template <class... Arguments>
+cl_ulong number_at(int place, Arguments... arguments) {
+  cl_ulong number = 0;
+  const auto look = [&]<class T>([[maybe_unused]] T argument) {
+    if constexpr (std::is_integral_v<T>) number = place == 0 ? argument : number;
+    --place;
+  };
+  (look(arguments), ...);
+  return number;
+}
 
 struct InFlight {
   explicit InFlight(const char* call);
@@ -81,13 +105,16 @@ struct InFlight {
 template <class Pointer>
 class Function {
  public:
-  constexpr Function(const char* name, bool extension) : name_(name), extension_(extension) {}
+  constexpr Function(const char* name, CallFacts facts) : name_(name), facts_(facts) {}
 
   const char* name() const { return name_; }
 
   template <class... Arguments>
   auto raw(Arguments... arguments) const {
-    if (address_ == nullptr) address_ = detail::find_function(name_, extension_);
+    detail::need_version(facts_.since, name_);
+    if ((detail::number_at(facts_.flags_at, arguments...) & facts_.later_flags) != 0)
+      detail::need_version(120, "one of the flags");
+    if (address_ == nullptr) address_ = detail::find_function(name_, facts_.extension);
     const detail::InFlight in_flight(name_);
     return reinterpret_cast<Pointer>(address_.load())(arguments...);
   }
@@ -106,75 +133,78 @@ class Function {
 
  private:
   const char* name_;
-  bool extension_;
+  CallFacts facts_;
   mutable std::atomic<void*> address_ = nullptr;
 };
 
 namespace api {
 
-#define SVMCHECK_CORE(name) inline constinit Function<decltype(&::name)> name(#name, false)
-#define SVMCHECK_EXTENSION(name) inline constinit Function<decltype(&::name)> name(#name, true)
+inline constexpr cl_mem_flags host_access = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+
+#define SVMCHECK_CORE(name, ...) inline constinit Function<decltype(&::name)> name(#name, {__VA_ARGS__})
+#define SVMCHECK_EXTENSION(name) inline constinit Function<decltype(&::name)> name(#name, {.extension = true})
 SVMCHECK_CORE(clBuildProgram);
-SVMCHECK_CORE(clCloneKernel);
-SVMCHECK_CORE(clCreateBuffer);
-SVMCHECK_CORE(clCreateBufferWithProperties);
+SVMCHECK_CORE(clCloneKernel, .since = 210);
+SVMCHECK_CORE(clCreateBuffer, .flags_at = 1, .later_flags = host_access);
+SVMCHECK_CORE(clCreateBufferWithProperties, .since = 300);
 SVMCHECK_CORE(clCreateCommandQueue);
 SVMCHECK_CORE(clCreateContext);
-SVMCHECK_CORE(clCreateImage);
+SVMCHECK_CORE(clCreateImage, .since = 120);
 SVMCHECK_CORE(clCreateKernel);
 SVMCHECK_CORE(clCreateProgramWithSource);
-SVMCHECK_CORE(clCreateSubBuffer);
-SVMCHECK_CORE(clCreateSubDevices);
-SVMCHECK_CORE(clCreateUserEvent);
-SVMCHECK_CORE(clEnqueueBarrierWithWaitList);
+SVMCHECK_CORE(clCreateSubBuffer, .since = 110, .flags_at = 1, .later_flags = host_access);
+SVMCHECK_CORE(clCreateSubDevices, .since = 120);
+SVMCHECK_CORE(clCreateUserEvent, .since = 110);
+SVMCHECK_CORE(clEnqueueBarrierWithWaitList, .since = 120);
 SVMCHECK_CORE(clEnqueueCopyBuffer);
-SVMCHECK_CORE(clEnqueueCopyBufferRect);
-SVMCHECK_CORE(clEnqueueFillBuffer);
-SVMCHECK_CORE(clEnqueueMapBuffer);
+SVMCHECK_CORE(clEnqueueCopyBufferRect, .since = 110);
+SVMCHECK_CORE(clEnqueueFillBuffer, .since = 120);
+SVMCHECK_CORE(clEnqueueMapBuffer, .flags_at = 3, .later_flags = CL_MAP_WRITE_INVALIDATE_REGION);
 SVMCHECK_CORE(clEnqueueMapImage);
-SVMCHECK_CORE(clEnqueueMarkerWithWaitList);
-SVMCHECK_CORE(clEnqueueMigrateMemObjects);
+SVMCHECK_CORE(clEnqueueMarkerWithWaitList, .since = 120);
+SVMCHECK_CORE(clEnqueueMigrateMemObjects, .since = 120);
 SVMCHECK_CORE(clEnqueueNDRangeKernel);
 SVMCHECK_CORE(clEnqueueReadBuffer);
-SVMCHECK_CORE(clEnqueueReadBufferRect);
+SVMCHECK_CORE(clEnqueueReadBufferRect, .since = 110);
 SVMCHECK_CORE(clEnqueueReadImage);
-SVMCHECK_CORE(clEnqueueSVMFree);
-SVMCHECK_CORE(clEnqueueSVMMap);
-SVMCHECK_CORE(clEnqueueSVMMemFill);
-SVMCHECK_CORE(clEnqueueSVMMemcpy);
-SVMCHECK_CORE(clEnqueueSVMMigrateMem);
-SVMCHECK_CORE(clEnqueueSVMUnmap);
+SVMCHECK_CORE(clEnqueueSVMFree, .since = 200);
+SVMCHECK_CORE(clEnqueueSVMMap, .since = 200);
+SVMCHECK_CORE(clEnqueueSVMMemFill, .since = 200);
+SVMCHECK_CORE(clEnqueueSVMMemcpy, .since = 200);
+SVMCHECK_CORE(clEnqueueSVMMigrateMem, .since = 210);
+SVMCHECK_CORE(clEnqueueSVMUnmap, .since = 200);
 SVMCHECK_CORE(clEnqueueUnmapMemObject);
 SVMCHECK_CORE(clEnqueueWriteBuffer);
-SVMCHECK_CORE(clEnqueueWriteBufferRect);
+SVMCHECK_CORE(clEnqueueWriteBufferRect, .since = 110);
 SVMCHECK_CORE(clEnqueueWriteImage);
 SVMCHECK_CORE(clFinish);
 SVMCHECK_CORE(clFlush);
 SVMCHECK_CORE(clGetDeviceIDs);
 SVMCHECK_CORE(clGetDeviceInfo);
 SVMCHECK_CORE(clGetEventInfo);
-SVMCHECK_CORE(clGetExtensionFunctionAddressForPlatform);
+SVMCHECK_CORE(clGetExtensionFunctionAddressForPlatform, .since = 120);
 SVMCHECK_CORE(clGetKernelWorkGroupInfo);
 SVMCHECK_CORE(clGetMemObjectInfo);
 SVMCHECK_CORE(clGetPlatformIDs);
 SVMCHECK_CORE(clGetPlatformInfo);
 SVMCHECK_CORE(clGetProgramBuildInfo);
+SVMCHECK_CORE(clGetSupportedImageFormats);
 SVMCHECK_CORE(clReleaseCommandQueue);
 SVMCHECK_CORE(clReleaseContext);
-SVMCHECK_CORE(clReleaseDevice);
+SVMCHECK_CORE(clReleaseDevice, .since = 120);
 SVMCHECK_CORE(clReleaseEvent);
 SVMCHECK_CORE(clReleaseKernel);
 SVMCHECK_CORE(clReleaseMemObject);
 SVMCHECK_CORE(clReleaseProgram);
 SVMCHECK_CORE(clRetainMemObject);
-SVMCHECK_CORE(clSVMAlloc);
-SVMCHECK_CORE(clSVMFree);
-SVMCHECK_CORE(clSetEventCallback);
+SVMCHECK_CORE(clSVMAlloc, .since = 200);
+SVMCHECK_CORE(clSVMFree, .since = 200);
+SVMCHECK_CORE(clSetEventCallback, .since = 110);
 SVMCHECK_CORE(clSetKernelArg);
-SVMCHECK_CORE(clSetKernelArgSVMPointer);
-SVMCHECK_CORE(clSetKernelExecInfo);
-SVMCHECK_CORE(clSetMemObjectDestructorCallback);
-SVMCHECK_CORE(clSetUserEventStatus);
+SVMCHECK_CORE(clSetKernelArgSVMPointer, .since = 200);
+SVMCHECK_CORE(clSetKernelExecInfo, .since = 200);
+SVMCHECK_CORE(clSetMemObjectDestructorCallback, .since = 110);
+SVMCHECK_CORE(clSetUserEventStatus, .since = 110);
 SVMCHECK_CORE(clWaitForEvents);
 SVMCHECK_EXTENSION(clDeviceMemAllocINTEL);
 SVMCHECK_EXTENSION(clEnqueueMemAdviseINTEL);
@@ -186,9 +216,9 @@ SVMCHECK_EXTENSION(clMemBlockingFreeINTEL);
 SVMCHECK_EXTENSION(clMemFreeINTEL);
 SVMCHECK_EXTENSION(clSetKernelArgMemPointerINTEL);
 SVMCHECK_EXTENSION(clSharedMemAllocINTEL);
-inline constinit Function<MigrateMemIntel*> clEnqueueMigrateMemINTEL("clEnqueueMigrateMemINTEL", true);
+inline constinit Function<MigrateMemIntel*> clEnqueueMigrateMemINTEL("clEnqueueMigrateMemINTEL", {.extension = true});
 inline constinit Function<SetKernelArgDevicePointer*> clSetKernelArgDevicePointerEXT("clSetKernelArgDevicePointerEXT",
-                                                                                     true);
+                                                                                     {.extension = true});
 #undef SVMCHECK_CORE
 #undef SVMCHECK_EXTENSION
 

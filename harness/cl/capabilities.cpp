@@ -113,6 +113,11 @@ Capabilities read_capabilities(cl_device_id device) {
   read_memory(device, found);
   found.compute_units = or_zero<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   found.images = or_zero<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
+  found.images_3d = found.images && or_zero<std::size_t>(device, CL_DEVICE_IMAGE3D_MAX_DEPTH) != 0;
+  found.available = or_zero<cl_bool>(device, CL_DEVICE_AVAILABLE) != CL_FALSE;
+  found.little_endian = or_zero<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE;
+  const auto widths = query_list<std::size_t>(api::clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  found.widest_group = widths.empty() ? 1 : widths[0];
   found.compiler = or_zero<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
   found.out_of_order_queues = (or_zero<cl_command_queue_properties>(device, CL_DEVICE_QUEUE_PROPERTIES) &
                                CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
@@ -121,6 +126,20 @@ Capabilities read_capabilities(cl_device_id device) {
   found.partitions_equally = std::count(partitions.begin(), partitions.end(), CL_DEVICE_PARTITION_EQUALLY) > 0 &&
                              or_zero<cl_uint>(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) >= 2;
   return found;
+}
+
+Capabilities in_common(Capabilities first, const Capabilities& second) {
+  const auto least = [&](auto... member) { ((first.*member = std::min(first.*member, second.*member)), ...); };
+  const auto both = [&](auto... member) { ((first.*member &= second.*member), ...); };
+  using C = Capabilities;
+  least(&C::version, &C::largest_type, &C::max_allocation, &C::global_memory, &C::widest_group);
+  both(&C::svm, &C::usm_host, &C::usm_device, &C::usm_shared, &C::usm_cross_device, &C::atomics, &C::unified_memory,
+       &C::images, &C::images_3d, &C::compiler, &C::out_of_order_queues);
+  first.base_alignment = std::max(first.base_alignment, second.base_alignment);
+  std::erase_if(first.c_versions, [&](int version) { return !second.c_versions.contains(version); });
+  std::erase_if(first.c_features, [&](const std::string& name) { return !second.c_features.contains(name); });
+  std::erase_if(first.extensions, [&](const auto& entry) { return !second.has(entry.first); });
+  return first;
 }
 
 std::vector<cl_platform_id> platforms() {

@@ -32,8 +32,12 @@ struct Capabilities {
   cl_ulong global_memory = 0;
   cl_uint address_bits = 0;
   cl_uint compute_units = 0;
+  std::size_t widest_group = 0;  // In work-items, along the first dimension.
+  bool available = false;
+  bool little_endian = false;
   bool unified_memory = false;
   bool images = false;
+  bool images_3d = false;
   bool compiler = false;
   bool out_of_order_queues = false;
   bool partitions_equally = false;
@@ -49,6 +53,8 @@ struct Capabilities {
 };
 
 Capabilities read_capabilities(cl_device_id device);
+// What a program may count on in a context of both devices. The names are the first one's.
+Capabilities in_common(Capabilities first, const Capabilities& second);
 
 // Empty when the loader found no driver.
 std::vector<cl_platform_id> platforms();

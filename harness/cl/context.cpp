@@ -5,16 +5,41 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <tuple>
 
 namespace svmcheck::cl {
 namespace {
 
-// Null if there is none.
-cl_device_id peer_of(cl_device_id device, const Capabilities& claims) {
+struct Peer {
+  cl_device_id device;
+  bool lacks_nothing;  // Of what the cases for two devices use.
+};
+
+// The other devices of the platform that can share a program's data with this one.
+std::vector<Peer> peers_of(cl_device_id device, const Capabilities& own) {
+  const auto offer = [](const Capabilities& c) {
+    return std::tuple(c.version, c.language(), c.compiler, c.images, c.svm, c.usm_host);
+  };
+  std::vector<Peer> peers;
   for (cl_device_id other : devices_of(query<cl_platform_id>(api::clGetDeviceInfo, device, CL_DEVICE_PLATFORM))) {
-    if (other != device && read_capabilities(other).language() >= claims.language()) return other;
+    if (other == device) continue;
+    const Capabilities its = read_capabilities(other);
+    if (its.available && its.address_bits == own.address_bits && its.little_endian == own.little_endian)
+      peers.push_back({other, offer(in_common(own, its)) == offer(own)});
   }
-  return nullptr;
+  return peers;
+}
+
+// A driver may be unable to make a context, of two devices or beside another, and be right to say so.
+std::unique_ptr<Context> context_if_offered(const std::vector<cl_device_id>& devices) {
+  try {
+    return std::make_unique<Context>(devices);
+  } catch (const Refused& refused) {
+    const cl_int code = refused.outcome().code;
+    const bool will_not_mix = devices.size() > 1 && (code == CL_INVALID_DEVICE || code == CL_INVALID_OPERATION);
+    if (will_not_mix || code == CL_DEVICE_NOT_AVAILABLE || code == CL_OUT_OF_RESOURCES) return nullptr;
+    throw;
+  }
 }
 
 bool splits(const Capabilities& device) { return device.partitions_equally && device.compute_units >= 2; }
@@ -22,13 +47,15 @@ bool splits(const Capabilities& device) { return device.partitions_equally && de
 }  // namespace
 
 bool can_pair(cl_device_id device, const Capabilities& claims) {
-  return splits(claims) || peer_of(device, claims) != nullptr;
+  return splits(claims) || !peers_of(device, claims).empty();
 }
 
 Context::Context(std::vector<cl_device_id> devices)
     : devices_(std::move(devices)),
       platform_(query<cl_platform_id>(api::clGetDeviceInfo, device(), CL_DEVICE_PLATFORM)),
       capabilities_(read_capabilities(device())) {
+  for (std::size_t i = 1; i < devices_.size(); ++i)
+    capabilities_ = in_common(capabilities_, read_capabilities(devices_[i]));
   use_platform(platform_);
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
                                                         reinterpret_cast<cl_context_properties>(platform_), 0};
@@ -37,25 +64,36 @@ Context::Context(std::vector<cl_device_id> devices)
 }
 
 Context& Context::sibling() {
-  if (!sibling_) sibling_ = std::make_unique<Context>(devices_);
+  if (!sibling_) sibling_ = context_if_offered(devices_);
+  if (!sibling_) throw Unsupported("the device is not available to a second context");
   return *sibling_;
 }
 
 Context& Context::pair() {
   if (pair_) return *pair_;
-  if (cl_device_id peer = peer_of(device(), capabilities_))
-    return *(pair_ = std::make_unique<Context>(std::vector{device(), peer}));
-  if (!splits(capabilities_))
-    throw Unsupported("the platform has no second device, and this one cannot be partitioned");
+  const std::vector<Peer> peers = peers_of(device(), capabilities_);
+  // Two halves can run every case that the whole can, and a lesser peer only some.
+  for (const bool lacks_nothing : {true, false}) {
+    for (const Peer& peer : peers) {
+      if (!pair_ && peer.lacks_nothing == lacks_nothing) pair_ = context_if_offered({device(), peer.device});
+    }
+    if (!pair_ && lacks_nothing && splits(capabilities_)) pair_ = of_two_halves();
+  }
+  if (!pair_) throw Unsupported("no second device can share a context with this one, and it cannot be partitioned");
+  return *pair_;
+}
+
+std::unique_ptr<Context> Context::of_two_halves() {
   const std::array<cl_device_partition_property, 3> halves{CL_DEVICE_PARTITION_EQUALLY, capabilities_.compute_units / 2,
                                                            0};
   // Three compute units make three parts of one.
   std::array<cl_device_id, 3> parts{};
   cl_uint count = 0;
-  check(api::clCreateSubDevices(device(), halves.data(), parts.size(), parts.data(), &count));
+  const Outcome split = api::clCreateSubDevices(device(), halves.data(), parts.size(), parts.data(), &count);
+  if (split.code == CL_DEVICE_PARTITION_FAILED || split.code == CL_INVALID_DEVICE_PARTITION_COUNT) return nullptr;
+  check(split);
   for (cl_uint i = 0; i < count; ++i) sub_devices_.emplace_back(parts.at(i));
-  if (count < 2) throw Unsupported("the device does not split in two");
-  return *(pair_ = std::make_unique<Context>(std::vector{parts[0], parts[1]}));
+  return count < 2 ? nullptr : context_if_offered({parts[0], parts[1]});
 }
 
 Queue Context::make_queue(Order order, std::size_t device_index) const {
@@ -67,6 +105,10 @@ Queue Context::make_queue(Order order, std::size_t device_index) const {
 
 Program Context::build(std::string_view source) const {
   if (!capabilities_.compiler) throw Unsupported("the device has no compiler");
+  if (capabilities_.little_endian != (std::endian::native == std::endian::little))
+    throw Unsupported("the kernels need a device with the host's byte order");
+  if (capabilities_.version < 110 && !capabilities_.has("cl_khr_byte_addressable_store"))
+    throw Unsupported("the device's kernels cannot store single bytes");
   const char* text = source.data();
   const std::size_t length = source.size();
   Program program(check(api::clCreateProgramWithSource(get(), 1, &text, &length)));
@@ -97,7 +139,7 @@ Kernel Context::make_kernel(std::string_view source, const char* name) {
 }
 
 std::size_t Context::group_size(cl_kernel kernel) const {
-  std::size_t size = 64;
+  std::size_t size = std::min<std::size_t>(64, capabilities_.widest_group);
   for (cl_device_id each : devices_) {
     size = std::min(size, query<std::size_t>(api::clGetKernelWorkGroupInfo, kernel, each, CL_KERNEL_WORK_GROUP_SIZE));
   }

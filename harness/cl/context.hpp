@@ -17,7 +17,7 @@ bool can_pair(cl_device_id device, const Capabilities& claims);
 
 class Context {
  public:
-  // Its capabilities are those of the first device.
+  // Its capabilities are those that all the devices have.
   explicit Context(std::vector<cl_device_id> devices);
 
   cl_context get() const { return context_.get(); }
@@ -28,7 +28,7 @@ class Context {
 
   // Another context on the same device. Like the next, it is made once, since a GPU takes long over a context.
   Context& sibling();
-  // A context with two devices: this one and another of its platform, or else two parts of this one.
+  // A context with two devices: this one and another of its platform, or two parts of this one.
   Context& pair();
 
   Queue make_queue(Order order = Order::in_order, std::size_t device_index = 0) const;
@@ -44,6 +44,8 @@ class Context {
   };
 
   Program build(std::string_view source) const;
+  // Null where the driver will not split the device.
+  std::unique_ptr<Context> of_two_halves();
 
   std::vector<cl_device_id> devices_;
   cl_platform_id platform_;

@@ -25,6 +25,7 @@ cl_command_queue Case::make_queue(cl::Order order, std::size_t device_index) {
 void Case::switch_context(cl::Context& other) {
   setting_.context = &other;
   queue_ = nullptr;
+  cl::use_version(device().version);
 }
 
 HostBlock Case::pattern(std::size_t size, Placement placement) {
@@ -39,6 +40,8 @@ Memory& Case::allocate(const Kind& kind, std::size_t size, cl_mem_flags flags) {
 }
 
 Memory& Case::allocate_holding(const Kind& kind, HostBlock contents, cl_mem_flags flags) {
+  // The driver needs some of a small device's memory for itself.
+  need((allocated_ += contents.size()) <= device().global_memory / 4 * 3, "the device has too little memory");
   std::unique_ptr<Allocation> allocation = create_allocation({kind, context(), queue(), contents, flags});
   return adopt(std::move(allocation), std::move(contents));
 }
@@ -81,6 +84,7 @@ void Case::TestBody() {
     }
   };
   guarded([&] {
+    switch_context(context());
     if (setting_.kind != nullptr) require_kind(kind(), device());
     body();
   });
@@ -101,7 +105,7 @@ void Case::wind_up() {
     for (std::size_t i = 0; i < queues_.size() && queues_.size() > 1; ++i) cl::api::clFlush(queues_[i]);
     for (cl_command_queue each : queues_) {
       // A clFinish that overlooks flushed commands is one case's finding; here it would spoil the cases that follow.
-      cl::api::clEnqueueMarkerWithWaitList(each, 0, nullptr, nullptr);
+      if (device().version >= 120) cl::api::clEnqueueMarkerWithWaitList(each, 0, nullptr, nullptr);
       cl::api::clFinish(each);
     }
   };

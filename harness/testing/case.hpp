@@ -96,6 +96,7 @@ class Case : public ::testing::Test {
   CaseSetting setting_;
   Random random_;
   std::mutex mutex_;
+  std::atomic<cl_ulong> allocated_ = 0;
   cl_command_queue queue_ = nullptr;
   std::vector<std::pair<void*, void (*)(void*)>> owned_;
   std::vector<cl_command_queue> queues_;

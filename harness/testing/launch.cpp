@@ -12,10 +12,7 @@ cl_kernel_exec_info indirect_flag(const Kind& kind) {
                                    : CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL;
 }
 
-cl::Kernel Launch::clone() const {
-  need(context_.capabilities().version >= 210, "clCloneKernel needs OpenCL 2.1");
-  return cl::Kernel(check(cl::api::clCloneKernel(get())));
-}
+cl::Kernel Launch::clone() const { return cl::Kernel(check(cl::api::clCloneKernel(get()))); }
 
 void Launch::set(cl_uint index, const Memory& memory) { check(memory.raw().bind(get(), index)); }
 

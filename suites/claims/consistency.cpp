@@ -8,7 +8,6 @@ namespace {
 struct SvmCall {
   // `pointer` is to 64 bytes of coarse SVM where the device has it, and of host memory where it has not.
   cl::Outcome (*call)(Case& test, void* pointer);
-  int since = 200;
 };
 
 Named<SvmCall> svm_call(const std::string& name, const std::string& function, SvmCall call) {
@@ -41,12 +40,10 @@ SCENARIO(claims, svm_call, std::nullopt,
                       {[](Case& test, void* pointer) { return map_and_unmap(test, pointer, false); }}),
              svm_call("svm_unmap", "clEnqueueSVMUnmap",
                       {[](Case& test, void* pointer) { return map_and_unmap(test, pointer, true); }}),
-             svm_call("svm_migrate", "clEnqueueSVMMigrateMem",
-                      {[](Case& test, void* pointer) {
-                         return cl::api::clEnqueueSVMMigrateMem(test.queue(), 1, &test.keep<const void*>(pointer),
-                                                                nullptr, 0, 0, nullptr, nullptr);
-                       },
-                       210}),
+             svm_call("svm_migrate", "clEnqueueSVMMigrateMem", {[](Case& test, void* pointer) {
+                        return cl::api::clEnqueueSVMMigrateMem(test.queue(), 1, &test.keep<const void*>(pointer),
+                                                               nullptr, 0, 0, nullptr, nullptr);
+                      }}),
              svm_call("svm_enqueued_free", "clEnqueueSVMFree", {[](Case& test, void* pointer) {
                         const auto keep_it = [](cl_command_queue /*queue*/, cl_uint /*count*/, void** /*pointers*/,
                                                 void* /*data*/) {};
@@ -59,7 +56,6 @@ SCENARIO(claims, svm_call, std::nullopt,
              svm_call("exec_info", "clSetKernelExecInfo with a set of SVM pointers", {[](Case& test, void* pointer) {
                         return scrambler(test).declare_pointers(CL_KERNEL_EXEC_INFO_SVM_PTRS, {pointer});
                       }})})) {
-  need(device().version >= parameter().since, "the device's version of OpenCL does not have the call");
   void* const pointer =
       device().has_svm() ? allocate(kind_named("svm_coarse"), 64).address() : keep(pattern(64)).data();
   expect_error(parameter().call(*this, pointer), device().has_svm() ? CL_SUCCESS : CL_INVALID_OPERATION);
@@ -74,7 +70,6 @@ SCENARIO(claims, svm_alloc, allocates_as_claimed,
              {"coarse", {0, "svm_coarse"}},
              {"fine", {CL_MEM_SVM_FINE_GRAIN_BUFFER, "svm_fine"}},
              {"atomics", {CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, "svm_atomics"}}})) {
-  need(device().version >= 200, "clSVMAlloc needs OpenCL 2.0");
   const bool claimed = kind_named(parameter().second).missing(device()) == nullptr;
   void* const pointer = cl::api::clSVMAlloc.raw(context().get(), CL_MEM_READ_WRITE | parameter().first, 64, 0);
   if (pointer != nullptr) cl::api::clSVMFree.raw(context().get(), pointer);
@@ -88,7 +83,6 @@ const Rule free_without_svm{
     "clSVMFree does nothing in a context without SVM, just as it does nothing with NULL in any."};
 
 SCENARIO(claims, svm_free, free_without_svm, once()) {
-  need(device().version >= 200, "clSVMFree needs OpenCL 2.0");
   const HostBlock& block = keep(pattern(64));
   const HostBlock before(block.part({0, 64}));
   cl::api::clSVMFree.raw(context().get(), device().has_svm() ? nullptr : block.data());
@@ -100,7 +94,6 @@ const Rule system_flag_as_claimed{"claims.system_flag", FaultClass::error_code, 
                                   "CL_INVALID_OPERATION elsewhere."};
 
 SCENARIO(claims, system_flag, system_flag_as_claimed, once()) {
-  need(device().version >= 200, "clSetKernelExecInfo needs OpenCL 2.0");
   expect_error(scrambler(*this).set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_TRUE),
                device().has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) ? CL_SUCCESS : CL_INVALID_OPERATION);
 }

@@ -75,7 +75,6 @@ const Rule address_per_device{"device_address.one_per_device", FaultClass::query
 
 SCENARIO(device_address, one_per_device, address_per_device, addressed) {
   switch_context(context().pair());
-  require_kind(kind(), cl::read_capabilities(context().devices()[1]));
   std::size_t size = 0;
   const char* call =
       check(cl::api::clGetMemObjectInfo(allocate().buffer(), CL_MEM_DEVICE_ADDRESS_EXT, 0, nullptr, &size));

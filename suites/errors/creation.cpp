@@ -58,7 +58,6 @@ REFUSALS(
     })
 
 cl::Outcome create_with(const Attempt& a, const std::vector<cl_mem_properties>& properties, bool with_addresses) {
-  need(a.test.device().version >= 300, "clCreateBufferWithProperties needs OpenCL 3.0");
   if (with_addresses) require_kind(kind_named("device_address"), a.test.device());
   return a.make_buffer(cl::api::clCreateBufferWithProperties, a.context(), properties.data(), 0, Attempt::size,
                        nullptr);
@@ -142,7 +141,8 @@ REFUSALS(
          }},
         {"end_wraps", CL_INVALID_VALUE, "the region's end is too large for a size_t",
          [](const Attempt& a) {
-           return carve(a, a.memory().buffer(), {SIZE_MAX - 4095, 4160});
+           const std::size_t step = std::max<std::size_t>(4096, a.test.device().base_alignment);
+           return carve(a, a.memory().buffer(), {0 - step, step + 64});
          }},
         {"size_zero", CL_INVALID_BUFFER_SIZE, "the region's size is zero",
          [](const Attempt& a) {

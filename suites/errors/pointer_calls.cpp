@@ -123,7 +123,6 @@ REFUSALS(svm_enqueued_free, coarse_only, {"svm_enqueued_free", "clEnqueueSVMFree
          })
 
 cl::Outcome migrate_svm(const Attempt& a, cl_uint count, const void* pointer, std::size_t size) {
-  need(a.test.device().version >= 210, "clEnqueueSVMMigrateMem needs OpenCL 2.1");
   return cl::api::clEnqueueSVMMigrateMem(a.on.queue, count, pointer != nullptr ? &a.test.keep(pointer) : nullptr,
                                          &a.test.keep(size), 0, SVMCHECK_EVENTS(a.on));
 }

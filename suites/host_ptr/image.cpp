@@ -17,9 +17,26 @@ Triple in_bytes(Triple pixels) {
 
 }  // namespace
 
+void need_images(const Case& test, cl_mem_object_type type) {
+  need(test.device().images, "the device does not claim images");
+  need(type != CL_MEM_OBJECT_IMAGE3D || test.device().images_3d, "the device does not claim 3D images");
+  need(test.device().version >= 120, "clCreateImage needs OpenCL 1.2");
+  const auto ask = [&](std::vector<cl_image_format>& formats) {
+    cl_uint count = 0;
+    check(cl::api::clGetSupportedImageFormats(test.context().get(), CL_MEM_READ_ONLY, type, formats.size(),
+                                              formats.empty() ? nullptr : formats.data(), &count));
+    formats.resize(count);
+  };
+  std::vector<cl_image_format> formats;
+  ask(formats);
+  ask(formats);
+  const auto is_ours = [](const cl_image_format& each) { return std::memcmp(&each, &Image::format, sizeof each) == 0; };
+  need(std::ranges::any_of(formats, is_ours), "the device lists no such image of CL_RGBA and CL_UNSIGNED_INT8");
+}
+
 Image::Image(Case& test, cl_mem_object_type type, cl_mem_flags flags)
     : test_(test), queue_(test.queue()), type_(type), extent_(extent_of(type)) {
-  need(test.device().images, "the device does not claim images");
+  need_images(test, type);
   const bool array_of_rows = type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
   row_pitch_ = 256;
   slice_pitch_ = array_of_rows ? row_pitch_ : extent_[2] > 1 ? row_pitch_ * (extent_[1] + 2) : 0;
@@ -29,8 +46,6 @@ Image::Image(Case& test, cl_mem_object_type type, cl_mem_flags flags)
                  host_->data());
 
   const bool from_host = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
-  // Every device with images has this format.
-  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
   cl_image_desc description{};
   description.image_type = type;
   description.image_width = extent_[0];

@@ -6,9 +6,13 @@
 
 namespace svmcheck {
 
+// Ends the case as unsupported unless the device has images of this type, in Image::format.
+void need_images(const Case& test, cl_mem_object_type type);
+
 class Image {
  public:
   static constexpr std::size_t pixel = 4;
+  static constexpr cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
 
   struct Mapped : cl::Made<void*> {
     std::size_t row_pitch = 0;

@@ -85,16 +85,15 @@ const Rule image_over_buffer{"map_image.over_buffer", FaultClass::data, section:
 
 SCENARIO(host_ptr, image_over_buffer, image_over_buffer,
          over(kinds_named({"buffer", "use_host_ptr", "svm_coarse_buffer"}))) {
-  need(device().images, "the device does not claim images");
+  need_images(*this, CL_MEM_OBJECT_IMAGE1D_BUFFER);
   Memory& memory = allocate(4096);
-  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
   cl_image_desc description{};
   description.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
   description.image_width = memory.size() / Image::pixel;
   description.buffer = memory.buffer();
-  cl_mem image =
-      keep(cl::Buffer(check(cl::api::clCreateImage(context().get(), CL_MEM_READ_ONLY, &format, &description, nullptr))))
-          .get();
+  cl_mem image = keep(cl::Buffer(check(cl::api::clCreateImage(context().get(), CL_MEM_READ_ONLY, &Image::format,
+                                                              &description, nullptr))))
+                     .get();
   memory.scramble(later(), memory.whole());
   finish();
 

@@ -158,7 +158,6 @@ const Rule with_properties{"create_buffer.with_properties", FaultClass::data, se
 
 SCENARIO(host_ptr, with_properties, with_properties,
          over(kinds_named({"copy_host_ptr"})).with(Parameters<bool>{{"no_list", false}, {"empty_list", true}})) {
-  need(device().version >= 300, "clCreateBufferWithProperties needs OpenCL 3.0");
   const cl_mem_properties end = 0;
   HostBlock contents = pattern(usual_size);
   cl_mem buffer = check(cl::api::clCreateBufferWithProperties(context().get(), parameter() ? &end : nullptr,

@@ -11,13 +11,7 @@ namespace {
 std::array<cl_command_queue, 2> two_devices(Case& test) {
   test.switch_context(test.context().pair());
   require_kind(test.kind(), test.device());
-  require_kind(test.kind(), cl::read_capabilities(test.context().devices()[1]));
   return {test.queue(), test.make_queue(cl::Order::in_order, 1)};
-}
-
-// An origin that suits both devices.
-std::size_t common_alignment(const Case& test) {
-  return std::max(test.device().base_alignment, cl::read_capabilities(test.context().devices()[1]).base_alignment);
 }
 
 const auto shared_by_two = over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse",
@@ -78,7 +72,7 @@ const auto parents_on_two = over(kinds_named({"buffer", "alloc_host_ptr", "use_h
 
 SCENARIO(multi, parent_and_sub_buffer, parts_on_devices, parents_on_two) {
   const auto queues = two_devices(*this);
-  const std::size_t origin = common_alignment(*this);
+  const std::size_t origin = device().base_alignment;
   const Alias alias = sub_buffer_of(*this, allocate(usual_size + origin), {origin, 3000});
   for (std::size_t turn = 0; turn < 4; ++turn) {
     cl_command_queue of_parent = queues[turn / 2];
@@ -96,7 +90,7 @@ SCENARIO(multi, parent_and_sub_buffer, parts_on_devices, parents_on_two) {
 
 SCENARIO(multi, a_sub_buffer_each, parts_on_devices, parents_on_two) {
   const auto queues = two_devices(*this);
-  const std::size_t half = 8 * common_alignment(*this);
+  const std::size_t half = 8 * device().base_alignment;
   Memory& parent = allocate(2 * half);
   const std::array parts{sub_buffer_of(*this, parent, {0, half}), sub_buffer_of(*this, parent, {half, half})};
 
@@ -130,7 +124,6 @@ SCENARIO(multi, declared_memory_follows, declared_on_devices,
 
 SCENARIO(multi, image_map, devices_in_turn, over(kinds_named({"copy_host_ptr", "use_host_ptr"}))) {
   const auto queues = two_devices(*this);
-  need(cl::read_capabilities(context().devices()[1]).images, "the second device does not claim images");
   Image& image = keep_new<Image>(*this, CL_MEM_OBJECT_IMAGE2D,
                                  kind().has(trait::host_ptr) ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR);
   const auto [origin, region] = image.inside();

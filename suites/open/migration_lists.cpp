@@ -11,7 +11,6 @@ const Rule migrates_what_was_named{"open.migration_list_is_reused", FaultClass::
 // of the bystander.
 SCENARIO(open, migration_list_is_reused, migrates_what_was_named, over(kinds_named({"buffer", "svm_coarse"}))) {
   const bool svm = kind().has(trait::svm_calls);
-  need(!svm || device().version >= 210, "clEnqueueSVMMigrateMem needs OpenCL 2.1");
   Memory& named = allocate();
   Memory& bystander = allocate();
   cl_mem& buffer = keep(named.buffer());

@@ -42,6 +42,7 @@ SCENARIO(svm, alignment, aligned,
   need(parameter() <= device().largest_type, "the alignment is beyond the device's largest type");
   const std::size_t wanted = parameter() == 0 ? device().largest_type : parameter();
   for (const std::size_t size : {1, 3, 17, 24, 40, 72, 100, 129, 200, 1000, 4097, 65537, 1048577}) {
+    if (size > device().max_allocation) continue;
     const void* pointer =
         keep(try_allocation(context().get(), CL_MEM_READ_WRITE | grain_of(kind()), size, parameter())).get();
     if (pointer == nullptr)

@@ -47,8 +47,9 @@ const Rule constant_argument{"svm_argument.constant", FaultClass::data, section:
                              "An SVM or USM pointer may be given for a pointer to constant memory too."};
 
 SCENARIO(svm, constant_argument, constant_argument, over(kinds_with(trait::pointers, trait::buffer_calls))) {
-  Memory& memory = allocate(2048);
-  Memory& seen = allocate(kind_named("buffer"), 1000);
+  // The least constant buffer that the embedded profile allows.
+  Memory& memory = allocate(1_KiB);
+  Memory& seen = allocate(kind_named("buffer"), 700);
   Launch& gather = kernel("bytes.cl", "gather_constant").with(PointerInto{memory, 256}, seen, seen.size());
   for (int round = 0; round < 2; ++round) {
     memory.host_writes(memory.whole());

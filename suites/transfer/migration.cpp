@@ -90,7 +90,6 @@ SCENARIO(transfer, migrate_svm_ranges, svm_migration,
                                          {"part_to_host", {4096, 4096, CL_MIGRATE_MEM_OBJECT_HOST}},
                                          {"to_the_last_byte", {Case::usual_size - 1, 1, 0}},
                                          {"part_undefined", {1001, 3000, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED}}})) {
-  need(device().version >= 210, "clEnqueueSVMMigrateMem needs OpenCL 2.1");
   const auto [offset, size, flags] = parameter();
   const std::array memories{&allocate(), &allocate(), &allocate()};
   std::vector<const void*> pointers;

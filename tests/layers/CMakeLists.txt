@@ -13,5 +13,6 @@ function(svmcheck_layer name)
 endfunction()
 
 add_subdirectory(faulty)
+add_subdirectory(lesser)
 add_subdirectory(misbehaving)
 add_subdirectory(strict)

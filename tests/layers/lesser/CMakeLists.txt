@@ -1,0 +1,1 @@
+svmcheck_layer(lesser_layer claims.cpp limits.cpp versions.cpp)

@@ -1,0 +1,98 @@
+// What the devices say of themselves.
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include "tests/layers/lesser/lesser.hpp"
+
+namespace lesser {
+namespace {
+
+using layer::below;
+
+bool named(std::string_view word) {
+  const char* words = std::getenv("LESSER");
+  return words != nullptr && (" " + std::string(words) + " ").find(" " + std::string(word) + " ") != std::string::npos;
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, void* value, size_t* size) {
+  const auto bytes = [&](const void* start, size_t length) {
+    if (value != nullptr && room < length) return CL_INVALID_VALUE;
+    if (value != nullptr) std::memcpy(value, start, length);
+    if (size != nullptr) *size = length;
+    return CL_SUCCESS;
+  };
+  const auto number = [&](auto answer) { return bytes(&answer, sizeof answer); };
+  const auto text = [&](const std::string& answer) { return bytes(answer.c_str(), answer.size() + 1); };
+  const auto asks = [&](cl_device_info name, const char* word) { return query == name && is(word, device); };
+  const int version = version_of(device);
+  const auto dotted = [](int which) { return std::to_string(which / 100) + "." + std::to_string(which / 10 % 10); };
+
+  if (query == CL_DEVICE_VERSION && version < 300) return text("OpenCL " + dotted(version) + " lesser");
+  if (query == CL_DEVICE_OPENCL_C_VERSION && version < 120)
+    return version < 110 ? CL_INVALID_VALUE : text("OpenCL C " + dotted(version) + " lesser");
+  // The queries are numbered in the order of their arrival.
+  const cl_device_info first_unknown = version < 110   ? CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
+                                       : version < 120 ? CL_DEVICE_LINKER_AVAILABLE
+                                       : version < 200 ? CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+                                                       : CL_DEVICE_NUMERIC_VERSION;
+  if (version < 300 && query >= first_unknown) return CL_INVALID_VALUE;
+  if (query == CL_DEVICE_EXTENSIONS && (version < 300 || is("embedded", device) || is("no_svm", device)))
+    return text("cl_khr_byte_addressable_store");
+
+  if (asks(CL_DEVICE_PROFILE, "embedded")) return text("EMBEDDED_PROFILE");
+  if (asks(CL_DEVICE_OPENCL_C_FEATURES, "embedded")) {
+    const cl_name_version only{CL_MAKE_VERSION(3, 0, 0), "__opencl_c_atomic_scope_all_devices"};
+    return number(only);
+  }
+  if (query >= CL_DEVICE_IMAGE3D_MAX_WIDTH && query <= CL_DEVICE_IMAGE3D_MAX_DEPTH && is("embedded", device))
+    return number(size_t{0});
+  if (asks(CL_DEVICE_MAX_MEM_ALLOC_SIZE, "small")) return number(cl_ulong{small_allocation});
+  if (asks(CL_DEVICE_GLOBAL_MEM_SIZE, "small")) return number(cl_ulong{4 * small_allocation});
+  if (asks(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, "small")) return number(cl_ulong{1024});
+  if (asks(CL_DEVICE_MAX_WORK_ITEM_SIZES, "small")) return number(std::array<size_t, 3>{small_group, 1, 1});
+  if (asks(CL_DEVICE_MEM_BASE_ADDR_ALIGN, "aligned")) return number(cl_uint{8 * wide_alignment});
+  if (asks(CL_DEVICE_SVM_CAPABILITIES, "no_svm") || asks(CL_DEVICE_QUEUE_PROPERTIES, "no_out_of_order"))
+    return number(cl_bitfield{0});
+  if (asks(CL_DEVICE_COMPILER_AVAILABLE, "no_compiler") || asks(CL_DEVICE_IMAGE_SUPPORT, "no_images") ||
+      asks(CL_DEVICE_AVAILABLE, "unavailable") || asks(CL_DEVICE_ENDIAN_LITTLE, "big_endian"))
+    return number(cl_bool{CL_FALSE});
+  return below().clGetDeviceInfo(device, query, room, value, size);
+}
+
+}  // namespace
+
+bool is(std::string_view word, cl_device_id device) {
+  if (!named(word)) return false;
+  // So that a test can leave the first device no other way to a context of two.
+  if (!named("second") || word == "no_partition") return true;
+  cl_platform_id platform = nullptr;
+  std::array<cl_device_id, 2> devices{};
+  below().clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, nullptr);
+  below().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
+  return device == devices[1];
+}
+
+bool is(std::string_view word, cl_context context) {
+  std::array<cl_device_id, 4> devices{};
+  if (!named(word) || context == nullptr) return false;
+  below().clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices.data(), nullptr);
+  return std::ranges::any_of(devices, [&](cl_device_id each) { return each != nullptr && is(word, each); });
+}
+
+bool is(std::string_view word, cl_command_queue queue) {
+  cl_device_id device = nullptr;
+  if (!named(word) || queue == nullptr) return false;
+  below().clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, nullptr);
+  return is(word, device);
+}
+
+}  // namespace lesser
+
+void layer::install(cl_icd_dispatch& table) {
+  table.clGetDeviceInfo = lesser::get_device_info;
+  lesser::enforce_limits(table);
+  lesser::remove_later_calls(table);
+}
