@@ -222,6 +222,14 @@ const std::vector<Command>& all_commands() {
   return commands;
 }
 
+std::vector<const Command*> one_command_per_call() {
+  std::vector<const Command*> firsts;
+  for (const Command& command : all_commands()) {
+    if (firsts.empty() || firsts.back()->key != command.key) firsts.push_back(&command);
+  }
+  return firsts;
+}
+
 Issue prepare(Case& test, const Command& command) { return command.prepare(test, test.allocate()); }
 
 }  // namespace svmcheck

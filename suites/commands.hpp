@@ -37,6 +37,8 @@ struct Command {
 };
 
 const std::vector<Command>& all_commands();
+// The first of those that share a key.
+std::vector<const Command*> one_command_per_call();
 
 // Allocates memory of the case's kind, and prepares the command on it.
 Issue prepare(Case& test, const Command& command);

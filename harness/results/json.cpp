@@ -182,6 +182,7 @@ void to_json(Json& json, const Result& result) {
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
   if (!result.payload.empty()) json["payload"] = result.payload;
   if (result.refused) json["refused"] = true;
+  if (!result.case_requirement.empty()) json["case_requirement"] = result.case_requirement;
   if (result.first_status) json["first_status"] = name_of(*result.first_status);
   if (!result.after.empty()) json["after"] = result.after;
   if (const auto& bytes = result.bytes) {
@@ -195,6 +196,7 @@ void from_json(const Json& json, Result& result) {
   result.fault_class = word(json, "class", parse_class);
   need(json, "requirement", result.requirement);
   want(json, "kind", result.kind);
+  want(json, "case_requirement", result.case_requirement);
   want(json, "call", result.call);
   want(json, "message", result.message);
   want(json, "output", result.output);

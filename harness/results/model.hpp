@@ -81,8 +81,9 @@ struct Result {
   std::string kind;
   std::string call;
   std::string message;
-  std::string output;    // What the driver printed.
-  bool refused = false;  // A valid call was turned down, so the case could not reach what it checks.
+  std::string output;            // What the driver printed.
+  bool refused = false;          // A valid call was turned down, so the case could not reach what it checks.
+  std::string case_requirement;  // The case's own, where what went wrong breaks another.
   std::optional<ByteDifference> bytes;
   std::optional<Status> first_status;  // Of a flaky case: how it ended the first time.
   std::vector<std::string> after;      // The cases that must run before it, in one process, for it to fail.

@@ -1,6 +1,9 @@
 #include "harness/testing/case.hpp"
 
+#include <algorithm>
+
 #include "harness/memory/buffer_allocation.hpp"
+#include "harness/testing/basics.hpp"
 #include "harness/testing/latch.hpp"
 #include "harness/testing/launch.hpp"
 #include "harness/testing/memory.hpp"
@@ -40,8 +43,12 @@ Memory& Case::allocate(const Kind& kind, std::size_t size, cl_mem_flags flags) {
 }
 
 Memory& Case::allocate_holding(const Kind& kind, HostBlock contents, cl_mem_flags flags) {
-  // The driver needs some of a small device's memory for itself.
-  need((allocated_ += contents.size()) <= device().global_memory / 4 * 3, "the device has too little memory");
+  {
+    const std::lock_guard lock(mutex_);
+    kinds_used_.insert(&kind);
+    // The driver needs some of a small device's memory for itself.
+    need((allocated_ += contents.size()) <= device().global_memory / 4 * 3, "the device has too little memory");
+  }
   std::unique_ptr<Allocation> allocation = create_allocation({kind, context(), queue(), contents, flags});
   return adopt(std::move(allocation), std::move(contents));
 }
@@ -71,12 +78,15 @@ void Case::abandon() { abandoned = true; }
 bool Case::context_abandoned() { return abandoned; }
 
 void Case::TestBody() {
+  cl::Context& home = context();
   std::optional<std::string> unsupported;
+  std::optional<cl::Outcome> refusal;
   const auto guarded = [&](auto step) {
     try {
       step();
     } catch (const cl::Refused& refused) {
       report({FaultClass::error_code, refused.call(), refused.what(), std::nullopt, true});
+      if (!refusal) refusal = refused.outcome();
     } catch (const cl::Unsupported& reason) {
       unsupported = reason.what();
     } catch (const CaseOver&) {
@@ -84,7 +94,7 @@ void Case::TestBody() {
     }
   };
   guarded([&] {
-    switch_context(context());
+    switch_context(home);
     if (setting_.kind != nullptr) require_kind(kind(), device());
     body();
   });
@@ -93,9 +103,35 @@ void Case::TestBody() {
   for (Latch* latch : latches_) latch->await_settling();
   if (abandoned) return;
   guarded([&] { wind_up(); });
+  if (refusal) {
+    try_basics(*refusal, home);
+    guarded([&] { wind_up(); });
+  }
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);
   reuse_stranded_blocks();
   if (unsupported && !HasFailure()) GTEST_SKIP() << *unsupported;
+}
+
+void Case::try_basics(cl::Outcome refusal, cl::Context& home) {
+  std::set<const Kind*> used = kinds_used_;
+  used.insert(setting_.kind);
+  const std::string_view call = refusal.call;
+  for (const Basic& basic : Basics::all()) {
+    if (!basic.calls.empty() && std::ranges::count(basic.calls, call) == 0) continue;
+    for (const Kind* kind : basic.kinds) {
+      if (basic.stands_for_all ? kind != basic.kinds[0] : !used.contains(kind)) continue;
+      // With a new queue, in case the refusal has spoiled the old one.
+      switch_context(home);
+      setting_.kind = kind;
+      try {
+        basic.use(*this);
+      } catch (const cl::Refused& again) {
+        if (again.call() == call && again.outcome().code == refusal.code) return put_refusal_under(basic.rule.id());
+      } catch (const cl::Unsupported&) {
+        continue;
+      }
+    }
+  }
 }
 
 // Releasing anything while a command waits for a user event is undefined, so the latches come first.

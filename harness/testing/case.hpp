@@ -92,11 +92,13 @@ class Case : public ::testing::Test {
   void TestBody() final;
   void own(void* object, void (*destroy)(void*));
   void wind_up();
+  void try_basics(cl::Outcome refusal, cl::Context& home);
 
   CaseSetting setting_;
   Random random_;
   std::mutex mutex_;
-  std::atomic<cl_ulong> allocated_ = 0;
+  cl_ulong allocated_ = 0;
+  std::set<const Kind*> kinds_used_;
   cl_command_queue queue_ = nullptr;
   std::vector<std::pair<void*, void (*)(void*)>> owned_;
   std::vector<cl_command_queue> queues_;

@@ -16,6 +16,7 @@ namespace {
 std::mutex findings_mutex;
 std::vector<Finding> findings_so_far;
 std::string attached_payload;
+std::string why_not_tested;
 
 std::string hex_pairs(std::span<const Byte> bytes) { return fmt::format("{:02x}", fmt::join(bytes, " ")); }
 
@@ -42,6 +43,15 @@ void report(const Finding& finding) {
   ADD_FAILURE() << finding.message;
 }
 
+void put_refusal_under(const std::string& requirement) {
+  const std::lock_guard lock(findings_mutex);
+  for (Finding& finding : findings_so_far) {
+    if (!finding.refused || !finding.requirement.empty()) continue;
+    finding.requirement = requirement;
+    finding.message += "\nThe simplest use of the call is refused in the same way.";
+  }
+}
+
 std::vector<Finding> take_findings() {
   const std::lock_guard lock(findings_mutex);
   return std::exchange(findings_so_far, {});
@@ -50,6 +60,10 @@ std::vector<Finding> take_findings() {
 void attach_payload(std::string payload) { attached_payload = std::move(payload); }
 
 std::string take_payload() { return std::exchange(attached_payload, {}); }
+
+void not_tested(const std::string& reason) { why_not_tested = reason; }
+
+std::string take_why_not_tested() { return std::exchange(why_not_tested, {}); }
 
 void need(bool offered, const std::string& otherwise) {
   if (!offered) throw cl::Unsupported(otherwise);

@@ -15,10 +15,13 @@ struct Finding {
   std::string message;
   std::optional<ByteDifference> bytes;
   bool refused = false;
+  std::string requirement;  // The id of the rule that it breaks, where that is not the case's.
 };
 
 // Fails the running case, which goes on.
 void report(const Finding& finding);
+// The refusal that ended the running case breaks this other rule.
+void put_refusal_under(const std::string& requirement);
 // The findings since the last call.
 std::vector<Finding> take_findings();
 
@@ -28,6 +31,11 @@ std::string take_payload();
 
 // Thrown once a finding is reported after which the case cannot go on.
 struct CaseOver : std::exception {};
+
+// The case ran, but did not meet the conditions in which it could fail. Unless it fails, it ends as a warning.
+void not_tested(const std::string& reason);
+// That reason, or nothing.
+std::string take_why_not_tested();
 
 // Ends the case as unsupported unless `offered`.
 void need(bool offered, const std::string& otherwise);

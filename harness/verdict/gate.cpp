@@ -300,7 +300,7 @@ bool counts_for_gate(const Result& result, const Requirement& requirement, const
   // A refused call is a wrong code, but it also kept the case from checking its own class.
   return options.classes.empty() || result.severity() == Severity::fatal ||
          options.classes.contains(result.fault_class) ||
-         (result.refused && options.classes.contains(requirement.fault_class));
+         (result.refused && (options.classes.contains(requirement.fault_class) || !result.case_requirement.empty()));
 }
 
 Verdict judge(const Run& run, const Baseline* baseline, const GateOptions& options) {

@@ -16,11 +16,15 @@ void blame(Result& result, const std::vector<Finding>& findings) {
   };
   const Finding& worst = *std::max_element(findings.begin(), findings.end(),
                                            [&](const Finding& a, const Finding& b) { return weight(a) < weight(b); });
+  result.message = worst.message;
+  if (!worst.requirement.empty() && worst.requirement != result.requirement) {
+    result.case_requirement = std::exchange(result.requirement, worst.requirement);
+    result.message += "\nThis kept the case from finishing the test of its own rule, " + result.case_requirement + ".";
+  }
   // Where the rule is about order, wrong data is how a wrong order shows.
   if (worst.fault_class != FaultClass::data || result.fault_class != FaultClass::ordering)
     result.fault_class = worst.fault_class;
   result.call = worst.call;
-  result.message = worst.message;
   result.bytes = worst.bytes;
   result.refused = worst.refused;
 }
@@ -31,6 +35,7 @@ Result result_of(const CaseInfo& info, const ::testing::TestResult& test) {
   if (!info.requirement.empty()) result.fault_class = registered_requirement(info.requirement).fault_class;
   result.payload = take_payload();
   const std::vector<Finding> findings = take_findings();
+  const std::string why_not_tested = take_why_not_tested();
   if (test.total_part_count() > 0) result.message = test.GetTestPartResult(0).message();
   if (!findings.empty()) {
     result.status = Status::fail;
@@ -41,6 +46,10 @@ Result result_of(const CaseInfo& info, const ::testing::TestResult& test) {
   } else if (test.Failed()) {
     // An exception that no check threw, such as std::bad_alloc, is svmcheck's trouble and not the driver's.
     result.status = test.GetTestPartResult(0).file_name() == nullptr ? Status::notrun : Status::fail;
+  } else if (!why_not_tested.empty()) {
+    // Not `unsupported`: this may depend on the machine's load, and a gate stops where a pass becomes that.
+    result.status = Status::warn;
+    result.message = "Not tested: " + why_not_tested + ".";
   }
   return result;
 }

@@ -4,6 +4,32 @@
 #include "suites/host_ptr/image.hpp"
 
 namespace svmcheck {
+namespace {
+
+const Rule leaves_no_trace{"errors.valid_calls_go_on", FaultClass::error_code, section::transfers, "1.0",
+                           "After an invalid call has been refused, valid calls on its queue and memory succeed."};
+
+// A wrong code has been reported already, and is the likely cause of a refusal that follows it.
+void expect_no_trace(Memory& memory, cl::Outcome invalid, bool right_code) {
+  memory.raw().unmap_all();
+  memory.changed_by(invalid.call, {});
+  try {
+    memory.expect_read_gives();
+  } catch (const cl::Refused& refused) {
+    const std::string message = std::string("An invalid ") + invalid.call +
+                                " was refused, as it must be, but then a valid read was too. " + refused.what();
+    if (right_code) report({FaultClass::error_code, refused.call(), message, std::nullopt, true, leaves_no_trace.id()});
+  }
+}
+
+SCENARIO(errors, valid_calls_go_on, leaves_no_trace, over(kinds_named({"buffer"}))) {
+  Memory& memory = allocate();
+  const cl::Outcome outcome = memory.raw().read(now(), {usual_size, 1}, keep(pattern(1)).data());
+  if (outcome.ok()) return not_tested("the driver accepted the invalid read");
+  expect_no_trace(memory, outcome, true);
+}
+
+}  // namespace
 
 cl::On enqueued(Case& test, Way way) {
   const cl::On on = way == Way::blocking || way == Way::blocking_with_event ? test.now() : test.later();
@@ -42,9 +68,7 @@ void attempt(Case& test, const InvalidCall& invalid) {
 
   expect_error(outcome, invalid.refusal.code);
   if (outcome.ok() || attempt.subject == nullptr) return;
-  attempt.memory().unmap_all();
-  attempt.subject->changed_by(outcome.call, {});
-  attempt.subject->expect_read_gives();
+  expect_no_trace(*attempt.subject, outcome, outcome.code == invalid.refusal.code);
 }
 
 }  // namespace svmcheck

@@ -2,8 +2,22 @@
 #pragma once
 
 #include "suites/chase/graph.hpp"
+#include "suites/sections.hpp"
 
 namespace svmcheck {
+
+inline const Rule svm_declared{
+    "exec_info.svm_pointers", FaultClass::data, section::exec_info, "2.0",
+    "A kernel can read and write every allocation in its CL_KERNEL_EXEC_INFO_SVM_PTRS set, and "
+    "sees its latest contents."};
+inline const Rule usm_declared{
+    "exec_info.usm_pointers", FaultClass::data, section::usm, "1.0",
+    "A kernel can read and write every allocation in its CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL set, "
+    "and sees its latest contents."};
+inline const Rule addresses_declared{
+    "exec_info.device_pointers", FaultClass::data, section::device_address, "3.0",
+    "A kernel can read and write every buffer in its CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT "
+    "set, and sees its latest contents."};
 
 class Indirect {
  public:

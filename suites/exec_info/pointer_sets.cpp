@@ -9,16 +9,6 @@
 namespace svmcheck {
 namespace {
 
-const Rule svm_declared{"exec_info.svm_pointers", FaultClass::data, section::exec_info, "2.0",
-                        "A kernel can read and write every allocation in its CL_KERNEL_EXEC_INFO_SVM_PTRS set, and "
-                        "sees its latest contents."};
-const Rule usm_declared{"exec_info.usm_pointers", FaultClass::data, section::usm, "1.0",
-                        "A kernel can read and write every allocation in its CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL set, "
-                        "and sees its latest contents."};
-const Rule addresses_declared{"exec_info.device_pointers", FaultClass::data, section::device_address, "3.0",
-                              "A kernel can read and write every buffer in its CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT "
-                              "set, and sees its latest contents."};
-
 const Kinds declarable =
     kinds_named({"svm_coarse", "svm_fine", "svm_atomics", "usm_host", "usm_device", "usm_shared", "device_address"});
 const Kinds one_of_each_set = kinds_named({"svm_coarse", "svm_fine", "usm_device", "device_address"});

@@ -13,10 +13,7 @@ const Rule every_pending_event{"events.long_wait_list", FaultClass::ordering, se
 // One for each call.
 Parameters<const Command*> distinct_calls() {
   Parameters<const Command*> calls;
-  for (const Command& command : all_commands()) {
-    if (calls.empty() || calls.back().value->key != command.key)
-      calls.push_back({command.name, &command, {command.kinds[0]}});
-  }
+  for (const Command* command : one_command_per_call()) calls.push_back({command->name, command, {command->kinds[0]}});
   return calls;
 }
 
