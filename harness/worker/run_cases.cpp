@@ -12,7 +12,9 @@ namespace {
 
 void blame(Result& result, const std::vector<Finding>& findings) {
   const auto weight = [](const Finding& finding) {
-    return std::pair(severity_of(Status::fail, finding.fault_class), finding.refused);
+    // What is only a warning must not hide a failure.
+    const bool firm = finding.requirement.empty() || !registered_requirement(finding.requirement).since.empty();
+    return std::tuple(firm, severity_of(Status::fail, finding.fault_class), finding.refused);
   };
   const Finding& worst = *std::max_element(findings.begin(), findings.end(),
                                            [&](const Finding& a, const Finding& b) { return weight(a) < weight(b); });

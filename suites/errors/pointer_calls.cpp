@@ -38,43 +38,49 @@ const std::vector<Refusal> copy_refusals{
      }},
 };
 
-const std::vector<Refusal> fill_refusals{
-    {"null_pointer", CL_INVALID_VALUE, "the address is NULL", fill_null},
-    {"misaligned", CL_INVALID_VALUE, "the address is no multiple of the pattern's size",
-     [](const Attempt& a) {
-       return a.memory().fill(a.on, {4, 64}, a.host, 8);
-     }},
-    {"null_pattern", CL_INVALID_VALUE, "the pattern is NULL",
-     [](const Attempt& a) {
-       return a.memory().fill(a.on, {0, 64}, nullptr, 4);
-     }},
-    {"pattern_size_zero", CL_INVALID_VALUE, "the pattern's size is zero",
-     [](const Attempt& a) {
-       return a.memory().fill(a.on, {0, 64}, a.host, 0);
-     }},
-    // At an address that is a multiple of the pattern's size, so that nothing else is wrong.
-    {"pattern_size_odd", CL_INVALID_VALUE, "the pattern's size is no power of two",
-     [](const Attempt& a) {
-       return a.memory().fill(a.on, {12 - reinterpret_cast<std::uintptr_t>(a.memory().address()) % 12, 96}, a.host, 12);
-     }},
-    {"pattern_too_large", CL_INVALID_VALUE, "the pattern has more than 128 bytes",
-     [](const Attempt& a) {
-       return a.memory().fill(a.on, {256 - reinterpret_cast<std::uintptr_t>(a.memory().address()) % 256, 512}, a.host,
-                              256);
-     }},
-    {"size_misaligned", CL_INVALID_VALUE, "the size is no multiple of the pattern's",
-     [](const Attempt& a) {
-       return a.memory().fill(a.on, {0, 68}, a.host, 8);
-     }},
-};
+// USM calls its limit on the pattern unresolved.
+std::vector<Refusal> fill_refusals(const char* limit_since) {
+  return {
+      {"null_pointer", CL_INVALID_VALUE, "the address is NULL", fill_null},
+      {"misaligned", CL_INVALID_VALUE, "the address is no multiple of the pattern's size",
+       [](const Attempt& a) {
+         return a.memory().fill(a.on, {4, 64}, a.host, 8);
+       }},
+      {"null_pattern", CL_INVALID_VALUE, "the pattern is NULL",
+       [](const Attempt& a) {
+         return a.memory().fill(a.on, {0, 64}, nullptr, 4);
+       }},
+      {"pattern_size_zero", CL_INVALID_VALUE, "the pattern's size is zero",
+       [](const Attempt& a) {
+         return a.memory().fill(a.on, {0, 64}, a.host, 0);
+       }},
+      // At an address that is a multiple of the pattern's size, so that nothing else is wrong.
+      {"pattern_size_odd", CL_INVALID_VALUE, "the pattern's size is no power of two",
+       [](const Attempt& a) {
+         return a.memory().fill(a.on, {12 - reinterpret_cast<std::uintptr_t>(a.memory().address()) % 12, 96}, a.host,
+                                12);
+       }},
+      {"pattern_too_large", CL_INVALID_VALUE, "the pattern has more than 128 bytes",
+       [](const Attempt& a) {
+         return a.memory().fill(a.on, {256 - reinterpret_cast<std::uintptr_t>(a.memory().address()) % 256, 512}, a.host,
+                                256);
+       },
+       limit_since},
+      {"size_misaligned", CL_INVALID_VALUE, "the size is no multiple of the pattern's",
+       [](const Attempt& a) {
+         return a.memory().fill(a.on, {0, 68}, a.host, 8);
+       }},
+  };
+}
 
 REFUSALS(svm_memcpy, coarse_only, {"svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0"}, perhaps_blocking,
          copy_refusals)
 REFUSALS(usm_memcpy, usm_device_only, {"usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0"}, perhaps_blocking,
          copy_refusals)
-REFUSALS(svm_fill, coarse_only, {"svm_fill", "clEnqueueSVMMemFill", section::svm_fill, "2.0"}, enqueuing, fill_refusals)
+REFUSALS(svm_fill, coarse_only, {"svm_fill", "clEnqueueSVMMemFill", section::svm_fill, "2.0"}, enqueuing,
+         fill_refusals("2.0"))
 REFUSALS(usm_fill, usm_device_only, {"usm_fill", "clEnqueueMemFillINTEL", section::usm, "1.0"}, enqueuing,
-         fill_refusals)
+         fill_refusals(not_settled))
 
 REFUSALS(svm_map, kinds_named({"svm_coarse", "svm_fine"}), {"svm_map", "clEnqueueSVMMap", section::svm_map, "2.0"},
          perhaps_blocking,

@@ -28,6 +28,7 @@ struct UsmRequest {
 constexpr cl_mem_properties_intel place_on_host = CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
 constexpr cl_mem_properties_intel place_on_device = CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL;
 
+// The extension lists the errors for a large alignment and for no bytes, and then calls both questions unresolved.
 std::vector<Refusal> allocation_refusals(const std::vector<Refusal>& more) {
   std::vector<Refusal> rows{
       {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
@@ -35,7 +36,7 @@ std::vector<Refusal> allocation_refusals(const std::vector<Refusal>& more) {
       {"alignment_odd", CL_INVALID_VALUE, "the alignment is no power of two",
        [](const Attempt& a) { return UsmRequest{.alignment = 12}(a); }},
       {"alignment_too_large", CL_INVALID_VALUE, "the alignment is beyond that of the device's largest type",
-       [](const Attempt& a) { return UsmRequest{.alignment = 256}(a); }},
+       [](const Attempt& a) { return UsmRequest{.alignment = 256}(a); }, not_settled},
       {"unknown_property", CL_INVALID_PROPERTY, "a property is not one that it knows",
        [](const Attempt& a) {
          return UsmRequest{.properties = {0x7ffe, 1, 0}}(a);
@@ -50,7 +51,7 @@ std::vector<Refusal> allocation_refusals(const std::vector<Refusal>& more) {
                                           CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, 0}}(a);
        }},
       {"size_zero", CL_INVALID_BUFFER_SIZE, "the size is zero",
-       [](const Attempt& a) { return UsmRequest{.size = 0}(a); }},
+       [](const Attempt& a) { return UsmRequest{.size = 0}(a); }, not_settled},
   };
   rows.insert(rows.end(), more.begin(), more.end());
   return rows;

@@ -129,8 +129,8 @@ SCENARIO(exec_info, set_on_another_thread, set_stays, over(one_of_each_set)) {
 }
 
 const Rule set_replaced{"exec_info.set_is_replaced", FaultClass::data, section::exec_info, "2.0",
-                        "Each call gives the whole set anew: what it names is declared. USM or a buffer that it leaves "
-                        "out may be freed or mapped."};
+                        "Each call gives the whole set anew: what it names is declared. USM that it leaves out "
+                        "may be freed."};
 
 SCENARIO(exec_info, set_is_replaced, set_replaced,
          over(one_of_each_set)
@@ -155,10 +155,15 @@ SCENARIO(exec_info, set_changes_in_its_tail, set_replaced, over(one_of_each_set)
 
 const Rule old_svm_set_dropped{"exec_info.old_svm_set_is_dropped", FaultClass::data, section::exec_info, "3.0.17",
                                "SVM that a kernel's new set leaves out may be freed or mapped while the kernel runs."};
+const Rule old_addresses_dropped{
+    "exec_info.old_address_set_is_dropped", FaultClass::data, section::device_address, not_settled,
+    "A buffer that a kernel's new set of device addresses leaves out may be released or mapped while the kernel runs."};
 
 // A driver that only ever adds to the set trips over the freed allocation, or moves the mapped one under the host.
 SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced,
-         over(one_of_each_set).citing(trait::svm_calls, old_svm_set_dropped)) {
+         over(one_of_each_set)
+             .citing(trait::svm_calls, old_svm_set_dropped)
+             .citing(trait::buffer_calls, old_addresses_dropped)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 1));
   Memory& dropped = allocate();
   Launch& launch = indirect.kernel();

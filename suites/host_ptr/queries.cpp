@@ -75,7 +75,8 @@ Parameters<Query> queries() {
   add("offset", "1.1", "CL_MEM_OFFSET gives a sub-buffer's origin, and 0 for a buffer.", [](Case&, const Queried& it) {
     same(answer<std::size_t>(it.buffer, CL_MEM_OFFSET), it.range.offset, "CL_MEM_OFFSET");
   });
-  add("reference_count", "1.0", "CL_MEM_REFERENCE_COUNT follows clRetainMemObject and clReleaseMemObject.",
+  // The specification calls the answer stale at once, and meant for finding leaks.
+  add("reference_count", not_settled, "CL_MEM_REFERENCE_COUNT follows clRetainMemObject and clReleaseMemObject.",
       [](Case&, const Queried& it) {
         const std::uint64_t before = answer<cl_uint>(it.buffer, CL_MEM_REFERENCE_COUNT);
         check(cl::api::clRetainMemObject(it.buffer));

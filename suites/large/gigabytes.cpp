@@ -48,8 +48,14 @@ const Rule beyond_the_limit{"large.beyond_max_allocation", FaultClass::error_cod
                             "A size above CL_DEVICE_MAX_MEM_ALLOC_SIZE gives CL_INVALID_BUFFER_SIZE for a buffer and "
                             "for USM, and NULL from clSVMAlloc."};
 
+const Rule beyond_the_host_limit{"large.beyond_max_host_allocation", FaultClass::error_code, section::usm, not_settled,
+                                 "CL_DEVICE_MAX_MEM_ALLOC_SIZE limits USM host memory too."};
+
 SCENARIO(large, beyond_max_allocation, beyond_the_limit,
-         over(kinds_named({"buffer", "svm_coarse", "usm_host", "usm_device", "usm_shared"})).marked(&Cases::alone)) {
+         over(kinds_named({"buffer", "svm_coarse", "usm_host", "usm_device", "usm_shared"}))
+             .citing(trait::usm_calls, beyond_the_host_limit)
+             .citing(trait::one_device, beyond_the_limit)
+             .marked(&Cases::alone)) {
   const std::size_t size = device().max_allocation + 1;
   need(size <= device().global_memory, "that would be more memory than the device has");
   cl_context own = context().get();

@@ -111,18 +111,22 @@ void stage_through(Case& test, const Grid& grid, Memory& source, Memory& destina
 const Rule pinned_staging = equivalent("pinned_staging", section::creating_buffers,
                                        "As with cudaMallocHost and cudaHostAlloc, host memory from the driver serves "
                                        "as either end of copies that do not block, from any queue.");
+const Rule usm_staging{"managed.usm_staging", FaultClass::data, section::usm, not_settled,
+                       "USM host memory can be the host's end of a buffer's read or write."};
 const auto pinned = launches_on({"alloc_host_ptr", "svm_fine", "usm_host"});
+const auto staging = pinned.citing(trait::usm_calls, usm_staging);
 
-SCENARIO(managed, cuda_malloc_host, pinned_staging, pinned) {
+SCENARIO(managed, cuda_malloc_host, pinned_staging, staging) {
   stage_through(*this, parameter(), allocate(parameter().bytes()), allocate(parameter().bytes()), queue());
 }
 
 // OpenCL's counterpart of "every CUDA context" is every queue of the context, on whichever device.
-SCENARIO(managed, cuda_host_alloc_portable, pinned_staging, pinned) {
+SCENARIO(managed, cuda_host_alloc_portable, pinned_staging, staging) {
   stage_through(*this, parameter(), allocate(parameter().bytes()), allocate(parameter().bytes()), make_queue());
 }
 
-SCENARIO(managed, cuda_host_alloc_write_combined, pinned_staging, launches_on({"alloc_host_ptr", "usm_host"})) {
+SCENARIO(managed, cuda_host_alloc_write_combined, pinned_staging,
+         launches_on({"alloc_host_ptr", "usm_host"}).citing(trait::usm_calls, usm_staging)) {
   Memory& source = allocate(parameter().bytes(),
                             kind().has(trait::usm_calls) ? CL_MEM_ALLOC_WRITE_COMBINED_INTEL : CL_MEM_HOST_WRITE_ONLY);
   stage_through(*this, parameter(), source, allocate(parameter().bytes()), queue());

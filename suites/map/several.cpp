@@ -148,10 +148,10 @@ SCENARIO(map, pointer_serves_transfers, mapped_pointer_transfers,
   destination.expect_kernel_sees();
 }
 
-const Rule map_count{"map.count", FaultClass::query, section::unmapping, "1.0",
+// The specification calls the answer stale at once, and meant for debugging.
+const Rule map_count{"map.count", FaultClass::query, section::unmapping, not_settled,
                      "CL_MEM_MAP_COUNT starts at zero, and goes up with each map and down with each unmap."};
 
-// The count is stale only where something else is at work on the buffer; here nothing is.
 SCENARIO(map, count, map_count,
          over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "sub_buffer", "svm_coarse_buffer"}))) {
   Memory& memory = allocate();

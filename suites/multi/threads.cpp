@@ -49,9 +49,12 @@ SCENARIO(multi, threads, thread_safe, threaded.with(Parameters<bool>{{"own_queue
 const Rule threads_allocate{"threads.allocation", FaultClass::data, section::threads, "1.1",
                             "Threads may allocate and free at the same time."};
 
-SCENARIO(multi, threads_allocate, threads_allocate, threaded.damaging_if_failed()) {
+const Rule svm_for_threads{"threads.svm_is_not_refused", FaultClass::error_code, section::svm_alloc, not_settled,
+                           "clSVMAlloc gives memory to threads that ask at the same time. It may always return NULL."};
+
+void allocate_on_threads(Case& test) {
   std::vector<cl_command_queue> queues;
-  while (queues.size() < thread_count) queues.push_back(make_queue());
+  while (queues.size() < thread_count) queues.push_back(test.make_queue());
 
   on_threads([&](std::size_t i) {
     for (std::size_t round = 0; round < 25; ++round) {
@@ -59,11 +62,23 @@ SCENARIO(multi, threads_allocate, threads_allocate, threaded.damaging_if_failed(
       fill_pattern(contents, i * 100 + round);
       const HostBlock got(contents.size());
       poison(got, contents);
-      const std::unique_ptr<Allocation> memory = create_allocation({kind(), context(), queues[i], contents});
-      const char* call = check(memory->read({queues[i], CL_TRUE}, {0, got.size()}, got.data()));
-      expect_bytes(got, contents, {call, "the host received"});
+      try {
+        const auto memory = create_allocation({test.kind(), test.context(), queues[i], contents});
+        const char* call = check(memory->read({queues[i], CL_TRUE}, {0, got.size()}, got.data()));
+        expect_bytes(got, contents, {call, "the host received"});
+      } catch (const cl::Refused& refused) {
+        if (refused.call() != std::string_view("clSVMAlloc")) throw;
+        return report(
+            {FaultClass::error_code, refused.call(), refused.what(), std::nullopt, true, svm_for_threads.id()});
+      }
     }
   });
+}
+
+SCENARIO(multi, threads_allocate, threads_allocate, threaded.damaging_if_failed()) { allocate_on_threads(*this); }
+
+SCENARIO(multi, threads_get_svm, svm_for_threads, over(kinds_named({"svm_coarse"})).damaging_if_failed()) {
+  allocate_on_threads(*this);
 }
 
 const Rule handed_over{"threads.hand_over", FaultClass::data, section::threads, "1.1",
