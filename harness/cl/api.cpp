@@ -11,6 +11,7 @@ namespace svmcheck::cl {
 namespace {
 
 CallObserver call_observer = nullptr;
+CallObserver kernel_observer = nullptr;
 cl_platform_id extension_platform = nullptr;
 std::atomic<int> version_in_use = INT_MAX;
 
@@ -35,6 +36,12 @@ Refused::Refused(Outcome outcome, const std::string& detail)
 
 void observe_calls(CallObserver observer) { call_observer = observer; }
 
+void observe_kernels(CallObserver observer) { kernel_observer = observer; }
+
+void note_unfinished_kernel(const char* name) {
+  if (kernel_observer != nullptr) kernel_observer(name);
+}
+
 void use_platform(cl_platform_id platform) { extension_platform = platform; }
 
 void use_version(int version) { version_in_use = version; }
@@ -57,11 +64,12 @@ void* detail::find_function(const char* name, bool extension) {
   throw Unsupported(fmt::format("the OpenCL loader is too old to have {}", name));
 }
 
-detail::InFlight::InFlight(const char* call) {
+detail::InFlight::InFlight(const char* call, bool waits) : waited(waits) {
   if (call_observer != nullptr) call_observer(call);
 }
 
 detail::InFlight::~InFlight() {
+  if (waited) note_unfinished_kernel("");
   if (call_observer != nullptr) call_observer(nullptr);
 }
 

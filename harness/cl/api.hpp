@@ -61,6 +61,9 @@ T check(Made<T> made) {
 // Told of each call before it starts, and with nullptr once it has returned, on the calling thread.
 using CallObserver = void (*)(const char* call);
 void observe_calls(CallObserver observer);
+// Told of a kernel's name when it is enqueued, and with "" once a call that waits for commands has returned.
+void observe_kernels(CallObserver observer);
+void note_unfinished_kernel(const char* name);
 
 // Where extension functions are looked up. A process uses one platform.
 void use_platform(cl_platform_id platform);
@@ -72,10 +75,12 @@ std::string loader_path();
 
 // What a call's type does not say. Places count its arguments from 0.
 struct CallFacts {
+  bool extension = false;
   int since = 100;
+  bool waits = false;  // For commands, always.
+  int blocking_at = -1;
   int flags_at = -1;
   cl_bitfield later_flags = 0;  // Those that came with OpenCL 1.2.
-  bool extension = false;
 };
 
 namespace detail {
@@ -96,8 +101,10 @@ cl_ulong number_at(int place, Arguments... arguments) {
 }
 
 struct InFlight {
-  explicit InFlight(const char* call);
+  InFlight(const char* call, bool waits);
   ~InFlight();
+
+  bool waited;
 };
 
 }  // namespace detail
@@ -115,7 +122,7 @@ class Function {
     if ((detail::number_at(facts_.flags_at, arguments...) & facts_.later_flags) != 0)
       detail::need_version(120, "one of the flags");
     if (address_ == nullptr) address_ = detail::find_function(name_, facts_.extension);
-    const detail::InFlight in_flight(name_);
+    const detail::InFlight in_flight(name_, facts_.waits || detail::number_at(facts_.blocking_at, arguments...) != 0);
     return reinterpret_cast<Pointer>(address_.load())(arguments...);
   }
 
@@ -142,7 +149,8 @@ namespace api {
 inline constexpr cl_mem_flags host_access = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 
 #define SVMCHECK_CORE(name, ...) inline constinit Function<decltype(&::name)> name(#name, {__VA_ARGS__})
-#define SVMCHECK_EXTENSION(name) inline constinit Function<decltype(&::name)> name(#name, {.extension = true})
+#define SVMCHECK_EXTENSION(name, ...) \
+  inline constinit Function<decltype(&::name)> name(#name, {.extension = true, __VA_ARGS__})
 SVMCHECK_CORE(clBuildProgram);
 SVMCHECK_CORE(clCloneKernel, .since = 210);
 SVMCHECK_CORE(clCreateBuffer, .flags_at = 1, .later_flags = host_access);
@@ -159,30 +167,31 @@ SVMCHECK_CORE(clEnqueueBarrierWithWaitList, .since = 120);
 SVMCHECK_CORE(clEnqueueCopyBuffer);
 SVMCHECK_CORE(clEnqueueCopyBufferRect, .since = 110);
 SVMCHECK_CORE(clEnqueueFillBuffer, .since = 120);
-SVMCHECK_CORE(clEnqueueMapBuffer, .flags_at = 3, .later_flags = CL_MAP_WRITE_INVALIDATE_REGION);
-SVMCHECK_CORE(clEnqueueMapImage);
+SVMCHECK_CORE(clEnqueueMapBuffer, .blocking_at = 2, .flags_at = 3, .later_flags = CL_MAP_WRITE_INVALIDATE_REGION);
+SVMCHECK_CORE(clEnqueueMapImage, .blocking_at = 2);
 SVMCHECK_CORE(clEnqueueMarkerWithWaitList, .since = 120);
 SVMCHECK_CORE(clEnqueueMigrateMemObjects, .since = 120);
 SVMCHECK_CORE(clEnqueueNDRangeKernel);
-SVMCHECK_CORE(clEnqueueReadBuffer);
-SVMCHECK_CORE(clEnqueueReadBufferRect, .since = 110);
-SVMCHECK_CORE(clEnqueueReadImage);
+SVMCHECK_CORE(clEnqueueReadBuffer, .blocking_at = 2);
+SVMCHECK_CORE(clEnqueueReadBufferRect, .since = 110, .blocking_at = 2);
+SVMCHECK_CORE(clEnqueueReadImage, .blocking_at = 2);
 SVMCHECK_CORE(clEnqueueSVMFree, .since = 200);
-SVMCHECK_CORE(clEnqueueSVMMap, .since = 200);
+SVMCHECK_CORE(clEnqueueSVMMap, .since = 200, .blocking_at = 1);
 SVMCHECK_CORE(clEnqueueSVMMemFill, .since = 200);
-SVMCHECK_CORE(clEnqueueSVMMemcpy, .since = 200);
+SVMCHECK_CORE(clEnqueueSVMMemcpy, .since = 200, .blocking_at = 1);
 SVMCHECK_CORE(clEnqueueSVMMigrateMem, .since = 210);
 SVMCHECK_CORE(clEnqueueSVMUnmap, .since = 200);
 SVMCHECK_CORE(clEnqueueUnmapMemObject);
-SVMCHECK_CORE(clEnqueueWriteBuffer);
-SVMCHECK_CORE(clEnqueueWriteBufferRect, .since = 110);
-SVMCHECK_CORE(clEnqueueWriteImage);
-SVMCHECK_CORE(clFinish);
+SVMCHECK_CORE(clEnqueueWriteBuffer, .blocking_at = 2);
+SVMCHECK_CORE(clEnqueueWriteBufferRect, .since = 110, .blocking_at = 2);
+SVMCHECK_CORE(clEnqueueWriteImage, .blocking_at = 2);
+SVMCHECK_CORE(clFinish, .waits = true);
 SVMCHECK_CORE(clFlush);
 SVMCHECK_CORE(clGetDeviceIDs);
 SVMCHECK_CORE(clGetDeviceInfo);
 SVMCHECK_CORE(clGetEventInfo);
 SVMCHECK_CORE(clGetExtensionFunctionAddressForPlatform, .since = 120);
+SVMCHECK_CORE(clGetKernelInfo);
 SVMCHECK_CORE(clGetKernelWorkGroupInfo);
 SVMCHECK_CORE(clGetMemObjectInfo);
 SVMCHECK_CORE(clGetPlatformIDs);
@@ -205,11 +214,11 @@ SVMCHECK_CORE(clSetKernelArgSVMPointer, .since = 200);
 SVMCHECK_CORE(clSetKernelExecInfo, .since = 200);
 SVMCHECK_CORE(clSetMemObjectDestructorCallback, .since = 110);
 SVMCHECK_CORE(clSetUserEventStatus, .since = 110);
-SVMCHECK_CORE(clWaitForEvents);
+SVMCHECK_CORE(clWaitForEvents, .waits = true);
 SVMCHECK_EXTENSION(clDeviceMemAllocINTEL);
 SVMCHECK_EXTENSION(clEnqueueMemAdviseINTEL);
 SVMCHECK_EXTENSION(clEnqueueMemFillINTEL);
-SVMCHECK_EXTENSION(clEnqueueMemcpyINTEL);
+SVMCHECK_EXTENSION(clEnqueueMemcpyINTEL, .blocking_at = 1);
 SVMCHECK_EXTENSION(clGetMemAllocInfoINTEL);
 SVMCHECK_EXTENSION(clHostMemAllocINTEL);
 SVMCHECK_EXTENSION(clMemBlockingFreeINTEL);

@@ -35,6 +35,8 @@ struct Progress {
   std::atomic<std::uint64_t> steps;  // Grows whenever a call starts or returns.
   Call main_thread;
   Call other_threads;
+  Call kernel;  // The last that was enqueued. It is in flight until a call that waits has returned.
+  std::atomic<bool> died_on_driver_thread;
 };
 
 }  // namespace svmcheck::protocol

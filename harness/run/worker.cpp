@@ -82,8 +82,15 @@ void Worker::check_deadlines(double elapsed, const Hooks& hooks) {
 
 void Worker::blame(Status status, const std::string& what, const Hooks& hooks) {
   const std::string in_flight = process_.call_in_flight();
-  const std::string call = in_flight.empty() ? process_.last_call() : in_flight;
-  const std::string place = call.empty() ? "before any OpenCL call" : (in_flight.empty() ? "after " : "in ") + call;
+  std::string call = in_flight.empty() ? process_.last_call() : in_flight;
+  std::string place = call.empty() ? "before any OpenCL call" : (in_flight.empty() ? "after " : "in ") + call;
+  if (const std::string kernel = process_.unfinished_kernel(); !kernel.empty() && process_.died_on_driver_thread()) {
+    place = fmt::format("on a thread of the driver, with the kernel {} unfinished; the host was {}", kernel,
+                        in_flight.empty() ? "in no call" : place);
+    call = "clEnqueueNDRangeKernel";
+  } else if (!kernel.empty() && status == Status::timeout) {
+    place += fmt::format(", with the kernel {} unfinished", kernel);
+  }
   process_.kill();
   if (current_ == nullptr) {
     const std::string when = next_ == 0 ? "before its first case" : "after the case " + cases_[next_ - 1]->name;

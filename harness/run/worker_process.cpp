@@ -56,6 +56,10 @@ std::string WorkerProcess::call_in_flight() const {
   return progress().other_threads.in_flight > 0 ? name_in(progress().other_threads) : "";
 }
 
+std::string WorkerProcess::unfinished_kernel() const {
+  return progress().kernel.in_flight > 0 ? name_in(progress().kernel) : "";
+}
+
 std::string WorkerProcess::last_call() const { return name_in(progress().main_thread); }
 
 }  // namespace svmcheck

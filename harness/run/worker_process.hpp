@@ -19,6 +19,9 @@ class WorkerProcess : public os::Child {
   // Empty between calls.
   std::string call_in_flight() const;
   std::string last_call() const;
+  // The last kernel that was enqueued, unless a call that waits has returned since.
+  std::string unfinished_kernel() const;
+  bool died_on_driver_thread() const { return progress().died_on_driver_thread; }
 
  private:
   void keep_output(std::string_view text);

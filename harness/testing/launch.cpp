@@ -57,7 +57,11 @@ cl::Outcome Launch::set_flag(cl_kernel_exec_info flag, cl_bool value) {
 }
 
 cl::Outcome Launch::enqueue(cl::On on, cl_uint dimensions, std::array<std::size_t, 3> items) {
-  if (group_size_ == 0) group_size_ = context_.group_size(get());
+  if (group_size_ == 0) {
+    group_size_ = context_.group_size(get());
+    cl::api::clGetKernelInfo(get(), CL_KERNEL_FUNCTION_NAME, name_.size(), name_.data(), nullptr);
+  }
+  cl::note_unfinished_kernel(name_.data());
   const std::array<std::size_t, 3> group{group_size_, 1, 1};
   items[0] = (items[0] + group_size_ - 1) / group_size_ * group_size_;
   return cl::api::clEnqueueNDRangeKernel(on.queue, get(), dimensions, nullptr, items.data(), group.data(),

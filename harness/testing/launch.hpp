@@ -61,6 +61,7 @@ class Launch {
   const cl::Context& context_;
   cl::Kernel kernel_;
   std::size_t group_size_ = 0;
+  std::array<char, 56> name_{};
   std::vector<HostBlock> spoiled_lists_;
 };
 

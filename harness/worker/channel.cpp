@@ -7,6 +7,7 @@
 
 #include "harness/cl/api.hpp"
 #include "harness/os/child.hpp"
+#include "harness/os/crashes.hpp"
 #include "harness/protocol/protocol.hpp"
 
 namespace svmcheck {
@@ -31,6 +32,12 @@ void publish_call(const char* call) {
   }
 }
 
+void publish_kernel(const char* name) {
+  protocol::Progress::Call& slot = shared_progress->kernel;
+  if (*name != '\0') std::strncpy(slot.name, name, sizeof slot.name - 1);
+  slot.in_flight = *name != '\0' ? 1 : 0;
+}
+
 }  // namespace
 
 bool open_channel() {
@@ -38,6 +45,8 @@ bool open_channel() {
   if (shared_progress == nullptr) return false;
   on_main_thread = true;
   cl::observe_calls(publish_call);
+  cl::observe_kernels(publish_kernel);
+  os::before_crash([] { shared_progress->died_on_driver_thread = !on_main_thread && call_depth == 0; });
   return true;
 }
 
