@@ -52,11 +52,15 @@ inline constexpr Section several_queues = SVMCHECK_API("Shared OpenCL Objects", 
 inline constexpr Section threads = SVMCHECK_API("Multiple Host Threads", "_multiple_host_threads");
 inline constexpr Section optional_features =
     SVMCHECK_API("OpenCL 3.0 Backwards Compatibility", "opencl-3.0-backwards-compatibility");
-inline constexpr Section device_address = SVMCHECK_API("cl_ext_buffer_device_address", "cl_ext_buffer_device_address");
+inline constexpr Section device_address{"OpenCL API, \"cl_ext_buffer_device_address\"",
+                                        SVMCHECK_SPECS
+                                        "specs/3.0-unified/html/OpenCL_API.html#cl_ext_buffer_device_address",
+                                        "cl_ext_buffer_device_address"};
 inline constexpr Section atomics{"OpenCL C, \"Atomic Functions\"",
                                  SVMCHECK_SPECS "specs/3.0-unified/html/OpenCL_C.html#atomic-functions"};
 inline constexpr Section usm{"cl_intel_unified_shared_memory",
-                             SVMCHECK_SPECS "extensions/intel/cl_intel_unified_shared_memory.html"};
+                             SVMCHECK_SPECS "extensions/intel/cl_intel_unified_shared_memory.html",
+                             "cl_intel_unified_shared_memory"};
 
 #undef SVMCHECK_API
 #undef SVMCHECK_SPECS

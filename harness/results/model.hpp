@@ -47,6 +47,7 @@ struct Requirement {
   std::string since;  // The revision from which the rule is firm; empty where the specification leaves it open.
   FaultClass fault_class = FaultClass::data;
   std::string untestable;  // Why no case checks it; empty when cases do.
+  std::string extension;   // That defines it; empty for a rule of the core.
 
   // Whether breaking it is a failure on a device of this OpenCL version, and not only a warning.
   bool binds(std::string_view device_version) const;
@@ -55,10 +56,11 @@ struct Requirement {
 struct CaseInfo {
   std::string name;
   std::string requirement;
-  std::string kind;    // The memory kind; empty for a case that has none.
-  bool alone = false;  // May leave the process unusable, so it gets a worker to itself.
-  bool brief = false;  // A few calls and no kernel, so that a hang shows early.
-  std::string input;   // What a generated case is to run; empty for a registered one.
+  std::string kind;                  // The memory kind; empty for a case that has none.
+  bool alone = false;                // May leave the process unusable, so it gets a worker to itself.
+  bool brief = false;                // A few calls and no kernel, so that a hang shows early.
+  std::string input;                 // What a generated case is to run; empty for a registered one.
+  std::set<std::string> extensions;  // Those of its rule and of the memory kinds that it uses.
 };
 
 struct Catalog {

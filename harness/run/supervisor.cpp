@@ -24,11 +24,14 @@ constexpr std::size_t most_workers_waiting = 16;
 // Each worker builds the kernels anew, and a CPU driver has threads of its own.
 unsigned usual_jobs() { return std::clamp(os::usable_cores(), 2U, 6U); }
 
-bool has_usm_preview(const Device& device) {
+// Whether the device has only a preview of an extension that the case rests on.
+bool has_only_preview(const Device& device, const CaseInfo& info) {
   const auto entry = device.capabilities.find("memory_extensions");
   const auto* names =
       entry == device.capabilities.end() ? nullptr : std::get_if<std::vector<std::string>>(&entry->second);
-  return names != nullptr && std::count(names->begin(), names->end(), "cl_intel_unified_shared_memory") == 0;
+  return names != nullptr && std::ranges::any_of(info.extensions, [&](const std::string& extension) {
+           return std::ranges::count(*names, extension) == 0 && std::ranges::count(*names, extension + "_preview") > 0;
+         });
 }
 
 // All that concerns one device.
@@ -231,7 +234,7 @@ class Supervisor {
   // Breaking a rule that does not bind the device is at most a warning, even by a crash.
   Result judged(const Lane& lane, Result result) const {
     const Requirement& requirement = catalog_.requirements.at(result.requirement);
-    const bool preview = result.name.find("usm") != std::string::npos && has_usm_preview(lane.device);
+    const bool preview = has_only_preview(lane.device, catalog_.cases[places_.at(result.name)]);
     if (!is_failure(result.status) || (requirement.binds(lane.device.opencl_version()) && !preview)) return result;
     result.status = Status::warn;
     if (preview) {

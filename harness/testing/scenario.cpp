@@ -47,6 +47,11 @@ const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, R
       for (const auto& [trait, own_rule] : scenario.cases.rules_by_trait) {
         if (kind != nullptr && kind->has(trait)) info.requirement = own_rule.id();
       }
+      info.extensions = {registry().requirements.at(info.requirement).extension};
+      for (const Kind* used : {kind, variant.second_kind, scenario.cases.second_kind}) {
+        if (used != nullptr) info.extensions.emplace(used->claim.extension);
+      }
+      info.extensions.erase("");
       if (kind != nullptr) info.name += "." + info.kind;
       if (scenario.cases.subject != nullptr) info.kind = scenario.cases.subject->name;
       if (!variant.name.empty()) info.name += "." + variant.name;
@@ -63,7 +68,8 @@ const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, R
 Rule::Rule(std::string id, FaultClass fault_class, Section section, const char* since, std::string text,
            const char* untestable)
     : id_(std::move(id)) {
-  const Requirement requirement{id_, std::move(text), section.title, section.link, since, fault_class, untestable};
+  const Requirement requirement{id_,   std::move(text), section.title, section.link,
+                                since, fault_class,     untestable,    section.extension};
   const auto [entry, added] = registry().requirements.emplace(id_, requirement);
   if (!added && entry->second.text != requirement.text) throw std::logic_error("two rules are named " + id_);
 }

@@ -20,6 +20,7 @@ namespace svmcheck {
 struct Section {
   const char* title;
   const char* link;
+  const char* extension = "";
 };
 
 // For a rule's `since`, where the specification leaves the question open: breaking it is only ever a warning.
@@ -53,6 +54,7 @@ struct Variant {
   std::shared_ptr<const void> value;
   Kinds kinds;
   std::optional<Rule> rule;
+  const Kind* second_kind = nullptr;
 };
 
 // The cases of one scenario.
@@ -65,6 +67,7 @@ struct Cases {
   bool generated = false;
   bool damaging = false;
   const Kind* subject = nullptr;
+  const Kind* second_kind = nullptr;
 };
 
 template <class T>
@@ -79,6 +82,7 @@ struct Plan : Cases {
                                std::shared_ptr<const void>(
                                    new U(each.value), [](const void* value) { delete static_cast<const U*>(value); }),
                                each.kinds, each.rule});
+      if constexpr (std::is_same_v<U, const Kind*>) plan.variants.back().second_kind = each.value;
     }
     return plan;
   }
@@ -92,6 +96,12 @@ struct Plan : Cases {
   Plan about(const Kind& kind) const {
     Plan plan = *this;
     plan.subject = &kind;
+    return plan;
+  }
+  // Its cases use memory of this kind beside their own. A parameter that is a kind needs no such word.
+  Plan also_using(const Kind& kind) const {
+    Plan plan = *this;
+    plan.second_kind = &kind;
     return plan;
   }
   // Each case gets a process of its own, since it may leave one unusable. It builds no kernel.

@@ -91,7 +91,8 @@ SCENARIO(exec_info, two_kinds, sets_together, once().with(second_kinds())) {
   indirect.run_and_check(launch);
 }
 
-SCENARIO(exec_info, set_and_usm_flag, sets_together, over(kinds_named({"svm_coarse", "usm_host"}))) {
+SCENARIO(exec_info, set_and_usm_flag, sets_together,
+         over(kinds_named({"svm_coarse", "usm_host"})).also_using(kind_named("usm_device"))) {
   const Kind& flagged = kind_named("usm_device");
   Indirect indirect(*this, kind_named("buffer"), {&allocate(300), &allocate(flagged, 300)});
   Launch& launch = indirect.kernel().declare({indirect.targets()[0]});
