@@ -10,11 +10,12 @@ namespace {
 std::string requirement_text(const Requirement& requirement) {
   return fmt::format(
       "  {}\n\n  requirement    {}\n  class          {}\n  firm since     {}\n  specification  {}\n                 "
-      "{}\n",
+      "{}\n{}",
       requirement.text, requirement.id, name_of(requirement.fault_class),
       requirement.since.empty() ? "not yet: the question is open, so a deviation is only a warning"
                                 : "OpenCL " + requirement.since,
-      requirement.section, requirement.link);
+      requirement.section, requirement.link,
+      requirement.loader ? "  answered by    the ICD loader: a NULL handle names no driver to pass the call to\n" : "");
 }
 
 }  // namespace

@@ -21,7 +21,10 @@ ExitCode list_command(const Invocation& invocation) {
   Json cases = Json::array();
   for (const CaseInfo& info : catalog.cases) {
     names += info.name + "\n";
-    if (as_json) cases.emplace_back(info)["class"] = name_of(catalog.requirements.at(info.requirement).fault_class);
+    if (!as_json) continue;
+    const Requirement& requirement = catalog.requirements.at(info.requirement);
+    cases.emplace_back(info)["class"] = name_of(requirement.fault_class);
+    if (requirement.loader) cases.back()["loader"] = true;
   }
   say(as_json ? json_text({{"format", results_format},
                            {"kind", "list"},

@@ -63,7 +63,8 @@ std::map<std::string, std::vector<Tally>> suite_matrix(const Run& run) {
   std::map<std::string, std::vector<Tally>> matrix;
   for (std::size_t i = 0; i < run.devices.size(); ++i) {
     for (const Result& result : run.devices[i].results) {
-      matrix.try_emplace(std::string(suite_of(result.name)), run.devices.size()).first->second[i].add(result.status);
+      const std::string_view row = result.loader ? "the ICD loader" : suite_of(result.name);
+      matrix.try_emplace(std::string(row), run.devices.size()).first->second[i].add(result.status);
     }
   }
   return matrix;

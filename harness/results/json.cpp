@@ -89,6 +89,7 @@ Requirement read_requirement(const std::string& id, const Json& json) {
   want(json, "link", requirement.link);
   want(json, "since", requirement.since);
   want(json, "untestable", requirement.untestable);
+  want(json, "loader", requirement.loader);
   requirement.fault_class = word(json, "class", parse_class);
   return requirement;
 }
@@ -154,6 +155,7 @@ void to_json(Json& json, const Requirement& requirement) {
           {"since", requirement.since},
           {"class", name_of(requirement.fault_class)}};
   if (!requirement.untestable.empty()) json["untestable"] = requirement.untestable;
+  if (requirement.loader) json["loader"] = true;
 }
 
 void to_json(Json& json, const CaseInfo& info) {
@@ -181,6 +183,7 @@ void to_json(Json& json, const Result& result) {
   if (!result.output.empty()) json["output"] = result.output;
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
   if (!result.payload.empty()) json["payload"] = result.payload;
+  if (result.loader) json["loader"] = true;
   if (result.refused) json["refused"] = true;
   if (!result.case_requirement.empty()) json["case_requirement"] = result.case_requirement;
   if (result.first_status) json["first_status"] = name_of(*result.first_status);
@@ -197,6 +200,7 @@ void from_json(const Json& json, Result& result) {
   need(json, "requirement", result.requirement);
   want(json, "kind", result.kind);
   want(json, "case_requirement", result.case_requirement);
+  want(json, "loader", result.loader);
   want(json, "call", result.call);
   want(json, "message", result.message);
   want(json, "output", result.output);

@@ -48,6 +48,7 @@ struct Requirement {
   FaultClass fault_class = FaultClass::data;
   std::string untestable;  // Why no case checks it; empty when cases do.
   std::string extension;   // That defines it; empty for a rule of the core.
+  bool loader = false;     // The ICD loader answers the call, so its cases say nothing of the driver.
 
   // Whether breaking it is a failure on a device of this OpenCL version, and not only a warning.
   bool binds(std::string_view device_version) const;
@@ -91,6 +92,7 @@ struct Result {
   std::vector<std::string> after;      // The cases that must run before it, in one process, for it to fail.
   std::string repeat;                  // The command that repeats a generated case; empty for a registered one.
   double seconds = 0;
+  bool loader = false;  // As in its requirement.
   std::string payload;  // What a generated case hands to the command that made it.
 
   Severity severity() const;

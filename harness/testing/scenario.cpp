@@ -74,6 +74,11 @@ Rule::Rule(std::string id, FaultClass fault_class, Section section, const char* 
   if (!added && entry->second.text != requirement.text) throw std::logic_error("two rules are named " + id_);
 }
 
+void Rule::leave_to_loader() const {
+  Requirement& requirement = registry().requirements.at(id_);
+  requirement.loader = requirement.extension.empty();
+}
+
 Plan<NoParameter> over(Kinds kinds) { return {{std::move(kinds)}}; }
 
 Plan<NoParameter> once() { return {}; }

@@ -33,6 +33,8 @@ class Rule {
        const char* untestable = "");
 
   const std::string& id() const { return id_; }
+  // For a call whose first handle is NULL. The ICD loader answers that itself, unless the call is an extension's.
+  void leave_to_loader() const;
 
  private:
   std::string id_;

@@ -20,11 +20,17 @@ Outcome outcome_of(const Run& run, const Result& result) {
 }
 
 void Outcomes::add(const Run& run, const Result& result) {
+  // That the loader refused a call says nothing of the driver.
+  if (result.loader && result.status == Status::pass) {
+    ++by_loader_;
+    return;
+  }
   ++counts_.at(static_cast<std::size_t>(outcome_of(run, result)));
   tally_.add(result.status);
 }
 
 void Outcomes::add(const Outcomes& more) {
+  by_loader_ += more.by_loader_;
   for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += more.counts_[i];
   for (std::size_t i = 0; i < tally_.counts.size(); ++i) tally_.counts[i] += more.tally_.counts[i];
 }

@@ -59,6 +59,8 @@ class Outcomes {
 
   std::size_t of(Outcome outcome) const { return counts_.at(static_cast<std::size_t>(outcome)); }
   const Tally& tally() const { return tally_; }
+  // Passes that the ICD loader earned. They are in no other count.
+  std::size_t by_loader() const { return by_loader_; }
   std::size_t harmful() const;
   // Empty when there is no case.
   std::optional<Outcome> worst() const;
@@ -68,6 +70,7 @@ class Outcomes {
  private:
   std::array<std::size_t, looks.size()> counts_{};
   Tally tally_;
+  std::size_t by_loader_ = 0;
 };
 
 }  // namespace svmcheck::html

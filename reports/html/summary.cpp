@@ -59,6 +59,7 @@ std::string total_cell(const Outcomes& all, std::size_t column) {
   if (tally.failures() > 0) rest.push_back(fmt::format("{} fail", tally.failures()));
   if (tally.of(Status::warn) > 0) rest.push_back(fmt::format("{} warn", tally.of(Status::warn)));
   if (tally.of(Status::notrun) > 0) rest.push_back(fmt::format("{} not run", tally.of(Status::notrun)));
+  if (all.by_loader() > 0) rest.push_back(fmt::format("{} left to the loader", all.by_loader()));
   return fmt::format(
       R"(<td><a class="total" title="{}" href="#view=matrix&amp;devices={}"><b>{}</b> <small>{}</small></a></td>)",
       all.breakdown(), column,

@@ -21,8 +21,10 @@ cl::Outcome create_past_svm(const Attempt& a, cl_mem_flags flags) {
 REFUSALS(
     create_buffer, Kinds{}, {"create_buffer", "clCreateBuffer", section::creating_buffers, "1.0"}, creating,
     {
-        {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
-         [](const Attempt& a) { return a.make_buffer(cl::api::clCreateBuffer, nullptr, 0, 64, nullptr); }},
+        without_handle({"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
+                        [](const Attempt& a) {
+                          return a.make_buffer(cl::api::clCreateBuffer, nullptr, 0, 64, nullptr);
+                        }}),
         {"unknown_flag", CL_INVALID_VALUE, "the flags hold a bit that means nothing",
          [](const Attempt& a) { return create(a, cl_mem_flags{1} << 62, nullptr); }},
         {"read_write_and_write_only", CL_INVALID_VALUE, "CL_MEM_READ_WRITE comes with CL_MEM_WRITE_ONLY",
@@ -91,10 +93,10 @@ REFUSALS(
     create_sub_buffer, kinds_named({"buffer"}), {"sub_buffer", "clCreateSubBuffer", section::sub_buffers, "1.1"},
     creating,
     {
-        {"invalid_parent", CL_INVALID_MEM_OBJECT, "the parent is no memory object",
-         [](const Attempt& a) {
-           return carve(a, nullptr, {0, 64});
-         }},
+        without_handle({"invalid_parent", CL_INVALID_MEM_OBJECT, "the parent is no memory object",
+                        [](const Attempt& a) {
+                          return carve(a, nullptr, {0, 64});
+                        }}),
         {"image_as_parent", CL_INVALID_MEM_OBJECT, "the parent is an image",
          [](const Attempt& a) {
            return carve(a, a.image(), {0, 64});
@@ -158,21 +160,23 @@ void ignore_death(cl_mem /*buffer*/, void* /*data*/) {}
 
 REFUSALS(retain, Kinds{}, {"retain", "clRetainMemObject", section::releasing, "1.0"}, one_way,
          {
-             {"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
-              [](const Attempt&) { return cl::api::clRetainMemObject(nullptr); }},
+             without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
+                             [](const Attempt&) { return cl::api::clRetainMemObject(nullptr); }}),
          })
 
 REFUSALS(release, Kinds{}, {"release", "clReleaseMemObject", section::releasing, "1.0"}, one_way,
          {
-             {"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
-              [](const Attempt&) { return cl::api::clReleaseMemObject(nullptr); }},
+             without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
+                             [](const Attempt&) { return cl::api::clReleaseMemObject(nullptr); }}),
          })
 
 REFUSALS(destructor, kinds_named({"buffer"}),
          {"destructor", "clSetMemObjectDestructorCallback", section::destructors, "1.1"}, one_way,
          {
-             {"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
-              [](const Attempt&) { return cl::api::clSetMemObjectDestructorCallback(nullptr, ignore_death, nullptr); }},
+             without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
+                             [](const Attempt&) {
+                               return cl::api::clSetMemObjectDestructorCallback(nullptr, ignore_death, nullptr);
+                             }}),
              {"null_callback", CL_INVALID_VALUE, "the callback is NULL",
               [](const Attempt& a) {
                 return cl::api::clSetMemObjectDestructorCallback(a.memory().buffer(), nullptr, nullptr);
@@ -181,8 +185,10 @@ REFUSALS(destructor, kinds_named({"buffer"}),
 
 REFUSALS(mem_info, kinds_named({"buffer"}), {"mem_info", "clGetMemObjectInfo", section::memory_queries, "1.0"}, one_way,
          {
-             {"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
-              [](const Attempt& a) { return cl::api::clGetMemObjectInfo(nullptr, CL_MEM_SIZE, 64, a.host, nullptr); }},
+             without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
+                             [](const Attempt& a) {
+                               return cl::api::clGetMemObjectInfo(nullptr, CL_MEM_SIZE, 64, a.host, nullptr);
+                             }}),
              {"unknown_name", CL_INVALID_VALUE, "the query is not one that it knows",
               [](const Attempt& a) {
                 return cl::api::clGetMemObjectInfo(a.memory().buffer(), 0x7ffe, 64, a.host, nullptr);

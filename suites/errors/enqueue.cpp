@@ -59,6 +59,7 @@ Parameters<FlawedCommand> flawed_commands(const std::vector<Condition>& conditio
       const Rule rule = command.rule(condition.name, FaultClass::error_code,
                                      "gives " + cl::error_name(condition.code) + " when " + condition.when + ".",
                                      later_code ? "1.1" : nullptr);
+      if (condition.flaw == Flaw::invalid_queue) rule.leave_to_loader();
       for (const Named<Way>& way : command.blocks ? if_blocking : otherwise) {
         all.push_back({command.key + "." + condition.name + (way.name.empty() ? "" : "." + way.name),
                        {&command, condition.flaw, condition.code, way.value},

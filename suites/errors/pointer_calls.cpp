@@ -157,9 +157,9 @@ REFUSALS(usm_migrate, kinds_named({"usm_shared"}), {"usm_migrate", "clEnqueueMig
 // Its argument 0 is a pointer, 1 to 5 are numbers.
 cl_kernel some_kernel(const Attempt& a) { return scrambler(a.test).get(); }
 
-const Refusal invalid_kernel{"invalid_kernel", CL_INVALID_KERNEL, "the kernel is not valid", [](const Attempt& a) {
-                               return a.memory().bind_pointer(nullptr, 0, a.memory().address());
-                             }};
+const Refusal invalid_kernel =
+    without_handle({"invalid_kernel", CL_INVALID_KERNEL, "the kernel is not valid",
+                    [](const Attempt& a) { return a.memory().bind_pointer(nullptr, 0, a.memory().address()); }});
 const Refusal index_past_the_end{
     "index_past_the_end", CL_INVALID_ARG_INDEX, "the kernel has no such argument",
     [](const Attempt& a) { return a.memory().bind_pointer(some_kernel(a), 6, a.memory().address()); }};
@@ -184,8 +184,10 @@ cl::Outcome set_exec_info(const Attempt& a, cl_kernel kernel, cl_kernel_exec_inf
 
 REFUSALS(exec_info, coarse_only, {"exec_info", "clSetKernelExecInfo", section::exec_info, "2.0"}, one_way,
          {
-             {"invalid_kernel", CL_INVALID_KERNEL, "the kernel is not valid",
-              [](const Attempt& a) { return set_exec_info(a, nullptr, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*)); }},
+             without_handle({"invalid_kernel", CL_INVALID_KERNEL, "the kernel is not valid",
+                             [](const Attempt& a) {
+                               return set_exec_info(a, nullptr, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*));
+                             }}),
              {"unknown_name", CL_INVALID_VALUE, "the name is not one that it knows",
               [](const Attempt& a) { return set_exec_info(a, some_kernel(a), 0x7ffe, sizeof(void*)); }},
              {"null_pointers", CL_INVALID_VALUE, "the set has a size and its list is NULL",

@@ -49,6 +49,7 @@ Parameters<InvalidCall> refusals(const RefusedCall& call, const Parameters<Way>&
     const Rule rule{std::string(call.key) + "." + row.name, FaultClass::error_code, call.section,
                     row.since != nullptr ? row.since : call.since,
                     std::string(call.name) + " gives " + cl::error_name(row.code) + " when " + row.when + "."};
+    if (row.first_handle_null) rule.leave_to_loader();
     for (const Named<Way>& way : ways)
       all.push_back({row.name + (way.name.empty() ? "" : "." + way.name), {row, way.value}, {}, rule});
   }

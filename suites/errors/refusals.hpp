@@ -60,7 +60,13 @@ struct Refusal {
   const char* when;
   cl::Outcome (*call)(const Attempt& a);
   const char* since = nullptr;  // Where it is later than the call.
+  bool first_handle_null = false;
 };
+
+inline Refusal without_handle(Refusal row) {
+  row.first_handle_null = true;
+  return row;
+}
 
 struct RefusedCall {
   const char* key;

@@ -102,11 +102,10 @@ struct BadAllocation {
 };
 
 Named<BadAllocation> refused_when(const char* name, const char* when, BadAllocation request) {
-  return {name,
-          request,
-          {},
-          Rule{std::string("svm_alloc.") + name, FaultClass::error_code, section::svm_alloc, "2.0",
-               std::string("clSVMAlloc returns NULL when ") + when + "."}};
+  const Rule rule{std::string("svm_alloc.") + name, FaultClass::error_code, section::svm_alloc, "2.0",
+                  std::string("clSVMAlloc returns NULL when ") + when + "."};
+  if (!request.with_context) rule.leave_to_loader();
+  return {name, request, {}, rule};
 }
 
 SCENARIO(errors, svm_alloc, std::nullopt,
