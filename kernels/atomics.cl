@@ -39,11 +39,14 @@ kernel void apply_atomic(global struct AtomicStep* steps, global uint* shared, u
   const uint i = get_global_id(0);
   if (i >= count) return;
   steps[i].old = apply(operation, (volatile global atomic_uint*)&steps[i].cell, steps[i].operand);
-  uint returned = 0;
+  uint operand = steps[i].operand;
+  uint change = 0;
   for (uint round = 0; round < rounds; ++round) {
-    returned += apply(operation, (volatile global atomic_uint*)shared, steps[i].operand);
+    operand = operand * 1664525 + 1013904223;
+    const uint old = apply(operation, (volatile global atomic_uint*)shared, operand);
+    change += atomic_result(operation, old, operand) - old;
   }
-  steps[i].tally = returned;
+  steps[i].tally = change;
 }
 
 // On its own cell, one exchange that must fail and one that must succeed; then `rounds` tries to add 1 to the shared

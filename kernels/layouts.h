@@ -67,12 +67,38 @@ enum AtomicOperation {
   atomic_load_store_operation
 };
 
+// What the operation leaves in a cell that held `old`.
+static inline uint atomic_result(uint operation, uint old, uint operand) {
+  switch (operation) {
+    case atomic_add_operation:
+      return old + operand;
+    case atomic_sub_operation:
+      return old - operand;
+    case atomic_or_operation:
+      return old | operand;
+    case atomic_xor_operation:
+      return old ^ operand;
+    case atomic_and_operation:
+      return old & operand;
+    case atomic_min_operation:
+      return old < operand ? old : operand;
+    case atomic_max_operation:
+      return old > operand ? old : operand;
+    case atomic_signed_min_operation:
+      return (int)old < (int)operand ? old : operand;
+    case atomic_signed_max_operation:
+      return (int)old > (int)operand ? old : operand;
+    default:
+      return operand;
+  }
+}
+
 // One work-item's part in a test of an atomic operation.
 struct AtomicStep {
   uint cell;
   uint operand;
   uint old;
-  uint tally;  // What it got from the shared cell.
+  uint tally;  // By how much it changed the shared cell.
 };
 
 enum { letter_words = 64 };

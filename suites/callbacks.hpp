@@ -6,9 +6,13 @@
 #include <functional>
 #include <list>
 
-#include "harness/testing/scenario.hpp"
+#include "suites/sections.hpp"
 
 namespace svmcheck {
+
+inline const Rule completes{
+    "events.completion", FaultClass::ordering, section::memory_order, "1.0",
+    "A command has had its whole effect by the time that a wait for its event, or for its queue, is over."};
 
 class Callbacks {
  public:

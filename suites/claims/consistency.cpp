@@ -78,15 +78,28 @@ SCENARIO(claims, svm_alloc, allocates_as_claimed,
                       : "clSVMAlloc of a kind that the device does not claim: expected NULL, got an address.");
 }
 
-const Rule free_without_svm{
-    "claims.svm_free", FaultClass::data, section::optional_features, "2.0",
-    "clSVMFree does nothing in a context without SVM, just as it does nothing with NULL in any."};
+const Rule frees_as_claimed{"claims.svm_free", FaultClass::data, section::optional_features, "2.0",
+                            "clSVMFree does nothing in a context without SVM. In one with SVM it frees what it is "
+                            "given, if that is not NULL, and no other memory."};
 
-SCENARIO(claims, svm_free, free_without_svm, once()) {
-  const HostBlock& block = keep(pattern(64));
-  const HostBlock before(block.part({0, 64}));
-  cl::api::clSVMFree.raw(context().get(), device().has_svm() ? nullptr : block.data());
-  expect_bytes(block, before, {"clSVMFree", "host memory held"});
+SCENARIO(claims, svm_free, frees_as_claimed, once()) {
+  if (!device().has_svm()) {
+    const HostBlock& block = keep(pattern(64));
+    const HostBlock before(block.part({0, 64}));
+    cl::api::clSVMFree.raw(context().get(), block.data());
+    return expect_bytes(block, before, {"clSVMFree", "host memory held"});
+  }
+  const Kind& svm = kind_named("svm_coarse");
+  const std::array memories{&allocate(svm, 64), &allocate(svm, 64), &allocate(svm, 64)};
+  cl::api::clSVMFree.raw(context().get(), nullptr);
+  cl::api::clSVMFree.raw(context().get(), memories[1]->address());
+  memories[1]->raw().give_up();
+  // Had the driver freed the neighbours too, these could take their places.
+  for (int i = 0; i < 4; ++i) allocate(svm, 64);
+  for (Memory* kept : {memories[0], memories[2]}) {
+    kept->changed_by("clSVMFree", {});
+    kept->expect_read_gives();
+  }
 }
 
 const Rule system_flag_as_claimed{"claims.system_flag", FaultClass::error_code, section::exec_info, "2.0",

@@ -29,97 +29,78 @@ Launch& atomic_kernel(Case& test, const char* name, bool acquires = false) {
   return test.kernel("atomics.cl", name);
 }
 
-struct Operation {
-  layout::AtomicOperation code;
-  cl_uint (*result)(cl_uint old, cl_uint operand);
+constexpr const char* launch_call = "clEnqueueNDRangeKernel";
+
+// The host's additions to a cell that a kernel changes too.
+struct Additions {
+  cl_uint& cell;
+  cl_uint left = cell;  // What the last one left there.
+  cl_uint sum = 0;
+
+  // Returns whether the kernel has been at the cell since the last one.
+  bool add(cl_uint amount) {
+    const cl_uint old = Cell(cell).fetch_add(amount, std::memory_order_relaxed);
+    sum += amount;
+    return std::exchange(left, old + amount) != old;
+  }
 };
 
-Named<Operation> operation(const std::string& name, const std::string& function, Operation what) {
+// Each work-item must have applied the operation to its own cell. Returns the sum of their tallies.
+cl_uint expect_applied(Memory& memory, cl_uint operation) {
+  cl_uint tallies = 0;
+  std::vector<layout::AtomicStep> steps = records_in<layout::AtomicStep>(memory);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const cl_uint tally = memory.address<layout::AtomicStep>()[i].tally;
+    steps[i] = {layout::atomic_result(operation, steps[i].cell, steps[i].operand), steps[i].operand, steps[i].cell,
+                tally};
+    tallies += tally;
+  }
+  expect_records(memory, launch_call, steps);
+  memory.expect_host_sees();
+  return tallies;
+}
+
+// Both sides add up by how much they changed one cell, each by the old values that it was given. An update that is lost
+// is missing from the cell, whatever the operation. The host adds random numbers, so each of its updates counts, and
+// an `or` or a `max` never runs out of things to change.
+void contend(Case& test, const char* kernel, cl_uint variant, cl_uint operation) {
+  Launch& launch = atomic_kernel(test, kernel);
+  Memory& memory = test.allocate(atomic_items * sizeof(layout::AtomicStep));
+  Memory& shared = test.allocate(sizeof(cl_uint));
+  until_overlap([&](cl_uint effort) {
+    Additions host{*shared.address<cl_uint>()};
+    const cl_uint start = host.cell;
+    launch.with(memory, shared, variant, 200 * effort, atomic_items);
+    const std::size_t turns =
+        run_beside(test, launch, atomic_items, [&] { return host.add(test.random().next() | 1); });
+    const cl_uint total = start + host.sum + expect_applied(memory, operation);
+    expect_value(host.cell, total, FaultClass::data, launch_call, "the cell that host and device shared");
+    return turns;
+  });
+}
+
+Named<cl_uint> operation(const std::string& name, const std::string& function, layout::AtomicOperation code) {
   return {name,
-          what,
+          code,
           {},
           Rule{"atomics." + name, FaultClass::data, section::atomics, "2.0",
                function + " on shared memory returns the old value and stores the right new one, and loses no update "
                           "of the host's or of another work-item's."}};
 }
 
-template <class T, bool least>
-cl_uint extreme(cl_uint a, cl_uint b) {
-  return (static_cast<T>(a) < static_cast<T>(b)) == least ? a : b;
-}
-
-cl_uint host_applies(cl_uint& word, const Operation& operation, cl_uint operand) {
-  const Cell cell(word);
-  cl_uint old = cell.load(std::memory_order_relaxed);
-  while (!cell.compare_exchange_weak(old, operation.result(old, operand), std::memory_order_relaxed)) continue;
-  return old;
-}
-
 SCENARIO(fine_grain, atomic, std::nullopt,
-         with_atomics.with(Parameters<Operation>{
-             operation("add", "atomic_fetch_add",
-                       {layout::atomic_add_operation, [](cl_uint a, cl_uint b) { return a + b; }}),
-             operation("sub", "atomic_fetch_sub",
-                       {layout::atomic_sub_operation, [](cl_uint a, cl_uint b) { return a - b; }}),
-             operation("or", "atomic_fetch_or",
-                       {layout::atomic_or_operation, [](cl_uint a, cl_uint b) { return a | b; }}),
-             operation("xor", "atomic_fetch_xor",
-                       {layout::atomic_xor_operation, [](cl_uint a, cl_uint b) { return a ^ b; }}),
-             operation("and", "atomic_fetch_and",
-                       {layout::atomic_and_operation, [](cl_uint a, cl_uint b) { return a & b; }}),
-             operation("min", "atomic_fetch_min of unsigned numbers",
-                       {layout::atomic_min_operation, extreme<cl_uint, true>}),
-             operation("max", "atomic_fetch_max of unsigned numbers",
-                       {layout::atomic_max_operation, extreme<cl_uint, false>}),
-             operation("signed_min", "atomic_fetch_min of signed numbers",
-                       {layout::atomic_signed_min_operation, extreme<cl_int, true>}),
-             operation("signed_max", "atomic_fetch_max of signed numbers",
-                       {layout::atomic_signed_max_operation, extreme<cl_int, false>}),
-             operation("exchange", "atomic_exchange",
-                       {layout::atomic_exchange_operation, [](cl_uint, cl_uint b) { return b; }})})) {
-  const Operation& operation = parameter();
-  const cl_uint rounds = operation.code == layout::atomic_add_operation ? 2001 : 101;
-  Launch& launch = atomic_kernel(*this, "apply_atomic");
-  Memory& memory = allocate(atomic_items * sizeof(layout::AtomicStep));
-  Memory& shared = allocate(sizeof(cl_uint));
-  cl_uint& cell = *shared.address<cl_uint>();
-  // An exchange has no one final value, but every value that went in must come out: `balance` is in less out.
-  cl_uint total = cell;
-  cl_uint balance = cell;
-
-  const char* call =
-      run_beside(*this, launch.with(memory, shared, static_cast<cl_uint>(operation.code), rounds, atomic_items),
-                 atomic_items, [&] {
-                   const auto operand = static_cast<cl_uint>(random().next());
-                   balance += operand - host_applies(cell, operation, operand);
-                   total = operation.result(total, operand);
-                 });
-
-  std::vector<layout::AtomicStep> steps = records_in<layout::AtomicStep>(memory);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const cl_uint operand = steps[i].operand;
-    steps[i] = {operation.result(steps[i].cell, operand), operand, steps[i].cell,
-                memory.address<layout::AtomicStep>()[i].tally};
-    for (cl_uint round = 0; round < rounds; ++round) total = operation.result(total, operand);
-    balance += rounds * operand - steps[i].tally;
-  }
-  expect_records(memory, call, steps);
-  memory.expect_host_sees();
-  expect_value(cell, operation.code == layout::atomic_exchange_operation ? balance : total, FaultClass::data, call,
-               "the cell that host and device shared");
-}
-
-// Each work-item must have taken its own cell's value and left its operand there. Returns the sum of their tallies.
-cl_uint expect_swapped(Memory& memory, const char* call) {
-  cl_uint tallies = 0;
-  std::vector<layout::AtomicStep> steps = records_in<layout::AtomicStep>(memory);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    steps[i] = {steps[i].operand, steps[i].operand, steps[i].cell, memory.address<layout::AtomicStep>()[i].tally};
-    tallies += steps[i].tally;
-  }
-  expect_records(memory, call, steps);
-  memory.expect_host_sees();
-  return tallies;
+         with_atomics.with(Parameters<cl_uint>{
+             operation("add", "atomic_fetch_add", layout::atomic_add_operation),
+             operation("sub", "atomic_fetch_sub", layout::atomic_sub_operation),
+             operation("or", "atomic_fetch_or", layout::atomic_or_operation),
+             operation("xor", "atomic_fetch_xor", layout::atomic_xor_operation),
+             operation("and", "atomic_fetch_and", layout::atomic_and_operation),
+             operation("min", "atomic_fetch_min of unsigned numbers", layout::atomic_min_operation),
+             operation("max", "atomic_fetch_max of unsigned numbers", layout::atomic_max_operation),
+             operation("signed_min", "atomic_fetch_min of signed numbers", layout::atomic_signed_min_operation),
+             operation("signed_max", "atomic_fetch_max of signed numbers", layout::atomic_signed_max_operation),
+             operation("exchange", "atomic_exchange", layout::atomic_exchange_operation)})) {
+  contend(*this, "apply_atomic", parameter(), parameter());
 }
 
 const Rule load_and_store{
@@ -129,11 +110,10 @@ const Rule load_and_store{
 SCENARIO(fine_grain, atomic_load_and_store, load_and_store, with_atomics) {
   Launch& launch = atomic_kernel(*this, "apply_atomic");
   Memory& memory = allocate(atomic_items * sizeof(layout::AtomicStep));
-  const char* call =
-      launch.with(memory, allocate(sizeof(cl_uint)), cl_uint{layout::atomic_load_store_operation}, 0U, atomic_items)
-          .run(later(), atomic_items);
+  launch.with(memory, allocate(sizeof(cl_uint)), cl_uint{layout::atomic_load_store_operation}, 0U, atomic_items)
+      .run(later(), atomic_items);
   finish();
-  expect_swapped(memory, call);
+  expect_applied(memory, layout::atomic_load_store_operation);
 }
 
 const Rule compare_exchange{"atomics.compare_exchange", FaultClass::data, section::atomics, "2.0",
@@ -142,19 +122,7 @@ const Rule compare_exchange{"atomics.compare_exchange", FaultClass::data, sectio
 
 SCENARIO(fine_grain, compare_exchange, compare_exchange,
          with_atomics.with(Parameters<cl_uint>{{"strong", 0}, {"weak", 1}})) {
-  Launch& launch = atomic_kernel(*this, "compare_exchange");
-  Memory& memory = allocate(atomic_items * sizeof(layout::AtomicStep));
-  Memory& shared = allocate(sizeof(cl_uint));
-  cl_uint& cell = *shared.address<cl_uint>();
-  cl_uint total = cell;
-
-  const char* call = run_beside(*this, launch.with(memory, shared, parameter(), 200U, atomic_items), atomic_items, [&] {
-    Cell(cell).fetch_add(1, std::memory_order_relaxed);
-    ++total;
-  });
-
-  total += expect_swapped(memory, call);
-  expect_value(cell, total, FaultClass::data, call, "the counter that host and device shared");
+  contend(*this, "compare_exchange", parameter(), layout::atomic_exchange_operation);
 }
 
 Memory& zeroed_words(Case& test, std::size_t count) {
@@ -184,9 +152,10 @@ const Rule message_passing{"atomics.message_passing", FaultClass::ordering, sect
 
 SCENARIO(fine_grain, message_passing, message_passing, with_atomics) {
   Launch& launch = atomic_kernel(*this, "answer_letter", true);
-  for (int round = 0; round < 3; ++round) {
-    Memory& memory = zeroed_words(*this, sizeof(layout::Mailbox) / sizeof(cl_uint));
-    auto& box = *memory.address<layout::Mailbox>();
+  Memory& memory = zeroed_words(*this, sizeof(layout::Mailbox) / sizeof(cl_uint));
+  auto& box = *memory.address<layout::Mailbox>();
+  const auto exchange_letters = [&](cl_uint effort) {
+    box = {};
     std::vector<cl_uint> expected(layout::letter_words);
     for (cl_uint& word : expected) word = random().next();
     std::vector<cl_uint> answer;
@@ -196,27 +165,29 @@ SCENARIO(fine_grain, message_passing, message_passing, with_atomics) {
       Cell(box.posted).store(1, std::memory_order_release);
       posted = true;
     };
-    const auto collect = [&] {
+    const auto step = [&] {
+      if (!posted && Cell(box.listening).load(std::memory_order_relaxed) != 0) post();
       if (answer.empty() && Cell(box.answered).load(std::memory_order_acquire) != 0)
         answer.assign(std::begin(box.answer), std::end(box.answer));
+      return false;
     };
 
-    const char* call = run_beside(*this, launch.with(memory, 1U << 21), 1, [&] {
-      if (!posted && Cell(box.listening).load(std::memory_order_relaxed) != 0) post();
-      collect();
-    });
-    collect();
+    run_beside(*this, launch.with(memory, effort << 21), 1, step);
+    step();
+    const bool together = !answer.empty();
     // Where the two never ran together, the kernel gave up; it must then answer a letter that is there from its start.
-    if (answer.empty()) {
+    if (!together) {
       post();
-      run_beside(*this, launch, 1, collect);
-      collect();
+      run_beside(*this, launch, 1, step);
+      step();
     }
 
-    if (answer.empty())
-      return report({FaultClass::ordering, call, "The kernel never saw a flag that was set before it was enqueued."});
-    expect_bytes(bytes_of(answer), bytes_of(expected), {call, "the kernel's answer held"});
-  }
+    expect_true(!answer.empty(), FaultClass::ordering, launch_call,
+                "The kernel never saw a flag that was set before it was enqueued.");
+    if (!answer.empty()) expect_bytes(bytes_of(answer), bytes_of(expected), {launch_call, "the kernel's answer held"});
+    return together ? 1 : 0;
+  };
+  until_overlap(exchange_letters, 3);
 }
 
 const Rule work_queue{
@@ -228,17 +199,23 @@ SCENARIO(fine_grain, work_queue, work_queue, with_atomics) {
   Launch& launch = atomic_kernel(*this, "take_work");
   Memory& memory = zeroed_words(*this, 1 + items);
   cl_uint* const words = memory.address<cl_uint>();
-  cl_uint taken = 0;
+  const std::vector<cl_uint> once_each(items, 1);
+  launch.with(memory, items, items / atomic_items + 1);
 
-  // The device could take them all; the host leaves it at least half.
-  const char* call = run_beside(*this, launch.with(memory, items, items / atomic_items + 1), atomic_items, [&] {
-    if (++taken > items / 2) return;
-    const cl_uint item = Cell(words[0]).fetch_add(1, std::memory_order_relaxed);
-    if (item < items) Cell(words[1 + item]).fetch_add(1, std::memory_order_relaxed);
+  until_overlap([&](cl_uint /*effort*/) {
+    std::fill_n(words, 1 + items, 0);
+    Additions host{words[0]};
+    // The device could take them all. The host starts once the device has, and leaves it at least half.
+    const std::size_t turns = run_beside(*this, launch, atomic_items, [&] {
+      if (host.sum >= items / 2 || Cell(words[0]).load(std::memory_order_relaxed) == 0) return false;
+      const bool kernel_took = host.add(1);
+      if (host.left <= items) Cell(words[host.left]).fetch_add(1, std::memory_order_relaxed);
+      return kernel_took;
+    });
+    expect_bytes({memory.address(sizeof(cl_uint)), items * sizeof(cl_uint)}, bytes_of(once_each),
+                 {launch_call, "the counts of the items held", sizeof(cl_uint)});
+    return turns;
   });
-
-  expect_bytes({memory.address(sizeof(cl_uint)), items * sizeof(cl_uint)}, bytes_of(std::vector<cl_uint>(items, 1)),
-               {call, "the counts of the items held", sizeof(cl_uint)});
 }
 
 }  // namespace

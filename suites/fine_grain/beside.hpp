@@ -1,25 +1,20 @@
-// The host at work while a kernel may be running. Nothing promises that the two overlap, so no check depends on it.
+// The host at work while a kernel is running. Nothing promises that the two overlap, so a case tries for it again and
+// again, and says so if it never came about.
 #pragma once
 
-#include <chrono>
+#include <functional>
 
 #include "harness/testing/scenario.hpp"
 
 namespace svmcheck {
 
 // Launches the kernel, calls `step` until the kernel is done or a bounded time has passed, and waits for the kernel.
-template <class Step>
-const char* run_beside(Case& test, Launch& launch, std::size_t items, Step step) {
-  cl_event* const done = test.event();
-  const char* call = launch.run(test.later().signalling(done), items);
-  check(cl::api::clFlush(test.queue()));
-  const auto give_up = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
-  do {
-    for (int i = 0; i < 200; ++i) step();
-  } while (std::chrono::steady_clock::now() < give_up &&
-           cl::query<cl_int>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE);
-  check(cl::api::clWaitForEvents(1, done));
-  return call;
-}
+// `step` returns whether the kernel has changed something since the last step. The result is how often the host was
+// at work between two such changes: the number of turns.
+std::size_t run_beside(Case& test, Launch& launch, std::size_t items, const std::function<bool()>& step);
+
+// Repeats `attempt`, which checks its own results and returns its turns, until there were `wanted` or time is up.
+// Its argument grows from 1 to 16: the factor by which to make the kernel longer.
+void until_overlap(const std::function<std::size_t(cl_uint effort)>& attempt, std::size_t wanted = 32);
 
 }  // namespace svmcheck

@@ -33,7 +33,10 @@ SCENARIO(fine_grain, visible_without_maps, visible_without_maps,
     if (parameter() == Synchronization::callback) {
       Callbacks& log = on_completion(*done, [] {});
       check(cl::api::clFlush(queue()));
-      if (log.await(1).empty()) finish();
+      if (log.await(1).empty()) {
+        return report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran.",
+                       std::nullopt, false, completes.id()});
+      }
     }
 
     memory.expect_equal({memory.address(), memory.size()}, 0, "the host saw");
@@ -68,21 +71,26 @@ const Rule neighbouring_bytes{"fine_grain.neighbouring_bytes", FaultClass::data,
 
 SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_svm)) {
   constexpr std::size_t pairs = 512;
-  constexpr cl_uint rounds = 4001;
   Memory& memory = allocate(2 * pairs);
-  Launch& launch = kernel("bytes.cl", "churn_alternate").with(memory, rounds, pairs);
+  Launch& launch = kernel("bytes.cl", "churn_alternate");
   volatile Byte* const shared = memory.address();
-  for (int attempt = 0; attempt < 3; ++attempt) {
+  const auto churn = [&](cl_uint effort) {
+    const cl_uint rounds = 4000 * effort + 1;
     const std::span<Byte> expected = memory.changed_by("clEnqueueNDRangeKernel", memory.whole());
-    std::size_t next = 1;
-    run_beside(*this, launch, pairs, [&] {
-      shared[next] = shared[next] + 1;
-      ++expected[next];
+    std::size_t next = 0;
+    const std::size_t turns = run_beside(*this, launch.with(memory, rounds, pairs), pairs, [&] {
       next = (next + 2) % memory.size();
+      shared[next + 1] = shared[next + 1] + 1;
+      ++expected[next + 1];
+      // A byte that is at neither end of its count has a work-item at it.
+      const Byte counted = shared[next] - expected[next];
+      return counted != 0 && counted != static_cast<Byte>(rounds);
     });
     for (std::size_t i = 0; i < pairs; ++i) expected[2 * i] += rounds;
     memory.expect_host_sees();
-  }
+    return turns;
+  };
+  until_overlap(churn);
 }
 
 const Rule mapped_fine_grain{"fine_grain.maps_restrict_nothing", FaultClass::data, section::svm_unmap, "2.0",

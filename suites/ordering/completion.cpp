@@ -36,10 +36,6 @@ Parameters<Awaited> awaited_commands() {
   return all;
 }
 
-const Rule completes{
-    "events.completion", FaultClass::ordering, section::memory_order, "1.0",
-    "A command has had its whole effect by the time that a wait for its event, or for its queue, is over."};
-
 // The effect is checked at once and through another queue, with nothing in between that could finish the work late.
 SCENARIO(ordering, completion, completes, once().with(awaited_commands())) {
   const auto [command, how] = parameter();
