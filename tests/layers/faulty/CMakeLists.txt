@@ -1,5 +1,5 @@
 # A driver with one bug, chosen by FAULTY_BUG. bugs/ holds the catalogue; emulation/ what makes its entries show on a
-# driver that shares all memory with the host.
+# driver that shares all memory with the host; history/ a model of a GPU runtime, for the bugs that need one.
 svmcheck_layer(faulty_layer
   catalogue.cpp
   emulation/allocations.cpp
@@ -18,6 +18,10 @@ svmcheck_layer(faulty_layer
   bugs/queries.cpp
   bugs/svm.cpp
   bugs/transfers.cpp)
+target_sources(faulty_layer PRIVATE
+  history/harm.cpp history/mechanisms.cpp history/model.cpp history/steps.cpp history/turn.cpp
+  bugs/caches_open.cpp bugs/controls.cpp bugs/deferred_open.cpp bugs/dirty_open.cpp bugs/lifetimes_open.cpp
+  bugs/neighbours_open.cpp bugs/residency_open.cpp bugs/staging_open.cpp)
 
 # It asks the built layer, so the catalogue is compiled once and the list cannot differ from it.
 add_executable(list_faulty_bugs list_faulty_bugs.cpp)
@@ -29,3 +33,16 @@ set_target_properties(list_faulty_bugs PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PR
 # It needs a driver that has every memory kind, named by SVMCHECK_TEST_FULL_ICD.
 add_test(NAME score COMMAND "${PROJECT_SOURCE_DIR}/scripts/score-bugs" "${PROJECT_BINARY_DIR}")
 set_tests_properties(score PROPERTIES LABELS score SKIP_RETURN_CODE 77 TIMEOUT 1800 PROCESSORS 2)
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(witnesses witnesses/bench.cpp witnesses/main.cpp witnesses/open.cpp)
+  add_dependencies(witnesses list_faulty_bugs)
+  target_include_directories(witnesses PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(witnesses PRIVATE svmcheck_opencl_headers svmcheck_static_runtime OpenCL::OpenCL)
+  set_target_properties(witnesses PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/layers")
+
+  add_test(NAME bugs_have_witnesses
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/witnesses/check_witnesses.sh" "${PROJECT_BINARY_DIR}/tests/layers" open)
+  set_tests_properties(bugs_have_witnesses PROPERTIES LABELS layers SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)
+endif()

@@ -26,6 +26,9 @@ std::vector<Entry> all_bugs() {
   // Each of these has its cases in expectations.txt.
   add("known", {atomic_bugs(), buffer_object_bugs(), error_code_bugs(), exec_info_bugs(), extension_bugs(),
                 launch_bugs(), map_bugs(), ordering_bugs(), query_bugs(), svm_bugs(), transfer_bugs()});
+  add("open", {history::staging_bugs(), history::dirty_bugs(), history::cache_bugs(), history::residency_bugs(),
+               history::deferred_bugs(), history::neighbour_bugs(), history::lifetime_bugs()});
+  add("control", {history::control_bugs()});
   return bugs;
 }
 
@@ -50,11 +53,12 @@ void layer::install(cl_icd_dispatch& table) {
   std::_Exit(2);
 }
 
-// Prints one set or, given null, all that are not held out. Returns the number of bugs printed.
+// Prints one set or, given null, the known and the open one. Returns the number of bugs printed.
 extern "C" __attribute__((visibility("default"))) int print_faulty_bugs(const char* set) {
   int printed = 0;
   for (const faulty::Entry& bug : faulty::all_bugs()) {
-    if (set != nullptr ? std::string_view(bug.set) != set : std::string_view(bug.set) == "held_out") continue;
+    const std::string_view own = bug.set;
+    if (set != nullptr ? own != set : own != "known" && own != "open") continue;
     std::printf("%s\t%s\t%s\t%s\n", bug.name, faulty::name_of(bug.bug_class), bug.description, bug.set);
     ++printed;
   }

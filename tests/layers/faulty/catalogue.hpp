@@ -33,4 +33,16 @@ std::span<const Bug> query_bugs();
 std::span<const Bug> svm_bugs();
 std::span<const Bug> transfer_bugs();
 
+// Bugs that need a history, by the mechanism that goes wrong.
+namespace history {
+std::span<const Bug> staging_bugs();
+std::span<const Bug> dirty_bugs();
+std::span<const Bug> cache_bugs();
+std::span<const Bug> residency_bugs();
+std::span<const Bug> deferred_bugs();
+std::span<const Bug> neighbour_bugs();
+std::span<const Bug> lifetime_bugs();
+std::span<const Bug> control_bugs();
+}  // namespace history
+
 }  // namespace faulty

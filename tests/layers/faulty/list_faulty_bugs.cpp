@@ -1,5 +1,5 @@
 // list_faulty_bugs [SET...] prints the name, class, description and set of the faulty layer's bugs, separated by tabs.
-// The set held_out is shown only when it is named.
+// The sets held_out and control are shown only when they are named.
 #include <dlfcn.h>
 
 #include <cstdio>

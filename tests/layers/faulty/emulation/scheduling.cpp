@@ -63,24 +63,36 @@ struct Takeover {
   const bool blocks = command.blocking != nullptr && *command.blocking != CL_FALSE;
 };
 
-cl_int enqueue_task(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, const Task& task,
+BufferTask without_buffers(const Task& task) {
+  if (!task) return {};
+  return {{}, [task](void* const*) { task(); }};
+}
+
+cl_int enqueue_task(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, const BufferTask& task,
                     OwnedEvent& done) {
-  const auto run_once = [](void* arguments) {
-    const std::unique_ptr<Task> owned(*static_cast<Task**>(arguments));
-    if (*owned) (*owned)();
+  const auto run_once = [](void* block) {
+    void** arguments = static_cast<void**>(block);
+    const std::unique_ptr<BufferTask> owned(static_cast<BufferTask*>(arguments[0]));
+    if (owned->run) owned->run(arguments + 1);
   };
-  Task* copy = new Task(task);
-  const cl_int status = below().clEnqueueNativeKernel(queue, run_once, &copy, sizeof copy, 0, nullptr, nullptr,
-                                                      wait_count, waits, &done.handle);
+  auto* copy = new BufferTask(task);
+  std::vector<void*> arguments{copy};
+  arguments.insert(arguments.end(), task.buffers.begin(), task.buffers.end());
+  std::vector<const void*> places(task.buffers.size());
+  for (size_t i = 0; i < places.size(); ++i) places[i] = &arguments[i + 1];
+  const bool none = places.empty();
+  const cl_int status = below().clEnqueueNativeKernel(
+      queue, run_once, arguments.data(), arguments.size() * sizeof(void*), places.size(),
+      none ? nullptr : task.buffers.data(), none ? nullptr : places.data(), wait_count, waits, &done.handle);
   if (status != CL_SUCCESS) delete copy;
   return status;
 }
 
-cl_int enqueue_task_in_place_of(const Command& command, const Task& task, OwnedEvent& done) {
+cl_int enqueue_task_in_place_of(const Command& command, const BufferTask& task, OwnedEvent& done) {
   return enqueue_task(command.queue, command.wait_count, command.waits, task, done);
 }
 
-cl_int conclude(const Takeover& takeover, const OwnedEvent& work, const Task& task) {
+cl_int conclude(const Takeover& takeover, const OwnedEvent& work, const BufferTask& task) {
   OwnedEvent done;
   const cl_int status = enqueue_task(takeover.command.queue, 1, &work.handle, task, done);
   return status == CL_SUCCESS ? takeover.hand_out(done, work.type()) : status;
@@ -124,17 +136,26 @@ void stall() { std::this_thread::sleep_for(std::chrono::milliseconds(20)); }
 void linger() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
 
 cl_int surround(const Command& command, const Task& before, const Task& after) {
+  return surround_with_buffers(command, without_buffers(before), without_buffers(after));
+}
+
+cl_int surround_with_buffers(const Command& command, const BufferTask& before, const BufferTask& after) {
   const Takeover takeover(command);
   OwnedEvent prepared;
-  if (before) {
+  if (before.run) {
     // A bad queue or wait list: let the real call choose the error.
     if (enqueue_task_in_place_of(command, before, prepared) != CL_SUCCESS) return command.run();
     takeover.wait_for(prepared);
   }
-  if (!after) return command.run();
+  if (!after.run) return command.run();
   OwnedEvent work;
   const cl_int status = takeover.run_without_blocking(work);
   return status == CL_SUCCESS ? conclude(takeover, work, after) : status;
+}
+
+void run_task(cl_command_queue queue, const BufferTask& task) {
+  OwnedEvent done;
+  if (enqueue_task(queue, 0, nullptr, task, done) == CL_SUCCESS) below().clWaitForEvents(1, &done.handle);
 }
 
 cl_int skip(const Command& command) {
@@ -193,7 +214,7 @@ cl_int postpone(const Command& command, cl_command_type type,
   finished.handle = signal;
   below().clRetainEvent(signal);  // For complete_user_event.
   OwnedEvent started;
-  if (enqueue_task_in_place_of(command, start, started) != CL_SUCCESS) {
+  if (enqueue_task_in_place_of(command, without_buffers(start), started) != CL_SUCCESS) {
     below().clReleaseEvent(signal);
     return command.run();
   }

@@ -3,12 +3,19 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "tests/layers/faulty/commands.hpp"
 
 namespace faulty {
 
 using Task = std::function<void()>;
+
+// A task that is given the address of each buffer's bytes, and keeps the buffers alive until it has run.
+struct BufferTask {
+  std::vector<cl_mem> buffers;
+  std::function<void(void* const* addresses)> run;
+};
 
 // What all enqueue calls have in common, as a view of one of them.
 struct Command {
@@ -43,6 +50,10 @@ void linger();
 
 // Either task may be empty. `before` runs even if the driver then refuses the command.
 cl_int surround(const Command& command, const Task& before, const Task& after);
+cl_int surround_with_buffers(const Command& command, const BufferTask& before, const BufferTask& after);
+
+// Returns once the task has run, or the driver has refused it.
+void run_task(cl_command_queue queue, const BufferTask& task);
 
 // The command keeps its place and its event, and does nothing.
 cl_int skip(const Command& command);
