@@ -9,7 +9,7 @@
 namespace svmcheck {
 
 // One worker's first attempts, and the follow-up of their failures.
-struct Lineage {
+struct Batch {
   std::vector<const CaseInfo*> ran;
   std::set<std::string> passed_alone;
   unsigned retries_left = 0;
@@ -29,7 +29,7 @@ void make_flaky(Result& result) {
 }  // namespace
 
 void Schedule::add(std::vector<const CaseInfo*> batch) {
-  tasks_.push_back({Task::Purpose::first, std::move(batch), std::make_shared<Lineage>()});
+  tasks_.push_back({Task::Purpose::first, std::move(batch), std::make_shared<Batch>()});
 }
 
 // One fault can fail hundreds of cases. Once it has shown itself in fresh workers, more of them would only cost time.
@@ -44,8 +44,8 @@ const Task* Schedule::peek() {
          !needs_retry(unsettled_.at(tasks_.front().cases[0]->name))) {
     const Task spared = pop();
     settle(spared.cases[0]->name);
-    --spared.lineage->retries_left;
-    replay_if_due(spared.lineage);
+    --spared.origin->retries_left;
+    replay_if_due(spared.origin);
   }
   return tasks_.empty() ? nullptr : &tasks_.front();
 }
@@ -71,9 +71,9 @@ Task Schedule::take() {
 void Schedule::finish_confirmation(Task retry, const Result* result) {
   const Result& first = unsettled_.at(retry.cases[0]->name);
   if (result != nullptr && result->status == first.status && result->fault_class == first.fault_class) {
-    finish_retry(*retry.lineage, *result);
-    --retry.lineage->retries_left;
-    replay_if_due(retry.lineage);
+    finish_retry(*retry.origin, *result);
+    --retry.origin->retries_left;
+    replay_if_due(retry.origin);
   } else {
     retry.may_share = false;
     tasks_.push_back(std::move(retry));
@@ -83,10 +83,10 @@ void Schedule::finish_confirmation(Task retry, const Result* result) {
 void Schedule::finish_case(Task& task, const Result& result) {
   const CaseInfo* info = task.cases.at(task.finished++);
   if (task.purpose == Task::Purpose::confirm) return finish_confirmation(task.retries[task.finished - 1], &result);
-  Lineage& lineage = *task.lineage;
-  if (task.purpose == Task::Purpose::retry) return finish_retry(lineage, result);
+  Batch& origin = *task.origin;
+  if (task.purpose == Task::Purpose::retry) return finish_retry(origin, result);
   if (task.purpose == Task::Purpose::replay) {
-    if (!is_failure(result.status) || lineage.passed_alone.erase(result.name) == 0) return;
+    if (!is_failure(result.status) || origin.passed_alone.erase(result.name) == 0) return;
     const std::size_t earlier = task.finished - 1;
     return settle(result.name, [&](Result& first) {
       first.message += fmt::format("\nIt passes alone, and fails again after the {} before it in its worker.",
@@ -96,14 +96,14 @@ void Schedule::finish_case(Task& task, const Result& result) {
     });
   }
 
-  lineage.ran.push_back(info);
+  origin.ran.push_back(info);
   const bool retry = is_failure(result.status) && !hooks_.expected(result) && needs_retry(result);
   hooks_.record(result, !retry);
   if (!retry) return;
   unsettled_[result.name] = result;
-  ++lineage.retries_left;
+  ++origin.retries_left;
   // A hang is cheap to wait for beside other work, so it goes first.
-  Task again{Task::Purpose::retry, {info}, task.lineage};
+  Task again{Task::Purpose::retry, {info}, task.origin};
   again.may_share = result.severity() == Severity::wrong_code && !info->alone;
   if (result.status == Status::timeout) {
     tasks_.push_front(std::move(again));
@@ -112,11 +112,11 @@ void Schedule::finish_case(Task& task, const Result& result) {
   }
 }
 
-void Schedule::finish_retry(Lineage& lineage, const Result& result) {
+void Schedule::finish_retry(Batch& origin, const Result& result) {
   if (result.status == Status::notrun) return settle(result.name);
   if (!is_failure(result.status)) {
-    if (lineage.ran.front()->name == result.name) return settle(result.name, make_flaky);
-    lineage.passed_alone.insert(result.name);
+    if (origin.ran.front()->name == result.name) return settle(result.name, make_flaky);
+    origin.passed_alone.insert(result.name);
     return;
   }
   ++confirmed_[{result.requirement, result.status, result.fault_class}];
@@ -133,30 +133,30 @@ std::vector<const CaseInfo*> Schedule::end_task(Task& task) {
     return {};
   }
   if (task.purpose == Task::Purpose::replay) {
-    for (const std::string& name : std::exchange(task.lineage->passed_alone, {})) settle(name, make_flaky);
+    for (const std::string& name : std::exchange(task.origin->passed_alone, {})) settle(name, make_flaky);
     return {};
   }
   if (task.purpose == Task::Purpose::retry) {
     if (!left.empty()) settle(left[0]->name);
-    --task.lineage->retries_left;
-    replay_if_due(task.lineage);
+    --task.origin->retries_left;
+    replay_if_due(task.origin);
     return {};
   }
-  task.lineage->ended = true;
-  replay_if_due(task.lineage);
+  task.origin->ended = true;
+  replay_if_due(task.origin);
   if (left.empty() || dropping_) return {};
   const unsigned false_starts = task.finished == 0 ? task.false_starts + 1 : 0;
   if (false_starts >= 2) return left;
-  tasks_.push_front({Task::Purpose::first, std::move(left), std::make_shared<Lineage>(), 0, false_starts});
+  tasks_.push_front({Task::Purpose::first, std::move(left), std::make_shared<Batch>(), 0, false_starts});
   return {};
 }
 
 // One replay serves all the failures of a worker that passed alone.
-void Schedule::replay_if_due(const std::shared_ptr<Lineage>& lineage) {
-  if (!lineage->ended || lineage->retries_left > 0 || lineage->passed_alone.empty()) return;
-  std::vector<const CaseInfo*> cases = lineage->ran;
-  while (!lineage->passed_alone.contains(cases.back()->name)) cases.pop_back();
-  tasks_.push_back({Task::Purpose::replay, std::move(cases), lineage});
+void Schedule::replay_if_due(const std::shared_ptr<Batch>& origin) {
+  if (!origin->ended || origin->retries_left > 0 || origin->passed_alone.empty()) return;
+  std::vector<const CaseInfo*> cases = origin->ran;
+  while (!origin->passed_alone.contains(cases.back()->name)) cases.pop_back();
+  tasks_.push_back({Task::Purpose::replay, std::move(cases), origin});
 }
 
 void Schedule::settle(const std::string& case_name, const std::function<void(Result&)>& amend) {

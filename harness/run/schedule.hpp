@@ -13,14 +13,14 @@
 
 namespace svmcheck {
 
-struct Lineage;
+struct Batch;
 
 struct Task {
   enum class Purpose { first, confirm, retry, replay };
 
   Purpose purpose = Purpose::first;
   std::vector<const CaseInfo*> cases;
-  std::shared_ptr<Lineage> lineage;
+  std::shared_ptr<Batch> origin;
   std::size_t finished = 0;
   unsigned false_starts = 0;
   bool may_share = false;     // Of a retry: a `confirm` task may stand in for it.
@@ -53,8 +53,8 @@ class Schedule {
   bool needs_retry(const Result& result) const;
   Task pop();
   void finish_confirmation(Task retry, const Result* result);
-  void finish_retry(Lineage& lineage, const Result& result);
-  void replay_if_due(const std::shared_ptr<Lineage>& lineage);
+  void finish_retry(Batch& origin, const Result& result);
+  void replay_if_due(const std::shared_ptr<Batch>& origin);
   void settle(const std::string& case_name, const std::function<void(Result&)>& amend = {});
 
   Hooks hooks_;
