@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(svmcheck VERSION 0.1.0 LANGUAGES C CXX
+project(svmcheck VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Conformance harness for OpenCL shared virtual memory and host pointers")
 
 include(cmake/Targets.cmake)

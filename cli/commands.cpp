@@ -45,7 +45,10 @@ std::string overview() {
 }
 
 ExitCode dispatch(std::vector<std::string> words, CatalogSource catalog) {
-  if (words.empty()) throw InputError("a command is needed\n\n" + overview());
+  if (words.empty()) {
+    std::fputs(overview().c_str(), stderr);
+    throw InputError("a command is needed");
+  }
   if (words[0] == "help" && words.size() == 2) words = {words[1], "--help"};
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
     say(overview());
@@ -84,11 +87,15 @@ int run_command_line(const std::vector<std::string>& words, CatalogSource catalo
   return static_cast<int>(code);
 }
 
-void say(std::string_view text) {
+void say(std::string_view text) { print_data(log_safe(text)); }
+
+void print_data(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
 }
 
-void complain(std::string_view message) { std::fprintf(stderr, "svmcheck: %s\n", printable(message).c_str()); }
+void complain(std::string_view message) {
+  std::fprintf(stderr, "svmcheck: %s\n", log_safe(continued(message)).c_str());
+}
 
 }  // namespace svmcheck

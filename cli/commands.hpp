@@ -29,6 +29,8 @@ int run_command_line(const std::vector<std::string>& words, CatalogSource catalo
 
 // To standard output, at once.
 void say(std::string_view text);
+// The same for JSON, in which nothing may be changed for a log's sake.
+void print_data(std::string_view text);
 // To standard error, after "svmcheck: ".
 void complain(std::string_view message);
 

@@ -1,10 +1,7 @@
-#include <fmt/format.h>
-
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/output.hpp"
 #include "harness/results/json.hpp"
-#include "harness/text/text.hpp"
-#include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 
 namespace svmcheck {
@@ -18,6 +15,7 @@ ExitCode compare_command(const Invocation& invocation) {
                 "folder;\nOLD may also be a baseline.")
           .text("out", "DIR", out, "also write report.html, summary.md and junit.xml with the verdict")
           .gate(gate)
+          .flag("whole", gate.whole, "give no verdict unless NEW holds every case that OLD holds")
           .flag("stop-on-lost-zero-copy", gate.stop_on_lost_zero_copy, "stop when a map that was zero-copy now copies")
           .factor("stop-on-slowdown", gate.stop_on_slowdown,
                   "stop when a measured time has grown more than FACTOR-fold")
@@ -30,8 +28,8 @@ ExitCode compare_command(const Invocation& invocation) {
   const std::string failures = failures_text(run, verdict, palette);
   say(verdict_text(run, verdict, palette) + (failures.empty() ? "" : "\n" + failures));
   if (out) {
-    write_reports(*out, run, verdict, Keep::reports_only);
-    say(fmt::format("Report: {}\n", one_line((std::filesystem::absolute(*out) / "report.html").string())));
+    write_reports(*out, run, verdict);
+    say_report(*out);
   }
   return verdict.code;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
@@ -25,14 +26,16 @@ ExitCode explain_command(const Invocation& invocation) {
                                      "Shows the rule that a case checks, and where the specification has it. CASE may "
                                      "also be a\nrequirement's id, as findings give it. It needs no driver.")
                                .parse(invocation.words, 1, 1)[0];
-  const Catalog catalog = invocation.catalog();
+  const Catalog catalog = process::is_case(name) ? process::catalog() : invocation.catalog();
   std::string citing;
   for (const CaseInfo& info : catalog.cases) {
     if (info.requirement == name) citing += "    " + info.name + "\n";
     if (info.name != name) continue;
     say(name + "\n" + requirement_text(catalog.requirements.at(info.requirement)));
     if (!info.kind.empty()) say("  memory kind    " + info.kind + "\n");
-    say(fmt::format("  to run it      svmcheck run{} --filter {}\n", needs_large(name) ? " --large" : "", name));
+    say(process::is_case(name)
+            ? "  to run it      every run checks it, and has a result for it only when it fails\n"
+            : fmt::format("  to run it      svmcheck run{} --filter {}\n", needs_large(name) ? " --large" : "", name));
     return ExitCode::ok;
   }
   const auto requirement = catalog.requirements.find(name);

@@ -129,7 +129,7 @@ class Exploration {
             .message = std::move(message)};
   }
 
-  std::vector<Result> run_batch(const Device& device, const explore::Batch& batch) {
+  std::vector<Result> run_batch(Device& device, const explore::Batch& batch) {
     std::vector<CaseInfo> cases;
     for (const explore::Sequence& sequence : batch.sequences) {
       cases.push_back({.name = fmt::format("{}.number_{}", explore::scenario_name, cases.size()),
@@ -139,12 +139,12 @@ class Exploration {
     return run_cases(device, std::move(cases), batch);
   }
 
-  std::vector<Result> run_cases(const Device& device, std::vector<CaseInfo> cases, const explore::Batch& batch) {
+  std::vector<Result> run_cases(Device& device, std::vector<CaseInfo> cases, const explore::Batch& batch) {
     std::vector<Result> results;
     if (os::interrupted()) return results;
     for (CaseInfo& info : cases) info.requirement = explore::requirement_id;
     const Catalog catalog{std::move(cases), run_.requirements};
-    Run part{.seed = run_.seed, .devices = {device}};
+    Run part{.kind = run_.kind, .seed = run_.seed, .devices = {device}};
     // One worker, so that the results come in order and a failure has one history.
     SupervisorOptions options{
         .jobs = 1, .timeout = request_.timeout, .fail_fast = batch.stop_at_failure, .retry = false};
@@ -162,8 +162,7 @@ class Exploration {
     } catch (const TimeIsUp&) {
       // Its worker is stopped as the supervisor unwinds.
     }
-    run_.worker_seconds += part.worker_seconds;
-    run_.driver_seconds += part.driver_seconds;
+    add_part(run_, device, part);
     for (const std::string& note : part.notes) {
       if (note.starts_with(device.title()) && run_.notes.size() < 20) run_.notes.push_back(note);
     }
@@ -210,12 +209,10 @@ ExitCode explore_command(const Invocation& invocation) {
   using explore::Clock;
   const Clock::time_point start = Clock::now();
   const ExploreRequest request = parse_explore_request(invocation.words);
+  const ResultsFolder out(request.out.value_or(usual_out));
   const std::optional<explore::Sequence> saved =
       request.replay ? std::optional(load_sequence(*request.replay)) : std::nullopt;
-  const std::filesystem::path out = request.out.value_or(usual_out);
-  os::make_folder(out);
-  // Better to learn now than after an hour's search that nothing can be written.
-  os::AtomicFiles().add(out / "results.json", "");
+  out.open();
 
   os::catch_interrupts();
   Run run{.kind = "explore",

@@ -26,13 +26,13 @@ ExitCode list_command(const Invocation& invocation) {
     cases.emplace_back(info)["class"] = name_of(requirement.fault_class);
     if (requirement.loader) cases.back()["loader"] = true;
   }
-  say(as_json ? json_text({{"format", results_format},
-                           {"kind", "list"},
-                           {"cases", cases},
-                           {"requirements", catalog.requirements}},
-                          1) +
-                    "\n"
-              : names);
+  print_data(as_json ? json_text({{"format", results_format},
+                                  {"kind", "list"},
+                                  {"cases", cases},
+                                  {"requirements", catalog.requirements}},
+                                 1) +
+                           "\n"
+                     : names);
   return ExitCode::ok;
 }
 

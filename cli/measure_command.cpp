@@ -6,29 +6,26 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "harness/measure/model/zero_copy.hpp"
-#include "harness/os/files.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/measurement_json.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/text/text.hpp"
 #include "reports/costs/text.hpp"
-#include "reports/formats.hpp"
 #include "reports/progress.hpp"
 
 namespace svmcheck {
 namespace {
 
 // Runs the cases "measure.NAME" with nothing beside them, and gives their results in order.
-std::vector<Result> run_undisturbed(Run& run, const Device& device, std::vector<CaseInfo> cases,
+std::vector<Result> run_undisturbed(Run& run, Device& device, std::vector<CaseInfo> cases,
                                     const SupervisorOptions& options) {
   for (CaseInfo& info : cases) info.name = "measure." + info.name;
   // They cite no requirement. This blank one binds every device, so that wrong data is not softened to a warning.
   const Catalog catalog{std::move(cases), {{"", Requirement{.since = "0"}}}};
-  Run part{.seed = run.seed, .devices = {device}};
+  Run part{.kind = run.kind, .seed = run.seed, .devices = {device}};
   supervise(part, catalog, options);
   run.complete = run.complete && part.complete;
-  run.worker_seconds += part.worker_seconds;
-  run.driver_seconds += part.driver_seconds;
+  add_part(run, device, part);
   run.notes.insert(run.notes.end(), part.notes.begin(), part.notes.end());
   return std::move(part.devices.front().results);
 }
@@ -88,8 +85,8 @@ ExitCode measure_command(const Invocation& invocation) {
       .parse(invocation.words);
   run.seed = seed.value_or(1);
   // Not the folder of `run`, whose results these are to be merged with.
-  const std::filesystem::path folder = out.value_or("svmcheck-costs");
-  os::make_folder(folder);
+  const ResultsFolder folder(out.value_or("svmcheck-costs"));
+  folder.open();
 
   os::catch_interrupts();
   run.complete = find_devices(run, drivers, options.timeout);
@@ -102,8 +99,8 @@ ExitCode measure_command(const Invocation& invocation) {
   const Verdict verdict = judge(run, nullptr, {});
   const Palette palette(stdout);
   say(costs_text(run, palette) + "\n" + verdict_text(run, verdict, palette));
-  write_reports(folder, run, verdict);
-  say(fmt::format("Report: {}\n", one_line(std::filesystem::absolute(folder / "report.html").string())));
+  folder.write(run, verdict);
+  say_report(folder.path());
   return verdict.code;
 }
 

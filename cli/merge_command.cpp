@@ -2,10 +2,10 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/output.hpp"
 #include "harness/results/json.hpp"
 #include "harness/results/merge.hpp"
 #include "harness/text/text.hpp"
-#include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 
 namespace svmcheck {
@@ -18,16 +18,16 @@ ExitCode merge_command(const Invocation& invocation) {
       "'svmcheck compare' does. The exit code is 3 when a shard is missing or a part is incomplete.");
   const std::vector<std::string> sources =
       arguments.text("out", "DIR", out, "where the joined results go").parse(invocation.words, 1, SIZE_MAX);
-  const std::filesystem::path folder = arguments.required("out", out);
+  const ResultsFolder folder(arguments.required("out", out), sources);
 
   std::vector<NamedRun> parts;
   parts.reserve(sources.size());
   for (const std::string& source : sources) parts.push_back({source, load_results(source)});
   const Run merged = merge_runs(std::move(parts));
-  write_reports(folder, merged, judge(merged, nullptr, {}));
+  folder.write(merged, judge(merged, nullptr, {}));
   say(matrix_text(merged, Palette(stdout)));
   say(fmt::format("\nMerged {} into {}\n", counted(sources.size(), "result"),
-                  one_line((folder / "results.json").string())));
+                  one_line((folder.path() / "results.json").string())));
   if (merged.complete) return ExitCode::ok;
   for (const std::string& note : merged.notes) complain(note);
   complain("the merged run is incomplete");

@@ -1,6 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "harness/os/files.hpp"
+#include "cli/output.hpp"
 #include "harness/results/json.hpp"
 #include "harness/text/text.hpp"
 #include "reports/formats.hpp"
@@ -19,7 +19,7 @@ ExitCode report_command(const Invocation& invocation) {
   std::vector<Run> runs;
   runs.reserve(sources.size());
   for (const std::string& source : sources) runs.push_back(load_results(source));
-  os::write_file(file, report_for(file, runs));
+  write_report(file, report_for(file, runs), sources);
   say("Wrote " + one_line(file) + "\n");
   return ExitCode::ok;
 }

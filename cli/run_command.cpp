@@ -4,8 +4,10 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "harness/os/signals.hpp"
+#include "harness/results/repeats.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/text/text.hpp"
+#include "harness/verdict/pairing.hpp"
 #include "reports/progress.hpp"
 
 namespace svmcheck {
@@ -20,6 +22,7 @@ struct RunRequest {
   std::optional<std::string> out;
   std::optional<std::string> baseline;
   std::optional<std::uint64_t> seed;
+  std::optional<std::uint64_t> repeat;
   SupervisorOptions options;
   bool resume = false;
   bool for_ctest = false;
@@ -45,6 +48,7 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
       .flag("shuffle", request.selection.shuffle, "run the cases in an order drawn from the seed")
       .flag("large", request.selection.large, "also run the cases that allocate gigabytes")
       .text("shard", "I/N", shard, "run part I of N, counting from 1; 'svmcheck merge' joins the parts")
+      .number("repeat", request.repeat, 1, 10'000, "run every case N times, to find those that do not always end alike")
       .flag("resume", request.resume, "continue the run that was cut off in --out")
       .flag("for-ctest", request.for_ctest, nullptr)
       .gate(request.options.gate)
@@ -52,21 +56,25 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
   if (jobs) request.options.jobs = *jobs;
   if (shard) request.selection.shard = parse_shard(*shard);
   if (!request.baseline && !request.options.gate.pairs.empty()) throw InputError("--pair needs --baseline");
+  if (request.repeat && request.resume) throw InputError("give --repeat or --resume, not both");
   return request;
 }
 
-// What the command line leaves out is as it was; what it gives must not have changed.
-void continue_from(const JournalHead& head, RunRequest& request) {
+// What the command line leaves out is as it was; what it gives must not have changed, unless the run has ended.
+void continue_from(const JournalContents& earlier, const std::string& catalog, RunRequest& request) {
+  const JournalHead& head = earlier.head;
   if (request.drivers.empty()) request.drivers = head.drivers;
   if (request.selection == Selection{}) request.selection = head.selection;
+  if (!request.seed) request.seed = head.seed;
+  if (earlier.ended) return;
   const auto refuse = [](const std::string& why) {
     throw InputError("cannot resume: " + why + "; drop --resume to start afresh");
   };
   if (head.version != svmcheck_version()) refuse("the run was begun by svmcheck " + head.version);
-  if (request.seed.value_or(head.seed) != head.seed) refuse(fmt::format("the run was begun with --seed {}", head.seed));
+  if (head.catalog != catalog) refuse("the run was begun by a build of svmcheck with other cases");
+  if (request.seed != head.seed) refuse(fmt::format("the run was begun with --seed {}", head.seed));
   if (request.selection != head.selection)
     refuse("the run was begun with another selection of cases or devices:" + head.selection.arguments());
-  request.seed = head.seed;
 }
 
 void check_same_devices(const std::vector<Device>& before, const std::vector<Device>& now) {
@@ -78,7 +86,44 @@ void check_same_devices(const std::vector<Device>& before, const std::vector<Dev
       throw InputError(
           fmt::format("cannot resume: device {} has changed, from {} to {}", i, title(before), title(now)));
     }
+    const auto stack = [i](const std::vector<Device>& devices) {
+      return fmt::format("{} ({}){}{}", devices[i].library, devices[i].library_digest,
+                         devices[i].layers.empty() ? "" : " under ", devices[i].layer_names());
+    };
+    if (stack(before) != stack(now)) {
+      throw InputError(fmt::format("cannot resume: the library of device {} has changed, from {} to {}", i,
+                                   stack(before), stack(now)));
+    }
   }
+}
+
+// The rounds are each other's retries.
+void repeat_cases(Run& run, const Catalog& catalog, SupervisorOptions options, std::uint64_t rounds) {
+  options.retry = false;
+  options.journal = nullptr;
+  options.on_result = nullptr;
+  std::vector<NamedRun> runs{{"", run}};
+  run.seconds = run.worker_seconds = run.driver_seconds = 0;
+  while (runs.size() < rounds && runs.back().run.complete) {
+    say(fmt::format("Round {} of {}.\n", runs.size() + 1, rounds));
+    // With the first round's hangs known, their waits are short.
+    const Baseline first = baseline_of(runs.front().run, "");
+    options.baseline = &first;
+    options.gate.pairs.clear();
+    options.fail_fast = false;
+    ProgressLine progress;
+    options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
+    supervise(runs.emplace_back(NamedRun{"", run}).run, catalog, options);
+  }
+  run = join_repeats(std::move(runs));
+}
+
+// `svmcheck ctest` has matched the devices, and judges those that are missing. Its test is for one of them.
+void keep_paired_device(Baseline& baseline, const Run& run, GateOptions& gate) {
+  if (run.devices.empty() || baseline.bare) return;
+  const std::optional<std::size_t> old = pair_devices(baseline, run.devices, gate.pairs).old_of_new.front();
+  baseline.devices = old ? std::vector{baseline.devices[*old]} : baseline.devices;
+  if (old) gate.pairs = {"index:0=index:0"};
 }
 
 }  // namespace
@@ -86,35 +131,44 @@ void check_same_devices(const std::vector<Device>& before, const std::vector<Dev
 ExitCode run_command(const Invocation& invocation) {
   const auto start = std::chrono::steady_clock::now();
   RunRequest request = parse_run_request(invocation.words);
-  const std::filesystem::path out = request.out.value_or(usual_out);
-  const std::optional<JournalContents> earlier = request.resume ? read_journal(out) : std::nullopt;
-  if (earlier) continue_from(earlier->head, request);
-  std::error_code absent;
-  if (request.baseline && std::filesystem::equivalent(results_file(*request.baseline), out / "results.json", absent)) {
-    // The next run would be judged against this one's regressions, and pass.
-    throw InputError("the run would overwrite its own baseline, " + *request.baseline + ": choose another --out");
-  }
-  const Catalog catalog = selected_cases(invocation.catalog(), request.selection);
-  const std::optional<Baseline> baseline =
-      request.baseline ? std::optional(load_baseline(*request.baseline)) : std::nullopt;
+  refuse_own_baseline(request.baseline, request.out.value_or(usual_out));
+  const ResultsFolder out(request.out.value_or(usual_out));
+  const Catalog all = invocation.catalog();
+  const std::optional<JournalContents> earlier = request.resume ? read_journal(out.path()) : std::nullopt;
+  if (earlier) continue_from(*earlier, all.digest(), request);
+  const Catalog catalog = selected_cases(all, request.selection);
+  std::optional<Baseline> baseline = request.baseline ? std::optional(load_baseline(*request.baseline)) : std::nullopt;
 
   os::catch_interrupts();
-  Run run{.seed = request.seed.value_or(1), .selection = request.selection, .requirements = catalog.requirements};
-  const bool all_drivers_loaded = find_devices(run, request.drivers, request.options.timeout);
-  const bool resuming = earlier && !earlier->head.devices.empty();
+  Run run{.catalog = all.digest(),
+          .seed = request.seed.value_or(1),
+          .selection = request.selection,
+          .requirements = catalog.requirements};
+  std::vector<Device> died;
+  const bool all_drivers_loaded = find_devices(run, request.drivers, request.options.timeout, &died);
+  const bool resuming = earlier && !earlier->ended && !earlier->head.devices.empty();
   if (resuming && !run.devices.empty()) check_same_devices(earlier->head.devices, run.devices);
-  Journal journal(out, {run.version, run.seed, run.selection, request.drivers, run.devices}, resuming);
-  if (request.resume)
+  if (request.for_ctest && baseline) keep_paired_device(*baseline, run, request.options.gate);
+  out.open();
+  // A run with no device leaves an earlier one's journal alone.
+  std::optional<Journal> journal;
+  if (!run.devices.empty())
+    journal.emplace(out.path(),
+                    JournalHead{run.version, run.seed, run.selection, request.drivers, run.devices, run.catalog},
+                    resuming);
+  if (request.resume) {
     say(resuming ? fmt::format("Resuming: {} had finished.\n", counted(earlier->results.size(), "case"))
-                 : "There is no run to resume, so this one starts afresh.\n");
+        : earlier && earlier->ended ? "The run there had ended, so it is run again from the start.\n"
+                                    : "There is no run to resume, so this one starts afresh.\n");
+  }
 
   SupervisorOptions& options = request.options;
   options.baseline = baseline ? &*baseline : nullptr;
-  if (!run.devices.empty()) {
+  if (journal) {
     say(fmt::format("Running {} on {}.\n", counted(catalog.cases.size(), "case"),
                     counted(run.devices.size(), "device")));
     ProgressLine progress;
-    options.journal = &journal;
+    options.journal = &*journal;
     options.resumed = resuming ? &*earlier : nullptr;
     options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
     options.on_result = [&](const Device& /*device*/, const Result& result, bool expected) {
@@ -122,11 +176,15 @@ ExitCode run_command(const Invocation& invocation) {
     };
     supervise(run, catalog, options);
   }
+  if (journal && request.repeat) repeat_cases(run, catalog, options, *request.repeat);
+  const bool every_case_ran = run.complete;
   run.complete = run.complete && all_drivers_loaded;
+  add_dead_drivers(run, died);
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   const Verdict verdict = judge(run, options.baseline, options.gate);
   conclude(run, verdict, out);
+  if (journal && every_case_ran) journal->ended();
   const bool only_unsupported =
       verdict.code == ExitCode::no_verdict && verdict.all_unsupported && verdict.no_verdict.size() == 1;
   return request.for_ctest && only_unsupported ? skipped : verdict.code;

@@ -6,9 +6,9 @@
 
 #include "cli/commands.hpp"
 #include "harness/os/machine.hpp"
+#include "harness/results/process_cases.hpp"
 #include "harness/run/discovery.hpp"
 #include "harness/text/text.hpp"
-#include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 
 namespace svmcheck {
@@ -35,7 +35,8 @@ Catalog selected_cases(const Catalog& all, const Selection& selection) {
   return selected;
 }
 
-bool find_devices(Run& run, const std::vector<std::string>& drivers, std::optional<double> timeout) {
+bool find_devices(Run& run, const std::vector<std::string>& drivers, std::optional<double> timeout,
+                  std::vector<Device>* died) {
   // A malformed selector is an error even where there is no device to try it on.
   for (const std::string& selector : run.selection.devices) select_devices(selector, {});
   const Discovery discovery = discover(drivers, timeout ? std::max(30.0, 5 * *timeout) : 60);
@@ -48,16 +49,35 @@ bool find_devices(Run& run, const std::vector<std::string>& drivers, std::option
     run.notes.emplace_back(none.what());
     return false;
   }
+  for (const Device& device : discovery.devices) {
+    const auto is_it = [&](const Device& chosen) {
+      return chosen.icd == device.icd && chosen.position == device.position;
+    };
+    if (std::ranges::none_of(run.devices, is_it)) run.unselected.push_back(device);
+  }
+  if (died != nullptr && drivers.empty() && run.selection.devices.empty()) *died = discovery.died;
   return !discovery.chosen_driver_failed;
 }
 
-void conclude(const Run& run, const Verdict& verdict, const std::filesystem::path& out) {
+void add_dead_drivers(Run& run, const std::vector<Device>& died) {
+  for (const Device& device : died) process::add_death(run, run.devices.emplace_back(device), device.results.front());
+}
+
+void add_part(Run& run, Device& device, const Run& part) {
+  run.worker_seconds += part.worker_seconds;
+  run.driver_seconds += part.driver_seconds;
+  for (const Result& result : part.devices.front().results) {
+    if (process::is_case(result.name)) process::add_death(run, device, result);
+  }
+}
+
+void conclude(const Run& run, const Verdict& verdict, const ResultsFolder& out) {
   const Palette palette(stdout);
   const std::string matrix = matrix_text(run, palette);
   say("\n" + failures_text(run, verdict, palette) + matrix + (matrix.empty() ? "" : "\n") +
       verdict_text(run, verdict, palette));
-  write_reports(out, run, verdict);
-  say(fmt::format("Report: {}\n", one_line(std::filesystem::absolute(out / "report.html").string())));
+  out.write(run, verdict);
+  say_report(out.path());
 }
 
 }  // namespace svmcheck

@@ -42,7 +42,7 @@ jobs:
       - name: Judge
         run: |
           svmcheck merge parts/* --out results
-          svmcheck compare svmcheck-baseline.txt results --out results
+          svmcheck compare svmcheck-baseline.txt results --whole --out results
       - name: Summarise
         if: ${{ !cancelled() }}
         run: cat results/summary.md >> "$GITHUB_STEP_SUMMARY"

@@ -19,7 +19,7 @@ svmcheck-gate:
   tags: [opencl]
   script:
     - svmcheck merge parts/* --out results
-    - svmcheck compare svmcheck-baseline.txt results --out results
+    - svmcheck compare svmcheck-baseline.txt results --whole --out results
   artifacts:
     when: always
     expose_as: svmcheck matrix

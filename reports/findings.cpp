@@ -10,7 +10,7 @@ namespace svmcheck {
 std::string explain_failure(const Run& run, const Device& device, const Result& result, std::string_view indent) {
   std::string text;
   const auto add = [&](std::string_view lines, std::string_view prefix = "") {
-    for (const std::string& line : words_of(printable(lines), "\n"))
+    for (const std::string& line : words_of(prefix.empty() ? continued(lines) : printable(lines), "\n"))
       text += fmt::format("{}{}{}\n", indent, prefix, line);
   };
   const Requirement& requirement = run.requirement_of(result);
@@ -53,9 +53,17 @@ std::string summarise_failures(const Run& run, const Verdict& verdict) {
   std::vector<std::string> parts;
   parts.reserve(by_kind.size());
   for (const auto& [kind, count] : by_kind) parts.push_back(fmt::format("{} {}", count, kind));
+  std::set<std::string> layers;
+  for (const Device& device : run.devices) {
+    if (!device.layers.empty()) layers.insert(device.layer_names());
+  }
   return fmt::format(
-      "In {} the driver breaks the OpenCL specification ({}){}. These are the driver's faults, not svmcheck's. {}",
+      "{} did not go as the OpenCL specification says ({}){}. The report gives the rule, what happened and a command "
+      "that repeats it.{} {}",
       counted(failures, "case"), fmt::join(parts, ", "), known > 0 ? fmt::format("; the baseline knows {}", known) : "",
+      layers.empty()
+          ? ""
+          : fmt::format(" The calls went through layers, which may be the cause: {}.", fmt::join(layers, "; ")),
       wrong_data == 0 ? "None is wrong data." : fmt::format("WRONG DATA OR ORDER in {}.", counted(wrong_data, "case")));
 }
 

@@ -11,7 +11,7 @@ std::string explain_failure(const Run& run, const Device& device, const Result& 
 // One line, such as "new failure: map.read_shows_latest, wrong data, 12 cases".
 std::string describe_change(const Run& run, const Change& change);
 
-// Says whose the failures are, and whether any is wrong data. Empty when nothing failed.
+// Says how many cases failed, under which layers, and whether any is wrong data. Empty when nothing failed.
 std::string summarise_failures(const Run& run, const Verdict& verdict);
 
 // For each suite in any device's results, a tally for each device.

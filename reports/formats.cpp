@@ -1,10 +1,11 @@
 #include "reports/formats.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "harness/measure/model/zero_copy.hpp"
-#include "harness/os/files.hpp"
 #include "harness/results/json.hpp"
+#include "harness/results/merge.hpp"
 #include "harness/text/text.hpp"
 #include "reports/costs/advice.hpp"
 #include "reports/porting.hpp"
@@ -12,14 +13,43 @@
 namespace svmcheck {
 namespace {
 
+// The run that these are shards of, which lacks any that are missing. Empty when they are not shards of one run.
+std::optional<Run> joined_shards(const std::vector<Run>& runs) {
+  std::vector<NamedRun> parts;
+  for (const Run& run : runs) {
+    if (run.selection.shard.count == 1 || runs.size() == 1) return std::nullopt;
+    parts.push_back({"", run});
+  }
+  try {
+    return merge_runs(std::move(parts));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 // All the devices of several runs, for the formats that are one table.
 Run side_by_side(const std::vector<Run>& runs) {
+  if (std::optional<Run> whole = joined_shards(runs)) return std::move(*whole);
   Run all = runs.front();
   for (auto run = runs.begin() + 1; run != runs.end(); ++run) {
-    all.complete = all.complete && run->complete;
+    add_totals(all, *run);
     all.devices.insert(all.devices.end(), run->devices.begin(), run->devices.end());
-    all.requirements.insert(run->requirements.begin(), run->requirements.end());
-    all.notes.insert(all.notes.end(), run->notes.begin(), run->notes.end());
+  }
+  return all;
+}
+
+// One results file has one selection, so it cannot say what runs that were asked for other things have tested.
+Run as_one_result(const std::vector<Run>& runs) {
+  if (std::optional<Run> whole = joined_shards(runs)) return std::move(*whole);
+  Run all = side_by_side(runs);
+  const auto differs = [&](const Run& run) {
+    return run.kind != all.kind || run.subject != all.subject || run.selection.parts != all.selection.parts ||
+           run.selection.arguments() != all.selection.arguments();
+  };
+  if (std::ranges::any_of(runs, differs)) {
+    all.complete = false;
+    all.notes.emplace_back(
+        "These are runs of different cases, side by side. 'svmcheck merge' makes one run of such parts.");
   }
   return all;
 }
@@ -50,21 +80,14 @@ std::string report_for(const std::filesystem::path& file, const std::vector<Run>
     for (const Run& run : runs) each.push_back(&run);
     return html_report(each, nullptr);
   }
+  if (extension == ".json") return results_report(as_one_result(runs));
   const Run all = side_by_side(runs);
   if (extension == ".csv") return csv_report(all);
-  if (extension == ".json") return results_json(all, derived_members);
   if (extension == ".xml") return junit_report(all, judge(all, nullptr, {}));
   if (extension == ".md" || extension == ".markdown") return markdown_report(all, judge(all, nullptr, {}));
   throw InputError(file.string() + ": the extension names no format; use .html, .md, .csv, .xml (JUnit) or .json");
 }
 
-void write_reports(const std::filesystem::path& folder, const Run& run, const Verdict& verdict, Keep keep) {
-  os::AtomicFiles files;
-  files.add(folder / "report.html", html_report({&run}, &verdict));
-  files.add(folder / "junit.xml", junit_report(run, verdict));
-  files.add(folder / "summary.md", markdown_report(run, verdict));
-  if (keep == Keep::results_too) files.add(folder / "results.json", results_json(run, derived_members));
-  files.commit();
-}
+std::string results_report(const Run& run) { return results_json(run, derived_members); }
 
 }  // namespace svmcheck

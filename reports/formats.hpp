@@ -13,14 +13,10 @@ std::string html_report(const std::vector<const Run*>& runs, const Verdict* verd
 std::string junit_report(const Run& run, const Verdict& verdict);
 std::string markdown_report(const Run& run, const Verdict& verdict);
 std::string csv_report(const Run& run);
+// results.json, with the porting table and the advice for other programs to read.
+std::string results_report(const Run& run);
 
 // The report of these runs in the format that the file's extension names. Throws InputError for an unknown one.
 std::string report_for(const std::filesystem::path& file, const std::vector<Run>& runs);
-
-enum class Keep { reports_only, results_too };
-
-// Writes report.html, junit.xml, summary.md and perhaps results.json: all of them, or none.
-void write_reports(const std::filesystem::path& folder, const Run& run, const Verdict& verdict,
-                   Keep keep = Keep::results_too);
 
 }  // namespace svmcheck

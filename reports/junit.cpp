@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <pugixml.hpp>
 
 #include "harness/text/text.hpp"
@@ -56,18 +58,40 @@ void add_result(pugi::xml_node test, const Run& run, const Device& device, const
   }
 }
 
+// CI systems keep a test's history by its class and name, so neither holds what an upgrade changes: the driver's
+// version or the device's name. Jenkins takes what follows the last dot for the class.
+std::vector<std::string> packages_of(const Run& run) {
+  std::vector<std::string> packages;
+  std::map<std::string, unsigned> seen;
+  for (const Device& device : run.devices) {
+    std::string name = lower_case(device.platform + " " + device.type);
+    std::ranges::replace_if(
+        name, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
+    name = fmt::format("{}", fmt::join(words_of(name), "_"));
+    packages.push_back(name + std::to_string(seen[name]++));
+  }
+  return packages;
+}
+
 // What stops the gate and is no failing case must still turn a CI system's test view red.
 void add_gate_suite(pugi::xml_node root, const Run& run, const Verdict& verdict) {
   pugi::xml_node suite = root.append_child("testsuite");
   set(suite, "name", "gate");
+  const std::vector<std::string> packages = packages_of(run);
+  std::map<std::string, unsigned> seen;
+  const auto add = [&](const std::string& package, const std::string& name) {
+    const unsigned times = ++seen[package + name];
+    return add_test(suite, package + ".gate", times == 1 ? name : fmt::format("{} ({})", name, times), 0);
+  };
   for (const Change& change : verdict.changes) {
     if (!change.stops || change.severity != Severity::none) continue;
-    const std::string line = describe_change(run, change);
-    const std::string group = change.device ? run.devices[*change.device].title() : "devices";
-    add_outcome(add_test(suite, group, line, 0), "failure", name_of(change.kind), line, "");
+    add_outcome(add(change.device ? packages[*change.device] : "svmcheck",
+                    fmt::format("{}: {}", name_of(change.kind), change.subject)),
+                "failure", name_of(change.kind), describe_change(run, change), "");
   }
   for (const std::string& reason : verdict.no_verdict)
-    add_outcome(add_test(suite, "gate", "verdict", 0), "error", "no verdict", reason, "");
+    add_outcome(add("svmcheck", "no verdict: " + reason.substr(0, reason.find(':'))), "error", "no verdict", reason,
+                "");
   if (suite.first_child().empty()) root.remove_child(suite);
 }
 
@@ -98,6 +122,7 @@ std::string junit_report(const Run& run, const Verdict& verdict) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", "svmcheck");
+  const std::vector<std::string> packages = packages_of(run);
   for (std::size_t i = 0; i < run.devices.size(); ++i) {
     const Device& device = run.devices[i];
     // Two devices can share a name.
@@ -108,7 +133,8 @@ std::string junit_report(const Run& run, const Verdict& verdict) {
       const bool known = verdict.known_failures[i].contains(result.name);
       // Without a verdict, as for a device that could not be matched, no failure may be excused.
       const bool stops = stopping[i].contains(result.name) || (!known && !verdict.no_verdict.empty());
-      add_result(add_test(suite, title, result.name, result.seconds), run, device, result, stops, known);
+      add_result(add_test(suite, fmt::format("{}.{}", packages[i], suite_of(result.name)), result.name, result.seconds),
+                 run, device, result, stops, known);
     }
   }
   add_gate_suite(root, run, verdict);

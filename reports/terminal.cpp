@@ -71,7 +71,7 @@ std::string verdict_text(const Run& run, const Verdict& verdict, const Palette& 
   const std::string headline = one_line(verdict.headline());
   std::string text = (verdict.code == ExitCode::ok ? palette.good(headline) : palette.bad(headline)) + "\n";
   for (const std::string& reason : verdict.no_verdict) {
-    if (!headline.ends_with(reason)) text += fmt::format("  {}\n", printable(reason));
+    if (!headline.ends_with(reason)) text += fmt::format("  {}\n", continued(reason));
   }
   text += list_changes(run, verdict, true, palette);
   if (const std::string harmless = list_changes(run, verdict, false, palette); !harmless.empty()) {
@@ -79,7 +79,7 @@ std::string verdict_text(const Run& run, const Verdict& verdict, const Palette& 
   }
   for (const auto* notes : {&run.notes, &verdict.notes}) {
     const std::size_t shown = std::min(notes->size(), most_listed);
-    for (std::size_t i = 0; i < shown; ++i) text += "Note: " + printable((*notes)[i]) + "\n";
+    for (std::size_t i = 0; i < shown; ++i) text += "Note: " + continued((*notes)[i]) + "\n";
     if (shown < notes->size()) text += fmt::format("And {} more notes, in the report.\n", notes->size() - shown);
   }
   const std::string summary = summarise_failures(run, verdict);
@@ -136,7 +136,9 @@ std::string device_text(const Device& device, std::size_t index) {
   add("type", device.type);
   add("platform", device.platform);
   add("driver", fmt::format("{} ({})", device.driver_version, device.icd));
+  add("library", fmt::format("{} ({})", device.library, device.library_digest));
   add("loader", device.loader);
+  add("layers", fmt::format("{}", fmt::join(device.layers, " ")));
   std::vector<std::string> lacking;
   for (const auto& [key, value] : device.capabilities) {
     if (value == Capability(false)) lacking.push_back(key);

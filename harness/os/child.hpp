@@ -33,6 +33,8 @@ class Child {
 
   // Once it has ended, how: "was killed by SIGSEGV". Ask before read(), so that its last words are not missed.
   std::optional<std::string> ending();
+  // It has exited with code 0.
+  bool succeeded() const { return ending_ == "exited with code 0"; }
   // Kills it and its process group.
   void kill();
   bool killed() const { return killed_at_.has_value(); }

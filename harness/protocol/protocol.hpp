@@ -2,7 +2,8 @@
 //
 // The worker is given a Job, and answers with JSON lines on the channel, each with an "event":
 //   devices  "devices", and "problem" when there is none    ready  the context exists
-//   start    it then waits for one byte before it runs       end    "result", "driver_seconds"
+//   start    it then waits for one byte before it runs       end    "result", "driver_seconds", and
+//                                                                   "last" if the context is of no more use
 //   problem  "message": it cannot run cases at all           done   it has released the context
 #pragma once
 
@@ -20,6 +21,7 @@ struct Job {
   std::optional<unsigned> device;  // Its position. Without one, the job is to describe the driver's devices.
   std::uint64_t seed = 0;
   std::vector<CaseInfo> cases;
+  bool exit_handlers = false;  // It ends as a program does, and so tests what the driver does at exit.
 
   std::string text() const;
   static Job parse(std::string_view text);

@@ -50,8 +50,11 @@ auto word(const Json& json, const char* key, Parse parse) {
 
 double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
-// The parser's memory grows with depth, so depth is checked before it starts.
-void refuse_deep_nesting(std::string_view text) {
+// The parser's memory grows with depth and with the number of values, so both are checked before it starts. Results
+// spend nine bytes or more on what is counted as one here.
+void refuse_costly_shapes(std::string_view text) {
+  const std::size_t most_values = 100'000 + text.size() / 6;
+  std::size_t values = 0;
   int depth = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -65,13 +68,15 @@ void refuse_deep_nesting(std::string_view text) {
       --depth;
     } else if ((c == '[' || c == '{') && ++depth > max_json_depth) {
       throw InputError(fmt::format("nested deeper than the limit of {} levels", max_json_depth));
+    } else if ((values += c == ',' ? 1 : c == '[' || c == '{' ? 4 : 0) > most_values) {
+      throw InputError("not svmcheck results: it is past the limit of one value in 6 bytes");
     }
   }
 }
 
 Json parse_document(std::string_view text) {
   if (trimmed(text).empty()) throw InputError("the file is empty");
-  refuse_deep_nesting(text);
+  refuse_costly_shapes(text);
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
@@ -113,6 +118,12 @@ Device read_device_with_results(const Json& json) {
   return device;
 }
 
+std::size_t result_count(const Run& run) {
+  std::size_t count = run.lost_results;
+  for (const Device& device : run.devices) count += device.results.size();
+  return count;
+}
+
 Run read_run(const Json& json) {
   if (!json.is_object() || !json.contains("format") || !json["format"].is_number_integer() || json["format"] < 1) {
     throw InputError("not svmcheck results: it has no \"format\" number");
@@ -125,6 +136,9 @@ Run read_run(const Json& json) {
   need(json, "kind", run.kind);
   need(json, "svmcheck_version", run.version);
   need(json, "complete", run.complete);
+  want(json, "subject", run.subject);
+  want(json, "catalog", run.catalog);
+  want(json, "unselected", run.unselected);
   want(json, "seed", run.seed);
   want(json, "selection", run.selection);
   want(json, "host", run.host);
@@ -136,6 +150,9 @@ Run read_run(const Json& json) {
     run.requirements.emplace(id, read_requirement(id, entry));
   }
   for (const Json& entry : array_member(json, "devices")) run.devices.push_back(read_device_with_results(entry));
+  std::size_t written = 0;
+  want(json, "result_count", written);
+  run.lost_results = written - std::min(written, result_count(run));
   return run;
 }
 
@@ -210,6 +227,9 @@ void from_json(const Json& json, Result& result) {
   want(json, "after", result.after);
   want(json, "seconds", result.seconds);
   if (json.contains("first_status")) result.first_status = word(json, "first_status", parse_status);
+  // svmcheck 0.1.0 told only in words what a warning stands for.
+  if (result.status == Status::warn && !result.first_status && !result.message.starts_with("Not tested"))
+    result.first_status = result.message.starts_with("The process ") ? Status::crash : Status::fail;
   if (json.contains("bytes")) {
     ByteDifference& bytes = result.bytes.emplace();
     need(json["bytes"], "offset", bytes.offset);
@@ -222,6 +242,7 @@ void to_json(Json& json, const Selection& selection) {
   json = {{"filters", selection.filters}, {"excludes", selection.excludes},
           {"devices", selection.devices}, {"shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count)},
           {"large", selection.large},     {"shuffle", selection.shuffle}};
+  if (!selection.parts.empty()) json["parts"] = selection.parts;
 }
 
 void from_json(const Json& json, Selection& selection) {
@@ -233,13 +254,23 @@ void from_json(const Json& json, Selection& selection) {
   want(json, "shard", shard);
   want(json, "large", selection.large);
   want(json, "shuffle", selection.shuffle);
+  want(json, "parts", selection.parts);
   selection.shard = parse_shard(shard);
 }
 
 void to_json(Json& json, const Device& device) {
-  json = {{"name", device.name},           {"platform", device.platform}, {"vendor", device.vendor},
-          {"type", device.type},           {"icd", device.icd},           {"driver_version", device.driver_version},
-          {"loader", device.loader},       {"selector", device.selector}, {"position", device.position},
+  json = {{"name", device.name},
+          {"platform", device.platform},
+          {"vendor", device.vendor},
+          {"type", device.type},
+          {"icd", device.icd},
+          {"driver_version", device.driver_version},
+          {"loader", device.loader},
+          {"selector", device.selector},
+          {"position", device.position},
+          {"library", device.library},
+          {"library_digest", device.library_digest},
+          {"layers", device.layers},
           {"capabilities", Json::object()}};
   for (const auto& [key, value] : device.capabilities) {
     json["capabilities"][key] = std::visit([](const auto& held) { return Json(held); }, value);
@@ -254,6 +285,9 @@ void from_json(const Json& json, Device& device) {
   want(json, "type", device.type);
   want(json, "icd", device.icd);
   want(json, "loader", device.loader);
+  want(json, "library", device.library);
+  want(json, "library_digest", device.library_digest);
+  want(json, "layers", device.layers);
   want(json, "selector", device.selector);
   want(json, "position", device.position);
   const Json& capabilities = member(json, "capabilities");
@@ -281,7 +315,11 @@ std::string results_json(const Run& run, Json (*derived)(const Device&)) {
   std::string text = left_open({{"format", results_format},
                                 {"kind", run.kind},
                                 {"svmcheck_version", run.version},
+                                {"subject", run.subject},
+                                {"catalog", run.catalog},
                                 {"complete", run.complete},
+                                {"result_count", result_count(run)},
+                                {"unselected", run.unselected},
                                 {"seed", run.seed},
                                 {"selection", run.selection},
                                 {"host", run.host},
@@ -325,14 +363,33 @@ std::filesystem::path results_file(const std::filesystem::path& path) {
 
 Run load_results(const std::filesystem::path& path) {
   const std::filesystem::path file = results_file(path);
-  Run run = parse_results(os::read_file(file), file.string());
+  return parse_results_file(os::read_file(file), file);
+}
+
+Run parse_results_file(std::string_view text, const std::filesystem::path& file) {
+  Run run = parse_results(text, file.string());
   std::error_code unreadable;
-  if (file.filename() == "results.json" &&
-      std::filesystem::exists(file.parent_path() / unfinished_marker, unreadable)) {
+  const std::filesystem::path real = std::filesystem::canonical(file, unreadable);
+  for (const std::filesystem::path& place : {file, real}) {
+    const std::filesystem::path marker = place.parent_path() / unfinished_marker;
+    if (place.filename() != "results.json" || !std::filesystem::exists(marker, unreadable)) continue;
     run.complete = false;
-    run.notes.push_back(file.string() + " is from an earlier run: a later one in its folder has not ended.");
+    run.notes.push_back(
+        fmt::format("{} is from an earlier run: a later command in its folder failed or has not ended. To use it "
+                    "anyway, delete {}.",
+                    file.string(), marker.string()));
+    break;
   }
   return run;
+}
+
+std::optional<Run> peek_results(std::string_view text) {
+  const std::string_view head = text.substr(0, text.find(",\n\"requirements\":{"));
+  try {
+    return parse_results(std::string(head) + R"(,"requirements":{},"devices":[]})", "");
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace svmcheck

@@ -13,7 +13,7 @@ using Json = nlohmann::json;
 
 inline constexpr int results_format = 1;
 inline constexpr int max_json_depth = 32;
-// A run keeps this file in its folder until it ends. Results beside it are those of an earlier run.
+// A command keeps this file in its folder until its results are written. Results beside it are those of an earlier run.
 inline constexpr const char* unfinished_marker = "unfinished";
 
 void to_json(Json& json, const Requirement& requirement);
@@ -39,6 +39,10 @@ Run parse_results(std::string_view text, const std::string& source);
 
 // `path` itself, or the results.json in it when it is a folder.
 std::filesystem::path results_file(const std::filesystem::path& path);
+// Results beside an unfinished_marker are incomplete.
 Run load_results(const std::filesystem::path& path);
+Run parse_results_file(std::string_view text, const std::filesystem::path& file);
+// All but the requirements and devices, from the start of what results_json wrote; empty for any other text.
+std::optional<Run> peek_results(std::string_view text);
 
 }  // namespace svmcheck

@@ -5,20 +5,15 @@
 
 #include <algorithm>
 
+#include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
 
-// The library's path is left out: it may differ between the machines of one pool.
-std::string merge_identity(const Device& device) {
-  return fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.driver_version, device.position,
-                     fmt::join(device.claims(), " "));
-}
-
 std::multiset<std::string> merge_identities(const Run& run) {
   std::multiset<std::string> identities;
-  for (const Device& device : run.devices) identities.insert(merge_identity(device));
+  for (const Device& device : run.devices) identities.insert(driver_identity(device));
   return identities;
 }
 
@@ -37,11 +32,15 @@ void check_same_job(const NamedRun& first, const NamedRun& other) {
   selection.shard.index = first.run.selection.shard.index;
   if (selection.shard.count != first.run.selection.shard.count) differ("their numbers of shards differ");
   if (merge_identities(first.run) != merge_identities(other.run)) {
-    differ(fmt::format("mixed drivers, {} and {}", device_titles(first.run), device_titles(other.run)));
+    const std::string titles = device_titles(first.run);
+    differ(titles == device_titles(other.run)
+               ? "mixed drivers, with one version but other libraries, layers or claims"
+               : fmt::format("mixed drivers, {} and {}", titles, device_titles(other.run)));
   }
   if (selection != first.run.selection) differ("their filters differ");
   if (other.run.seed != first.run.seed) differ("their seeds differ");
-  if (other.run.version != first.run.version) differ("their versions of svmcheck differ");
+  if (other.run.version != first.run.version || other.run.catalog != first.run.catalog)
+    differ("their versions of svmcheck differ");
 }
 
 // Returns a note on the missing shards, if any are.
@@ -66,23 +65,6 @@ std::optional<std::string> check_shards(const std::vector<const NamedRun*>& part
   return fmt::format("{} missing: {}", counted(count - seen.size(), "shard"), fmt::join(missing, ", "));
 }
 
-// The narrowest selection that covers both.
-Selection widened(Selection all, const Selection& part) {
-  const auto unite = [](std::vector<std::string>& into, const std::vector<std::string>& more) {
-    if (into.empty() || more.empty()) return into.clear();
-    for (const std::string& entry : more) {
-      if (std::find(into.begin(), into.end(), entry) == into.end()) into.push_back(entry);
-    }
-  };
-  unite(all.filters, part.filters);
-  unite(all.devices, part.devices);
-  std::erase_if(all.excludes, [&](const std::string& glob) {
-    return std::find(part.excludes.begin(), part.excludes.end(), glob) == part.excludes.end();
-  });
-  all.large = all.large || part.large;
-  return all;
-}
-
 class Merger {
  public:
   explicit Merger(Run& merged) : merged_(merged) {}
@@ -90,11 +72,11 @@ class Merger {
   void add(NamedRun& part) {
     std::map<std::string, unsigned> copies;
     for (Device& device : part.run.devices) {
-      const std::string identity = merge_identity(device);
+      const std::string identity = driver_identity(device);
       const auto [place, added] = places_.emplace(std::pair(identity, copies[identity]++), merged_.devices.size());
       const auto enter = [&, index = place->second](const std::string& name) {
         const auto [earlier, fresh] = sources_.emplace(std::pair(index, name), &part.source);
-        if (fresh) return;
+        if (fresh || process::is_case(name)) return;
         throw InputError(fmt::format("{} on {} is there twice: in {} and in {}", name, device.title(), *earlier->second,
                                      part.source));
       };
@@ -109,25 +91,53 @@ class Merger {
       }
     }
     // Measurements that were cut short take nothing from a conformance run.
-    if (!is_measure_only(part.run) || is_measure_only(merged_))
-      merged_.complete = merged_.complete && part.run.complete;
-    merged_.requirements.merge(part.run.requirements);
-    merged_.seconds += part.run.seconds;
-    merged_.worker_seconds += part.run.worker_seconds;
-    merged_.driver_seconds += part.run.driver_seconds;
-    for (const std::string& note : part.run.notes) {
-      if (std::find(merged_.notes.begin(), merged_.notes.end(), note) == merged_.notes.end())
-        merged_.notes.push_back(note);
+    const bool complete = merged_.complete;
+    add_totals(merged_, part.run);
+    if (is_measure_only(part.run) && !is_measure_only(merged_)) merged_.complete = complete;
+    if (!part.run.subject.empty() && !merged_.subject.empty() && part.run.subject != merged_.subject)
+      throw InputError(part.source + " replays another sequence than the results before it");
+    if (!part.run.subject.empty()) merged_.subject = part.run.subject;
+    for (const Device& device : part.run.unselected) unselected_.emplace(driver_identity(device), device);
+  }
+
+  void finish() {
+    for (Device& device : merged_.devices) {
+      // Workers may have died in every part; the worst death comes first, and stays.
+      std::ranges::stable_sort(device.results, [](const Result& a, const Result& b) {
+        return a.name != b.name ? a.name < b.name : a.severity() > b.severity();
+      });
+      const auto same_case = [](const Result& a, const Result& b) { return a.name == b.name; };
+      device.results.erase(std::unique(device.results.begin(), device.results.end(), same_case), device.results.end());
+      unselected_.erase(driver_identity(device));
     }
+    for (auto& [identity, device] : unselected_) merged_.unselected.push_back(std::move(device));
   }
 
  private:
   Run& merged_;
+  std::map<std::string, Device> unselected_;
   std::map<std::pair<std::string, unsigned>, std::size_t> places_;
   std::map<std::pair<std::size_t, std::string>, const std::string*> sources_;
 };
 
 }  // namespace
+
+// The library's path is left out: it may differ between the machines of one pool.
+std::string driver_identity(const Device& device) {
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.driver_version, device.position,
+                     fmt::join(device.claims(), " "), device.library_digest, device.layer_names());
+}
+
+void add_totals(Run& whole, const Run& part) {
+  whole.complete = whole.complete && part.complete && part.lost_results == 0;
+  whole.requirements.insert(part.requirements.begin(), part.requirements.end());
+  whole.seconds += part.seconds;
+  whole.worker_seconds += part.worker_seconds;
+  whole.driver_seconds += part.driver_seconds;
+  for (const std::string& note : part.notes) {
+    if (std::ranges::count(whole.notes, note) == 0) whole.notes.push_back(note);
+  }
+}
 
 Run merge_runs(std::vector<NamedRun> parts) {
   if (parts.empty()) throw InputError("there are no results to merge");
@@ -141,9 +151,9 @@ Run merge_runs(std::vector<NamedRun> parts) {
   const Run& first = leading.front()->run;
   Run merged{.kind = first.kind,
              .version = first.version,
+             .catalog = first.catalog,
              .complete = true,
              .seed = first.seed,
-             .selection = first.selection,
              .host = first.host};
   if (const std::optional<std::string> missing = check_shards(leading)) {
     merged.complete = false;
@@ -153,16 +163,14 @@ Run merge_runs(std::vector<NamedRun> parts) {
     if (part->run.seed != first.seed) {
       throw InputError(fmt::format("{} and {} have different seeds", leading.front()->source, part->source));
     }
-    merged.selection = widened(merged.selection, part->run.selection);
+    Selection unsharded = part->run.selection;
+    unsharded.shard = {};
+    merged.selection = part == leading.front() ? unsharded : united(merged.selection, unsharded);
   }
-  merged.selection.shard = {};
 
   Merger merger(merged);
   for (NamedRun& part : parts) merger.add(part);
-  for (Device& device : merged.devices) {
-    std::sort(device.results.begin(), device.results.end(),
-              [](const Result& a, const Result& b) { return a.name < b.name; });
-  }
+  merger.finish();
   return merged;
 }
 

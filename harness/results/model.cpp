@@ -62,8 +62,18 @@ bool Requirement::binds(std::string_view device_version) const {
   return !since.empty() && parse_version(since) <= parse_version(device_version);
 }
 
+std::string Catalog::digest() const {
+  std::string names;
+  for (const CaseInfo& info : cases) names += info.name + "\n";
+  return fmt::format("{:016x}", stable_hash(names));
+}
+
 Severity Result::severity() const {
   return severity_of(status == Status::flaky ? first_status.value_or(Status::fail) : status, fault_class);
+}
+
+Severity Result::deviation() const {
+  return status == Status::warn && first_status ? severity_of(*first_status, fault_class) : severity();
 }
 
 std::string_view Result::what_went_wrong() const {
@@ -91,6 +101,12 @@ std::set<std::string> Device::claims() const {
 
 std::string Device::title() const {
   return one_line(fmt::format("{} ({} {})", name.empty() ? type : name, platform, driver_version));
+}
+
+std::string Device::layer_names() const {
+  std::string names;
+  for (const std::string& path : layers) names += (names.empty() ? "" : " ") + path.substr(path.rfind('/') + 1);
+  return one_line(names);
 }
 
 const Requirement& Run::requirement_of(const Result& result) const {

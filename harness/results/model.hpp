@@ -67,6 +67,9 @@ struct CaseInfo {
 struct Catalog {
   std::vector<CaseInfo> cases;
   std::map<std::string, Requirement> requirements;
+
+  // Tells two builds apart that have other cases.
+  std::string digest() const;
 };
 
 // A window on wrong data, as hexadecimal pairs separated by spaces.
@@ -88,7 +91,7 @@ struct Result {
   bool refused = false;          // A valid call was turned down, so the case could not reach what it checks.
   std::string case_requirement;  // The case's own, where what went wrong breaks another.
   std::optional<ByteDifference> bytes;
-  std::optional<Status> first_status;  // Of a flaky case: how it ended the first time.
+  std::optional<Status> first_status;  // How a flaky case failed, or the failure that a warning stands for.
   std::vector<std::string> after;      // The cases that must run before it, in one process, for it to fail.
   std::string repeat;                  // The command that repeats a generated case; empty for a registered one.
   double seconds = 0;
@@ -96,6 +99,8 @@ struct Result {
   std::string payload;  // What a generated case hands to the command that made it.
 
   Severity severity() const;
+  // The same, but a warning has the severity of the failure that it stands for.
+  Severity deviation() const;
   // "wrong data", "crash" and so on.
   std::string_view what_went_wrong() const;
 };
@@ -135,8 +140,11 @@ struct Device {
   std::string icd;
   std::string driver_version;
   std::string loader;
-  std::string selector;   // Picks this device when `icd` is the only driver.
-  unsigned position = 0;  // Among its driver's devices.
+  std::string library;              // The file that `icd` turned out to be.
+  std::string library_digest;       // Of its contents: two builds of a driver may give one version.
+  std::vector<std::string> layers;  // The libraries that stood between svmcheck and the driver.
+  std::string selector;             // Picks this device when `icd` is the only driver.
+  unsigned position = 0;            // Among its driver's devices.
   std::map<std::string, Capability> capabilities;
   std::vector<Result> results;
   std::vector<Measurement> measurements;
@@ -145,18 +153,23 @@ struct Device {
   // What it claims to offer, as far as losing it matters to a program that shares memory.
   std::set<std::string> claims() const;
   std::string title() const;
+  // Without their folders.
+  std::string layer_names() const;
 };
 
 struct Run {
   std::string kind = "run";
   std::string version{svmcheck_version()};
   std::string subject;  // Which program it ran, where the names of its cases do not say.
+  std::string catalog;  // Catalog::digest() of all the cases that its svmcheck had.
   bool complete = false;
+  std::size_t lost_results = 0;  // Those that its file was written with, and no longer holds.
   std::uint64_t seed = 1;
   Selection selection;
   std::map<std::string, std::string> host;
   std::map<std::string, Requirement> requirements;
   std::vector<Device> devices;
+  std::vector<Device> unselected;  // Those that were there, and that --device left out.
   std::vector<std::string> notes;  // What happened outside any case: a driver that did not load, and the like.
   double seconds = 0;
   double worker_seconds = 0;  // Summed over the cases.

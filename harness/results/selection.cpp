@@ -81,7 +81,8 @@ bool Selection::includes(std::string_view case_name) const {
   const auto matches = [&](const std::string& glob) { return glob_matches(glob, case_name); };
   return (large || !needs_large(case_name)) && shard.holds(case_name) &&
          (filters.empty() || std::any_of(filters.begin(), filters.end(), matches)) &&
-         std::none_of(excludes.begin(), excludes.end(), matches);
+         std::none_of(excludes.begin(), excludes.end(), matches) &&
+         (parts.empty() || std::ranges::any_of(parts, [&](const Selection& part) { return part.includes(case_name); }));
 }
 
 bool Selection::covers(std::string_view glob) const {
@@ -91,11 +92,13 @@ bool Selection::covers(std::string_view glob) const {
     return filter.find('?') == std::string::npos && glob_matches(filter, glob);
   };
   return excludes.empty() && shard.count == 1 && (large || !needs_large(glob)) &&
-         (filters.empty() || std::any_of(filters.begin(), filters.end(), spans));
+         (filters.empty() || std::any_of(filters.begin(), filters.end(), spans)) &&
+         (parts.empty() || std::ranges::any_of(parts, [&](const Selection& part) { return part.covers(glob); }));
 }
 
 bool Selection::is_partial() const {
-  return !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1;
+  return !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1 ||
+         (!parts.empty() && std::ranges::all_of(parts, &Selection::is_partial));
 }
 
 std::string Selection::arguments() const {
@@ -106,6 +109,37 @@ std::string Selection::arguments() const {
   if (large) text += " --large";
   if (shuffle) text += " --shuffle";
   return text;
+}
+
+std::string Selection::description() const {
+  std::string text = parts.empty() ? arguments() : "";
+  for (const Selection& part : parts) text += (text.empty() ? "" : ";") + part.arguments();
+  for (const std::string& selector : devices) text += " --device " + shell_word(selector);
+  return text;
+}
+
+Selection united(const Selection& a, const Selection& b) {
+  // An empty list of filters or devices stands for all.
+  const auto either = [](std::vector<std::string> all, const std::vector<std::string>& more) {
+    if (all.empty() || more.empty()) return std::vector<std::string>();
+    for (const std::string& entry : more) {
+      if (std::ranges::count(all, entry) == 0) all.push_back(entry);
+    }
+    return all;
+  };
+  Selection both{either(a.filters, b.filters),           a.excludes,         either(a.devices, b.devices),
+                 a.shard == b.shard ? a.shard : Shard{}, a.large || b.large, a.shuffle};
+  std::erase_if(both.excludes, [&](const std::string& glob) { return std::ranges::count(b.excludes, glob) == 0; });
+  if (a.excludes == b.excludes && a.large == b.large && a.shard == b.shard && a.parts.empty() && b.parts.empty())
+    return both;
+  for (const Selection* side : {&a, &b}) {
+    const Selection whole{
+        .filters = side->filters, .excludes = side->excludes, .shard = side->shard, .large = side->large};
+    for (const Selection& part : side->parts.empty() ? std::vector{whole} : side->parts) {
+      if (std::ranges::count(both.parts, part) == 0) both.parts.push_back(part);
+    }
+  }
+  return both;
 }
 
 std::vector<std::size_t> select_devices(std::string_view selector, const std::vector<const Device*>& devices) {

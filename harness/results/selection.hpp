@@ -35,6 +35,8 @@ struct Selection {
   Shard shard;
   bool large = false;
   bool shuffle = false;
+  // Of joined runs whose cases the members above can only bound: a case must be in one of these too.
+  std::vector<Selection> parts;
 
   bool includes(std::string_view case_name) const;
   // Whether it surely includes every case that the glob matches.
@@ -43,8 +45,13 @@ struct Selection {
   bool is_partial() const;
   // The options that choose these cases, each after a space.
   std::string arguments() const;
+  // The same for a reader, with its parts and devices.
+  std::string description() const;
   bool operator==(const Selection&) const = default;
 };
+
+// Exactly the cases that either includes.
+Selection united(const Selection& a, const Selection& b);
 
 // The positions in `devices` that a selector (index:0, type:gpu, name:H200 or a bare word) picks; maybe none.
 // Throws InputError for a malformed selector, and for a bare word whose readings disagree.

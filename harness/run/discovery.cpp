@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/os/signals.hpp"
+#include "harness/results/process_cases.hpp"
 #include "harness/run/drivers.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/text/text.hpp"
@@ -34,8 +35,20 @@ class Probe {
     }
     if (!loaded_ && problem_.empty() && (ending || out_of_patience)) {
       const std::string call = process_.last_call();
-      problem_ = fmt::format("its worker {} {}. {}", ending.value_or(os::interrupted() ? "was interrupted" : "hung"),
-                             call.empty() ? "before any OpenCL call" : "in " + call, process_.take_output());
+      const std::string what = fmt::format("{} {}.", ending.value_or(os::interrupted() ? "was interrupted" : "hung"),
+                                           call.empty() ? "before any OpenCL call" : "in " + call);
+      const std::string output = process_.take_output();
+      problem_ = fmt::format("its worker {} {}", what, output);
+      if (!os::interrupted()) {
+        death_ = Result{.name = process::start,
+                        .status = ending ? Status::crash : Status::timeout,
+                        .fault_class = FaultClass::error_code,
+                        .requirement = process::start,
+                        .call = call,
+                        .message = "The process " + what,
+                        .output = output,
+                        .repeat = "svmcheck devices --icd " + shell_word(library_)};
+      }
     }
     over_ = loaded_ || !problem_.empty();
     return over_;
@@ -47,6 +60,15 @@ class Probe {
           fmt::format("The driver {} {}: {}", library_, loaded_ ? "loads" : "does not load", trimmed(problem_)));
     }
     discovery.chosen_driver_failed = discovery.chosen_driver_failed || (chosen && !loaded_);
+    if (death_) {
+      const std::string name = std::filesystem::path(library_).filename().string();
+      discovery.died.push_back({.name = name,
+                                .platform = unloaded_platform,
+                                .vendor = name,
+                                .type = "other",
+                                .icd = library_,
+                                .results = {*death_}});
+    }
     for (unsigned position = 0; position < devices_.size(); ++position) {
       Device& device = discovery.devices.emplace_back(devices_[position]);
       device.icd = library_;
@@ -62,6 +84,7 @@ class Probe {
   WorkerProcess process_;
   std::vector<Device> devices_;
   std::string problem_;
+  std::optional<Result> death_;
   bool loaded_ = false;
   bool over_ = false;
 };

@@ -8,6 +8,7 @@ namespace svmcheck {
 struct Discovery {
   std::vector<Device> devices;
   std::vector<std::string> notes;     // A line for each driver that gave no device.
+  std::vector<Device> died;           // One in place of each driver that died when loaded, with that as its result.
   bool chosen_driver_failed = false;  // One that --icd named did not load.
 };
 

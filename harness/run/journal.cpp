@@ -9,9 +9,9 @@
 namespace svmcheck {
 namespace {
 
-constexpr const char* journal_name = "journal.jsonl";
-
 void replay_line(const Json& line, JournalContents& contents) {
+  contents.ended = line.contains("ended");
+  if (contents.ended) return;
   const auto device = line.at("device").get<std::size_t>();
   if (line.contains("result")) {
     auto result = line["result"].get<Result>();
@@ -39,7 +39,7 @@ std::optional<JournalContents> read_journal(const std::filesystem::path& folder)
         replay_line(line, *contents);
       } else {
         contents = JournalContents{{line.at("svmcheck_version"), line.at("seed"), line.at("selection"),
-                                    line.at("drivers"), line.at("devices")}};
+                                    line.at("drivers"), line.at("devices"), line.value("catalog", "")}};
       }
     } catch (const std::exception&) {
       // With no head there is nothing to resume; any other line costs at most a case that runs again.
@@ -50,18 +50,11 @@ std::optional<JournalContents> read_journal(const std::filesystem::path& folder)
 }
 
 Journal::Journal(const std::filesystem::path& folder, const JournalHead& head, bool resuming)
-    : folder_((os::make_folder(folder), folder)), file_(folder / journal_name), resuming_(resuming) {
+    : file_(folder / journal_name), resuming_(resuming) {
   if (!file_.lock())
     throw InputError(fmt::format("another run is writing to {}: choose another --out", folder.string()));
   // The empty line ends a torn one.
   resuming ? file_.append("\n") : begin(head);
-  os::write_file(folder / unfinished_marker,
-                 "A run began here and has not ended. 'svmcheck run --resume' continues it.\n");
-}
-
-Journal::~Journal() {
-  std::error_code gone;
-  std::filesystem::remove(folder_ / unfinished_marker, gone);
 }
 
 void Journal::begin(const JournalHead& head) {
@@ -70,7 +63,8 @@ void Journal::begin(const JournalHead& head) {
           {"seed", head.seed},
           {"selection", head.selection},
           {"drivers", head.drivers},
-          {"devices", head.devices}});
+          {"devices", head.devices},
+          {"catalog", head.catalog}});
   sync();
 }
 
@@ -86,6 +80,11 @@ void Journal::stopped(std::size_t device, const std::string& case_name) {
 }
 
 void Journal::finished(std::size_t device, const Result& result) { append({{"device", device}, {"result", result}}); }
+
+void Journal::ended() {
+  append({{"ended", true}});
+  sync();
+}
 
 void Journal::sync_now_and_then() {
   if (unsynced_ && std::chrono::steady_clock::now() - synced_at_ > std::chrono::milliseconds(500)) sync();

@@ -8,18 +8,22 @@
 
 namespace svmcheck {
 
+inline constexpr const char* journal_name = "journal.jsonl";
+
 struct JournalHead {
   std::string version;
   std::uint64_t seed = 1;
   Selection selection;
   std::vector<std::string> drivers;  // The --icd arguments.
   std::vector<Device> devices;
+  std::string catalog;
 };
 
 struct JournalContents {
   using Key = std::pair<std::size_t, std::string>;  // A device's position in the head, and a case.
 
   JournalHead head;
+  bool ended = false;  // Nothing is left to resume.
   std::map<Key, Result> results;
   std::map<Key, unsigned> cut_off;  // How often each unfinished case was running when the run died.
 };
@@ -32,15 +36,14 @@ class Journal {
  public:
   // Starts afresh, unless `resuming`.
   Journal(const std::filesystem::path& folder, const JournalHead& head, bool resuming);
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
-  ~Journal();
 
   void started(std::size_t device, const std::string& case_name);
   // The case was stopped on purpose, and is not to blame.
   void stopped(std::size_t device, const std::string& case_name);
   // A later result for a case replaces an earlier one.
   void finished(std::size_t device, const Result& result);
+  // Every case has run, and the results are written.
+  void ended();
   // Makes the lines so far survive a loss of power, if that was not done in the last half second.
   void sync_now_and_then();
 
@@ -49,7 +52,6 @@ class Journal {
   void append(const Json& line);
   void sync();
 
-  std::filesystem::path folder_;
   os::LogFile file_;
   bool resuming_;
   bool unsynced_ = false;

@@ -10,7 +10,9 @@
 
 #include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
+#include "harness/results/process_cases.hpp"
 #include "harness/run/deadlines.hpp"
+#include "harness/run/deaths.hpp"
 #include "harness/run/schedule.hpp"
 #include "harness/run/worker.hpp"
 #include "harness/text/text.hpp"
@@ -42,14 +44,22 @@ struct Lane {
   Deadlines deadlines;
   Schedule schedule;
   std::vector<bool> recorded;
+  Deaths deaths;
+  bool started = false;  // A worker has got a context on it.
 };
 
 struct Assignment {
-  Assignment(Lane& its_lane, Task its_task, std::uint64_t seed)
-      : lane(its_lane), task(std::move(its_task)), worker(lane.device, task.cases, seed, lane.deadlines) {}
+  Assignment(Lane& its_lane, Task its_task, std::uint64_t seed, bool invalid, bool exits)
+      : lane(its_lane),
+        task(std::move(its_task)),
+        invalid_calls(invalid),
+        exit_handlers(exits),
+        worker(lane.device, task.cases, seed, lane.deadlines, exit_handlers) {}
 
   Lane& lane;
   Task task;
+  bool invalid_calls;
+  bool exit_handlers;
   Worker worker;
 };
 
@@ -84,6 +94,12 @@ class Supervisor {
         lane.schedule.add(std::move(batch));
     }
     work(jobs);
+    for (Lane& lane : lanes_) {
+      // A device that never starts has no verdict, and its cases say why.
+      for (const Result& death : lane.deaths.results()) {
+        if (lane.started || death.name != process::start) process::add_death(run_, lane.device, death);
+      }
+    }
     if (os::interrupted()) note("The run was interrupted.");
     if (failed_fast_) note("--fail-fast stopped the run.");
     run_.complete = std::all_of(run_.devices.begin(), run_.devices.end(), [](const Device& device) {
@@ -120,6 +136,10 @@ class Supervisor {
         const auto finished = earlier.results.find({lane.index, info.name});
         if (finished != earlier.results.end() && finished->second.status != Status::notrun)
           store(lane, finished->second);
+      }
+      for (const CaseInfo& info : process::catalog().cases) {
+        const auto death = earlier.results.find({lane.index, info.name});
+        if (death != earlier.results.end()) lane.deaths.died(death->second);
       }
     }
     for (Lane& lane : lanes_) {
@@ -166,7 +186,12 @@ class Supervisor {
       for (Lane& lane : lanes_) {
         const Task* task = lane.schedule.peek();
         if (task == nullptr || !has_room(lane, *task, jobs)) continue;
-        running_.emplace_back(lane, lane.schedule.take(), run_.seed);
+        Task next = lane.schedule.take();
+        const CaseInfo& first = *next.cases.front();
+        const bool invalid =
+            first.alone || catalog_.requirements.at(first.requirement).fault_class == FaultClass::error_code;
+        const bool exits = !invalid && next.purpose == Task::Purpose::first && run_.kind == "run";
+        running_.emplace_back(lane, std::move(next), run_.seed, invalid, exits);
         started = true;
       }
     }
@@ -224,6 +249,7 @@ class Supervisor {
     if (!each.worker.advance(elapsed, hooks)) return false;
 
     if (!each.worker.trouble().empty()) note(lane.device.title() + ": " + each.worker.trouble());
+    count_ending(each);
     if (os::interrupted()) return true;
     for (const CaseInfo* info : lane.schedule.end_task(each.task)) {
       record(lane, blank(*info, Status::notrun, "No worker could run it: " + each.worker.trouble()), true);
@@ -231,12 +257,48 @@ class Supervisor {
     return true;
   }
 
+  void count_ending(const Assignment& each) {
+    Lane& lane = each.lane;
+    const CaseInfo& first = *each.task.cases.front();
+    const char* name = process::start;
+    const auto survived = [&](const char* next) { lane.deaths.survived(std::exchange(name, next)); };
+    if (each.worker.started()) survived(each.invalid_calls ? process::end_after_invalid_calls : process::end);
+    if (each.worker.wound_up() && each.exit_handlers) survived(process::exit);
+    if (each.worker.wound_up() && !each.worker.death()) survived(nullptr);
+    lane.started = lane.started || each.worker.started();
+    const std::optional<Result>& seen = each.worker.death();
+    if (!seen) return;
+    Result death = *seen;
+    // What follows the only case of a process is no firmer than that case's rule.
+    if (each.worker.started() && each.task.cases.size() == 1) {
+      death = judged(lane, [&] {
+        Result as_case = *seen;
+        as_case.name = first.name;
+        as_case.requirement = first.requirement;
+        as_case.kind = first.kind;
+        return as_case;
+      }());
+      death.kind.clear();
+    }
+    death.name = name;
+    death.requirement = std::ranges::find(process::catalog().cases, name, &CaseInfo::name)->requirement;
+    death.fault_class = FaultClass::error_code;
+    if (run_.kind == "run") {
+      Result last{.name = each.task.cases.at(std::max<std::size_t>(each.task.finished, 1) - 1)->name};
+      death.repeat = repeat_command(run_, lane.device, last);
+    }
+    lane.deaths.died(death);
+    if (options_.journal != nullptr) options_.journal->finished(lane.index, death);
+    failed_fast_ = failed_fast_ || (options_.fail_fast && lane.started && is_failure(death.status) &&
+                                    !expects(lane, death) && expectation(lane, name));
+  }
+
   // Breaking a rule that does not bind the device is at most a warning, even by a crash.
   Result judged(const Lane& lane, Result result) const {
     const Requirement& requirement = catalog_.requirements.at(result.requirement);
     const bool preview = has_only_preview(lane.device, catalog_.cases[places_.at(result.name)]);
     if (!is_failure(result.status) || (requirement.binds(lane.device.opencl_version()) && !preview)) return result;
-    result.status = Status::warn;
+    result.first_status = std::exchange(result.status, Status::warn);
     if (preview) {
       result.message += "\nOnly a warning: the device has a preview of the extension, older than its specification.";
       return result;
@@ -249,7 +311,8 @@ class Supervisor {
   }
 
   std::optional<Expectation> expectation(const Lane& lane, const std::string& case_name) const {
-    return options_.baseline != nullptr ? options_.baseline->expectation(lane.expected, case_name) : Expectation{};
+    return options_.baseline != nullptr ? options_.baseline->expectation(lane.expected, case_name, run_, lane.device)
+                                        : Expectation{};
   }
 
   bool expects(const Lane& lane, const Result& result) const {

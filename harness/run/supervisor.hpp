@@ -24,8 +24,8 @@ struct SupervisorOptions {
   std::function<void(std::size_t done, std::size_t total)> on_progress;
 };
 
-// Gives each of run.devices one result for each of catalog.cases, in that order, and sets run.complete. After an
-// interrupt, the cases that were not reached are `notrun`.
+// Gives each of run.devices one result for each of catalog.cases, in that order, then those of its workers' deaths
+// outside a case, and sets run.complete. After an interrupt, the cases that were not reached are `notrun`.
 void supervise(Run& run, const Catalog& catalog, const SupervisorOptions& options);
 
 }  // namespace svmcheck

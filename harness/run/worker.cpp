@@ -9,16 +9,18 @@
 namespace svmcheck {
 namespace {
 
-protocol::Job job_for(const Device& device, const std::vector<const CaseInfo*>& cases, std::uint64_t seed) {
-  protocol::Job job{device.icd, device.position, seed};
+protocol::Job job_for(const Device& device, const std::vector<const CaseInfo*>& cases, std::uint64_t seed,
+                      bool exit_handlers) {
+  protocol::Job job{device.icd, device.position, seed, {}, exit_handlers};
   for (const CaseInfo* info : cases) job.cases.push_back(*info);
   return job;
 }
 
 }  // namespace
 
-Worker::Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines)
-    : cases_(std::move(cases)), deadlines_(deadlines), process_(job_for(device, cases_, seed)) {}
+Worker::Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines,
+               bool exit_handlers)
+    : cases_(std::move(cases)), deadlines_(deadlines), process_(job_for(device, cases_, seed, exit_handlers)) {}
 
 bool Worker::advance(double elapsed, const Hooks& hooks) {
   age_ += elapsed;
@@ -32,7 +34,7 @@ bool Worker::advance(double elapsed, const Hooks& hooks) {
   for (const Json& message : messages) handle(message, hooks);
   if (!ending) {
     check_deadlines(messages.empty() ? elapsed : 0, hooks);
-  } else if (!done_) {
+  } else if (!excused_ && (!done_ || !process_.succeeded())) {
     blame(Status::crash, *ending, hooks);
   }
   return ending.has_value();
@@ -42,6 +44,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
   const Json& event = message["event"];
   silent_ = 0;
   if (event == "ready") {
+    started_ = true;
     deadlines_.saw_start_up(age_);
   } else if (event == "start" && next_ < cases_.size()) {
     current_ = cases_[next_++];
@@ -51,6 +54,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     process_.wake();
   } else if (event == "end" && current_ != nullptr) {
     auto result = message["result"].get<Result>();
+    excused_ = message.value("last", false);
     if (result.status != Status::pass) result.output = process_.take_output();
     deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
     hooks.finished(std::move(result), message["driver_seconds"]);
@@ -91,10 +95,17 @@ void Worker::blame(Status status, const std::string& what, const Hooks& hooks) {
   } else if (!kernel.empty() && status == Status::timeout) {
     place += fmt::format(", with the kernel {} unfinished", kernel);
   }
+  if (done_) place = "in its exit handlers";
   process_.kill();
   if (current_ == nullptr) {
     const std::string when = next_ == 0 ? "before its first case" : "after the case " + cases_[next_ - 1]->name;
-    trouble_ = trimmed(fmt::format("a worker {} {}, {}. {}", what, place, when, process_.take_output()));
+    const std::string output = process_.take_output();
+    trouble_ = trimmed(fmt::format("a worker {} {}, {}. {}", what, place, when, output));
+    if (!excused_)
+      death_ = Result{.status = status,
+                      .call = call,
+                      .message = fmt::format("The process {} {}, {}.", what, place, when),
+                      .output = output};
     return;
   }
   Result result{.name = current_->name,

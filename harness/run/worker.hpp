@@ -16,7 +16,8 @@ class Worker {
     std::function<void(Result, double driver_seconds)> finished;
   };
 
-  Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines);
+  Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines,
+         bool exit_handlers);
 
   const WorkerProcess& process() const { return process_; }
   // `elapsed` is the time since the last call. True once the process is gone, or has been left behind.
@@ -25,7 +26,13 @@ class Worker {
   const CaseInfo* stop();
   // It is in a brief case that should long have ended.
   bool seems_hung() const;
-  // What went wrong outside any case; empty when nothing did.
+  // It got its context.
+  bool started() const { return started_; }
+  // It has given up its context, and had only to exit.
+  bool wound_up() const { return started_ && done_ && !excused_; }
+  // How it died or hung outside any case, if it did. The result has no name yet.
+  const std::optional<Result>& death() const { return death_; }
+  // What went wrong outside any case, a death too; empty when nothing did.
   const std::string& trouble() const { return trouble_; }
 
  private:
@@ -39,7 +46,10 @@ class Worker {
   std::size_t next_ = 0;
   const CaseInfo* current_ = nullptr;
   bool hang_expected_ = false;
+  bool started_ = false;
   bool done_ = false;
+  bool excused_ = false;  // Whatever the driver does from here on, it may.
+  std::optional<Result> death_;
   std::uint64_t steps_ = 0;
   double silent_ = 0;   // Since a call last started or returned, or a message came.
   double in_case_ = 0;  // Without kernel builds.

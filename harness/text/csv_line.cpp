@@ -1,94 +1,69 @@
 #include "harness/text/csv_line.hpp"
 
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <boost/tokenizer.hpp>
+#include <cstring>
+#include <utility>
+
 #include "harness/text/input_error.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
 
-constexpr std::string_view field_ends = ",;\t|#";
-
-std::string from_utf16(std::string_view bytes, bool little_endian) {
-  std::string text;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const auto byte = [&](std::size_t at) { return static_cast<char32_t>(static_cast<unsigned char>(bytes[at])); };
-    const auto unit = [&](std::size_t at) {
-      return little_endian ? byte(at) | byte(at + 1) << 8 : byte(at) << 8 | byte(at + 1);
-    };
-    char32_t code = unit(i);
-    if (code >= 0xd800 && code < 0xdc00 && i + 3 < bytes.size()) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10) + (unit(i) & 0x3ff);
-    }
-    const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>((tail == 0 ? 0 : 0xff00 >> (tail + 1)) | code >> (6 * tail));
-    for (int k = tail - 1; k >= 0; --k) text += static_cast<char>(0x80 | (code >> (6 * k) & 0x3f));
+// Where its comment starts, and whether a quote before that is left open. A `#` in a quoted cell starts one only as the
+// cell's first character, which is how a spreadsheet saves a comment.
+std::pair<std::size_t, bool> scan_quotes(std::string_view line) {
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '#' && (!quoted || trimmed(line.substr(0, i)).ends_with('"'))) return {i, false};
+    quoted = quoted != (line[i] == '"');
   }
-  return text;
-}
-
-// Takes the quoted field that `rest` starts with.
-std::string take_quoted(std::string_view& rest) {
-  const char quote = rest.front();
-  std::string field;
-  for (std::size_t i = 1; i < rest.size(); ++i) {
-    if (rest[i] == quote && (i + 1 == rest.size() || rest[i + 1] != quote)) {
-      rest.remove_prefix(i + 1);
-      return field;
-    }
-    field += rest[i];
-    if (rest[i] == quote) ++i;
-  }
-  throw InputError("a quote is not closed");
+  return {line.size(), quoted};
 }
 
 }  // namespace
 
 std::vector<std::string> text_lines(std::string_view bytes) {
-  std::string converted;
+  std::string text(bytes);
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    converted = from_utf16(bytes, bytes[0] == '\xff');
-    bytes = converted;
+    std::u16string units(bytes.size() / 2, 0);
+    std::memcpy(units.data(), bytes.data(), 2 * units.size());
+    if (units[0] != 0xfeff) std::ranges::for_each(units, boost::endian::endian_reverse_inplace<char16_t>);
+    text = boost::locale::conv::utf_to_utf<char>(units);
   }
-  std::vector<std::string> lines(1);
-  while (!bytes.empty()) {
-    std::size_t taken = 1;
-    if (bytes.starts_with("\xef\xbb\xbf")) {
-      taken = 3;
-    } else if (bytes.starts_with("\xc2\xa0")) {
-      lines.back() += ' ';
-      taken = 2;
-    } else if (bytes[0] == '\r' || bytes[0] == '\n') {
-      lines.emplace_back();
-      taken = bytes.starts_with("\r\n") ? 2 : 1;
-    } else {
-      lines.back() += bytes[0];
-    }
-    bytes.remove_prefix(taken);
-  }
+  for (const auto& [from, to] : {std::pair("\xef\xbb\xbf", ""), {"\xc2\xa0", " "}, {"\r\n", "\n"}})
+    text = boost::replace_all_copy(text, from, to);
+  std::vector<std::string> lines;
+  boost::split(lines, text, [](char c) { return c == '\r' || c == '\n'; });
   if (lines.back().empty()) lines.pop_back();
   return lines;
 }
 
+std::vector<std::string> csv_rows(std::string_view bytes) {
+  std::vector<std::string> rows = text_lines(bytes);
+  for (auto row = rows.begin(); row != rows.end(); ++row) {
+    if (!scan_quotes(*row).second) continue;
+    const auto closes = [](const std::string& line) { return std::ranges::count(line, '"') % 2 == 1; };
+    const auto last = std::find_if(row + 1, rows.end(), closes);
+    if (last == rows.end()) break;
+    for (auto next = row + 1; next <= last; ++next) *row += " " + std::exchange(*next, "");
+  }
+  return rows;
+}
+
 CsvLine split_csv_line(std::string_view line) {
-  CsvLine split;
-  while (true) {
-    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
-    if (line.empty()) break;
-    if (line.front() == '#') {
-      split.comment = trimmed(line);
-      break;
-    }
-    std::string field = line.front() == '"' || line.front() == '\'' ? take_quoted(line) : "";
-    if (trimmed(field).starts_with('#')) {
-      split.comment = trimmed(field + std::string(line));
-      break;
-    }
-    const std::size_t end = std::min(line.find_first_of(field_ends), line.size());
-    field += line.substr(0, end);
-    field = std::string(trimmed(field));
-    if (!field.empty() || !split.fields.empty()) split.fields.push_back(std::move(field));
-    line.remove_prefix(end + (end < line.size() && line[end] != '#' ? 1 : 0));
+  const auto [comment, open] = scan_quotes(line);
+  if (open) throw InputError("a quote is not closed");
+  CsvLine split{.comment = std::string(trimmed(line.substr(comment)))};
+  const std::string cells(line.substr(0, comment));
+  if (trimmed(cells).ends_with('"') && std::ranges::count(cells, '"') % 2 == 1) boost::erase_last(split.comment, "\"");
+  if (trimmed(cells).ends_with('\'') && std::ranges::count(cells, '\'') % 2 == 1) boost::erase_last(split.comment, "'");
+  for (const std::string& cell : boost::tokenizer(cells, boost::escaped_list_separator<char>("", ",;\t|", "\""))) {
+    split.fields.push_back(boost::trim_copy_if(cell, [](char c) { return c == ' ' || c == '\''; }));
   }
   while (!split.fields.empty() && split.fields.back().empty()) split.fields.pop_back();
   return split;

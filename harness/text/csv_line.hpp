@@ -10,8 +10,11 @@ namespace svmcheck {
 // Takes UTF-8 or UTF-16 with a byte order mark, and any line ending. No-break spaces become spaces.
 std::vector<std::string> text_lines(std::string_view bytes);
 
+// The same, but a quoted cell of several lines stands whole in its first, and leaves the others empty.
+std::vector<std::string> csv_rows(std::string_view bytes);
+
 struct CsvLine {
-  std::vector<std::string> fields;  // Trimmed and unquoted, without empty ones at either end.
+  std::vector<std::string> fields;  // Trimmed and unquoted, without empty ones at the end.
   std::string comment;              // From its `#` on.
 };
 

@@ -1,6 +1,7 @@
 #include "harness/text/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace svmcheck {
 namespace {
@@ -65,6 +66,31 @@ std::string one_line(std::string_view text) {
   std::replace(line.begin(), line.end(), '\n', ' ');
   std::replace(line.begin(), line.end(), '\t', ' ');
   return line;
+}
+
+std::string continued(std::string_view text) {
+  std::string joined;
+  for (const std::string& line : words_of(printable(text), "\n")) {
+    const auto starts = [&](std::string_view word) { return trimmed(line).starts_with(word); };
+    const bool like_verdict = std::ranges::any_of(std::array{"PASS", "FAIL", "STOP", "NO VERDICT"}, starts);
+    if (!joined.empty()) joined += like_verdict ? "\n  | " : line.starts_with("  ") ? "\n" : "\n  ";
+    joined += line;
+  }
+  return joined;
+}
+
+std::string log_safe(std::string_view text) {
+  std::string safe;
+  bool line_start = true;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto starts = [&](std::string_view word) { return text.substr(i).starts_with(word); };
+    if (line_start && starts("::")) safe += "| ";
+    safe += text[i];
+    if (text[i] == '#' && std::ranges::any_of(std::array{"##[", "##vso[", "##teamcity["}, starts)) safe += ' ';
+    // GitHub skips any white space, that of Unicode too.
+    line_start = text[i] == '\n' || (line_start && (text[i] == ' ' || text[i] == '\t' || (text[i] & 0x80) != 0));
+  }
+  return safe;
 }
 
 std::string shell_word(std::string_view text) {

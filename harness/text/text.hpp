@@ -17,6 +17,10 @@ std::vector<std::string> words_of(std::string_view text, std::string_view separa
 std::string printable(std::string_view text);
 // Printable, with newlines and tabs as spaces.
 std::string one_line(std::string_view text);
+// Printable, with every line but the first indented, and marked where it reads like a verdict.
+std::string continued(std::string_view text);
+// With nothing left that a CI system would take from its log as a command, such as "::error::".
+std::string log_safe(std::string_view text);
 // One word for a POSIX shell, quoted only where needed.
 std::string shell_word(std::string_view text);
 // "1 case", "2 cases".

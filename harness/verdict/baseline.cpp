@@ -6,23 +6,29 @@
 
 #include "harness/os/files.hpp"
 #include "harness/results/json.hpp"
+#include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
+#include "harness/verdict/released_cases.hpp"
 
 namespace svmcheck {
 
 Expectation Expectation::of(const Result& result) {
   Expectation expected{result.status};
-  if (result.status == Status::flaky && result.severity() == Severity::fatal) {
-    expected.fatal = true;
-  } else if (result.status == Status::fail || result.status == Status::flaky) {
+  if (result.deviation() == Severity::fatal) {
+    expected.fatal = result.status == Status::flaky || result.status == Status::warn;
+  } else if (result.deviation() != Severity::none) {
     expected.fault_class = result.fault_class;
   }
   return expected;
 }
 
 Severity Expectation::allowed() const {
-  return fatal ? Severity::fatal : severity_of(status, fault_class.value_or(FaultClass::data));
+  if (fatal) return Severity::fatal;
+  return severity_of(status == Status::warn && fault_class ? Status::fail : status,
+                     fault_class.value_or(FaultClass::data));
 }
+
+bool BaselineDevice::never_started() const { return identity.platform == unloaded_platform; }
 
 const BaselineEntry* BaselineEntries::add(BaselineEntry entry) {
   const auto [found, added] = by_text_.emplace(entry.glob, entries_.size());
@@ -55,6 +61,9 @@ const BaselineEntry* Baseline::entry_for(const BaselineDevice* device, const std
 
 std::optional<Expectation> Baseline::expectation(const BaselineDevice* device, const std::string& case_name) const {
   const BaselineEntry* entry = entry_for(device, case_name);
+  if (process::is_case(case_name) && !bare && entry == nullptr &&
+      (device == nullptr || !device->cases.contains(case_name)))
+    return version == first_release ? std::nullopt : std::optional(Expectation{});
   if (device == nullptr || device->cases.empty())
     return entry != nullptr ? entry->expected : Expectation{Status::notrun};
   const auto known = device->cases.find(case_name);
@@ -66,13 +75,26 @@ std::optional<Expectation> Baseline::expectation(const BaselineDevice* device, c
   if (entry != nullptr) return entry->expected;
   // Only a complete run that asked for this case shows that its svmcheck did not have it. Devices that were merged or
   // updated apart may have been asked for less than the selection says.
-  if (complete && conformance && selection.includes(case_name) && !known_cases.contains(case_name)) return std::nullopt;
-  return Expectation{Status::notrun};
+  const bool is_new = incomplete.empty() && kind == "run" && selection.includes(case_name) &&
+                      !known_cases.contains(case_name) && !(version == first_release && first_release_had(case_name));
+  return is_new ? std::nullopt : std::optional(Expectation{Status::notrun});
+}
+
+std::optional<Expectation> Baseline::expectation(const BaselineDevice* device, const std::string& case_name,
+                                                 const Run& run, const Device& now) const {
+  if (const std::optional<Expectation> expected = expectation(device, case_name)) return expected;
+  // A file of the first release cannot say that its driver died outside a case. That excuses only the same driver.
+  const bool other_driver = device != nullptr && device->identity.driver_version != now.driver_version;
+  const bool same_svmcheck = !catalog.empty() && catalog == run.catalog && version == run.version;
+  const bool existed = process::is_case(case_name) ? other_driver : same_svmcheck;
+  return existed ? std::optional(Expectation{Status::notrun}) : std::nullopt;
 }
 
 Baseline baseline_of(const Run& run, const std::string& source) {
-  Baseline baseline{
-      .source = source, .selection = run.selection, .complete = run.complete, .conformance = run.kind == "run"};
+  Baseline baseline{source, run.kind, run.version, run.subject, run.catalog, run.selection};
+  if (!run.complete) baseline.incomplete = "the old run is incomplete";
+  if (run.lost_results > 0 && run.version == svmcheck_version())
+    baseline.incomplete = fmt::format("the old run's file has lost {}", counted(run.lost_results, "result"));
   for (const Device& device : run.devices) {
     BaselineDevice& expected = baseline.devices.emplace_back();
     expected.identity = device;
@@ -81,6 +103,12 @@ Baseline baseline_of(const Run& run, const std::string& source) {
       expected.cases.emplace(result.name, Expectation::of(result));
       baseline.known_cases.insert(result.name);
     }
+    if (run.version != first_release) continue;
+    // It kept a death outside a case only as a note.
+    const bool died = std::ranges::any_of(
+        run.notes, [&](const std::string& note) { return note.starts_with(device.title() + ": a worker "); });
+    for (const CaseInfo& info : process::catalog().cases)
+      expected.cases.emplace(info.name, died ? Expectation{.status = Status::flaky, .fatal = true} : Expectation{});
   }
   return baseline;
 }
@@ -90,7 +118,10 @@ Baseline load_baseline(const std::filesystem::path& path) {
   const std::string text = os::read_file(source);
   const std::string_view start = trimmed(std::string_view(text).substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
   if (start.starts_with('{') || start.starts_with('[') || (source.ends_with(".json") && !start.starts_with('#'))) {
-    return baseline_of(parse_results(text, source), source);
+    const Run run = parse_results_file(text, source);
+    Baseline baseline = baseline_of(run, source);
+    if (!run.complete && !run.notes.empty()) baseline.incomplete += ":\n" + run.notes.back();
+    return baseline;
   }
   return parse_baseline(text, source);
 }

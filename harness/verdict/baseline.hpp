@@ -9,7 +9,7 @@
 
 namespace svmcheck {
 
-inline constexpr int baseline_format = 1;
+inline constexpr int baseline_format = 2;
 inline constexpr std::size_t max_baseline_line = 65536;
 inline constexpr std::size_t max_baseline_lines = 1'000'000;
 inline constexpr std::size_t max_baseline_globs = 10'000;  // Of one device, or above all devices.
@@ -17,7 +17,7 @@ inline constexpr std::size_t max_baseline_globs = 10'000;  // Of one device, or 
 struct Expectation {
   Status status = Status::pass;
   std::optional<FaultClass> fault_class;  // Absent where the file does not say.
-  bool fatal = false;                     // Of a flaky case: it crashes or hangs at times.
+  bool fatal = false;                     // Of a flaky case or a warning: it crashes or hangs.
 
   static Expectation of(const Result& result);
   // The worst outcome that it allows.
@@ -30,6 +30,8 @@ struct BaselineEntry {
   std::string glob;
   Expectation expected;
   std::size_t line = 0;  // From 1.
+  // For a row that a header has given other columns, as it is to be written without that header.
+  std::optional<std::string> remark;
 };
 
 // Entries, found by a case's name: its own line wins, then the glob with the most literal characters, then the last.
@@ -51,23 +53,33 @@ struct BaselineDevice {
   BaselineEntries entries;
   // Every case that the run had, and how it ended. Entries overrule it.
   std::unordered_map<std::string, Expectation> cases;
+  std::size_t lost_cases = 0;  // Those that the file was written with, and no longer lists.
   std::size_t line = 0;
+
+  // It stands for a driver that died as it was loaded.
+  bool never_started() const;
 };
 
 struct Baseline {
   std::string source;
+  std::string kind = "run";  // These four are as in Run.
+  std::string version;
+  std::string subject;
+  std::string catalog;
   Selection selection;
   BaselineEntries shared;  // Entries above the first device: they hold for all. A bare list has nothing else.
   std::vector<BaselineDevice> devices;
   std::unordered_set<std::string> known_cases;  // Those of all its devices.
   bool bare = false;
-  bool complete = true;
-  bool conformance = true;  // False for the results of a command that does not run the suites.
+  std::string incomplete;  // Why, if it is.
 
   // The line that speaks of this case. `device` is null for a device that the baseline does not know.
   const BaselineEntry* entry_for(const BaselineDevice* device, const std::string& case_name) const;
   // Empty for a case that did not exist when the baseline was made.
   std::optional<Expectation> expectation(const BaselineDevice* device, const std::string& case_name) const;
+  // The same for a device of `run`, which may show that the case did exist.
+  std::optional<Expectation> expectation(const BaselineDevice* device, const std::string& case_name, const Run& run,
+                                         const Device& now) const;
 };
 
 Baseline baseline_of(const Run& run, const std::string& source);

@@ -1,19 +1,21 @@
 // Reads a baseline file, or a bare deqp-runner list.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "harness/text/csv_line.hpp"
 #include "harness/text/text.hpp"
 #include "harness/verdict/baseline.hpp"
 #include "harness/verdict/case_inventory.hpp"
+#include "harness/verdict/released_cases.hpp"
 
 namespace svmcheck {
 namespace {
 
 constexpr std::size_t max_listed_cases = 5'000'000;
-constexpr std::size_t max_cases_in_a_line = 100'000;
 
 std::string without_separators(std::string_view text) {
   std::string word = lower_case(text);
@@ -32,10 +34,33 @@ std::optional<Status> deqp_status(std::string_view text) {
   return other != others.end() ? other->second : parse_status(word);
 }
 
-bool is_header(const std::vector<std::string>& fields) {
-  static const std::set<std::string> titles{"status", "result", "expected", "expectation", "outcome", "expectedstatus"};
-  return fields.size() >= 2 && titles.contains(without_separators(fields[1])) &&
-         fields[0].find('.') == std::string::npos;
+// Where a row has its name, status and class.
+struct Columns {
+  std::size_t name = 0;
+  std::size_t status = 1;
+  std::size_t fault_class = 2;
+};
+
+// Empty unless the row is a header.
+std::optional<Columns> columns_named_by(const std::vector<std::string>& fields) {
+  const auto place = [&](const std::set<std::string>& titles) -> std::size_t {
+    return std::ranges::find_if(fields,
+                                [&](const std::string& field) { return titles.contains(without_separators(field)); }) -
+           fields.begin();
+  };
+  Columns columns{place({"name", "case", "casename", "test", "testname", "testcase", "glob"}),
+                  place({"status", "result", "expected", "expectation", "outcome", "expectedstatus"}),
+                  place({"class", "faultclass", "failureclass"})};
+  if (columns.name == fields.size()) columns.name = columns.status == 0 ? 1 : 0;
+  const bool is_header = columns.status < fields.size() && columns.name < fields.size() &&
+                         fields[columns.name].find_first_of(".*") == std::string::npos;
+  if (columns.fault_class == fields.size()) columns.fault_class = SIZE_MAX;
+  return is_header ? std::optional(columns) : std::nullopt;
+}
+
+bool is_class(std::string_view field) {
+  const std::string word = without_separators(field);
+  return parse_class(word) || word == "errorcode" || word == "crash" || word == "timeout";
 }
 
 // deqp-runner writes a duration where svmcheck writes a class.
@@ -55,7 +80,8 @@ std::string percent_decoded(std::string_view text) {
 
 class BaselineReader {
  public:
-  explicit BaselineReader(const std::string& source) : baseline_{.source = source} {}
+  BaselineReader(const std::string& source, std::size_t size)
+      : baseline_{.source = source}, room_((1 << 20) + 64 * size) {}
 
   void read(std::string_view line, std::size_t number) {
     line_ = number;
@@ -76,19 +102,63 @@ class BaselineReader {
 
   Baseline finish() {
     const auto refuse = [&](std::string_view why) { throw InputError(fmt::format("{}: {}", baseline_.source, why)); };
-    baseline_.bare = !has_format_;
-    if (has_format_ && !ended_) refuse("the file is cut short: its last line, '#@ end', is missing");
-    if (has_format_ && baseline_.devices.empty()) refuse("it names no device");
+    baseline_.bare = format_ == 0;
+    if (format_ > 0 && !ended_) refuse("the file is cut short: its last line, '#@ end', is missing");
+    if (format_ > 0 && baseline_.devices.empty()) refuse("it names no device");
     if (blank_) refuse("the file is empty; a list that expects no failure needs at least a comment");
+    for (std::size_t i = 0; i < baseline_.devices.size() && format_ > 1; ++i) {
+      BaselineDevice& device = baseline_.devices[i];
+      if (!counts_.contains(i) && !device.cases.empty())
+        refuse("a device lists cases, but its '#@ cases' line is missing");
+      device.lost_cases = counts_[i] - std::min(counts_[i], device.cases.size());
+      if (device.lost_cases == 0) continue;
+      baseline_.incomplete = fmt::format(
+          "the baseline's '#@ ran' and '#@ unsupported' lines have lost {}:\n"
+          "restore them, or update it from a whole run with 'svmcheck baseline'",
+          counted(device.lost_cases, "case"));
+    }
     return std::move(baseline_);
   }
 
  private:
-  void read_entry(const std::vector<std::string>& fields, std::string_view line) {
-    if (is_header(fields) || lower_case(line).starts_with("sep=")) return;
-    if (fields.size() < 2) throw InputError(fmt::format("'{}' has no status: write name,Status", fields[0]));
-    BaselineEntry entry{.glob = lower_case(fields[0]), .line = line_};
-    if (entry.glob.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.*?") != std::string::npos) {
+  // Brings a row into the order name, status, class, and returns what its other columns say.
+  std::optional<std::string> take_remark(std::vector<std::string>& fields) const {
+    // Rows that svmcheck wrote may follow a header of any order.
+    const bool usual = fields.size() > 1 && deqp_status(fields[1]) &&
+                       fields[0].find_first_of(".*") != std::string::npos && fields[0].find(' ') == std::string::npos;
+    Columns at = usual && (columns_.name != 0 || columns_.status != 1) ? Columns{0, 1, SIZE_MAX} : columns_;
+    if (at.fault_class >= fields.size() && at.status + 1 < fields.size() && is_class(fields[at.status + 1]))
+      at.fault_class = at.status + 1;
+    // With no header, one word here is more likely a misspelt class than a remark.
+    if (at.fault_class < fields.size() && fields[at.fault_class].find(' ') != std::string::npos &&
+        !is_class(fields[at.fault_class]))
+      at.fault_class = SIZE_MAX;
+    std::vector<std::string> ordered;
+    for (const std::size_t place : {at.name, at.status, at.fault_class}) {
+      if (place < fields.size()) ordered.push_back(std::exchange(fields[place], ""));
+    }
+    std::erase(fields, "");
+    const std::string remark = one_line(fmt::format("{}", fmt::join(std::exchange(fields, ordered), "; ")));
+    return remark.empty() && at.name == 0 && at.status == 1 && (at.fault_class == 2 || at.fault_class == SIZE_MAX)
+               ? std::nullopt
+               : std::optional(remark);
+  }
+
+  void read_entry(std::vector<std::string> fields, std::string_view line) {
+    if (lower_case(line).starts_with("sep=")) return;
+    if (const std::optional<Columns> columns = columns_named_by(fields)) {
+      columns_ = *columns;
+      return;
+    }
+    // An empty column, or an indent, may stand before the name.
+    while (columns_.name < fields.size() && fields[columns_.name].empty() && fields[0].empty())
+      fields.erase(fields.begin());
+    const std::string first = fields[0];
+    const std::optional<std::string> remark = take_remark(fields);
+    if (fields.size() < 2) throw InputError(fmt::format("'{}' has no status: write name,Status", first));
+    BaselineEntry entry{.glob = lower_case(fields[0]), .line = line_, .remark = remark};
+    if (entry.glob.empty() ||
+        entry.glob.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.*?") != std::string::npos) {
       throw InputError(fmt::format("'{}' is not a case name or a glob", fields[0]));
     }
     const std::optional<Status> status = deqp_status(fields[1]);
@@ -97,8 +167,11 @@ class BaselineReader {
           fmt::format("'{}' is not a status: write Pass, Fail, Crash, Timeout, Flake, Warn or Skip", fields[1]));
     }
     entry.expected.status = *status;
-    if (fields.size() > 3) throw InputError(fmt::format("'{}' is a field too many: start a remark with #", fields[3]));
     if (fields.size() == 3 && !is_duration(fields[2])) read_class(fields[2], entry.expected);
+
+    // What a warning stood for was not written, but it was a wrong code at the least.
+    if (format_ == 1 && entry.expected == Expectation{Status::warn})
+      entry.expected.fault_class = FaultClass::error_code;
 
     // Lines added below the end, as `>>` adds them, cannot belong to one device of several by their place alone.
     const bool shared = baseline_.devices.empty() || (ended_ && baseline_.devices.size() > 1);
@@ -110,25 +183,35 @@ class BaselineReader {
 
   static void read_class(const std::string& field, Expectation& expected) {
     const std::string word = without_separators(field);
-    if (expected.status == Status::flaky && (word == "crash" || word == "timeout")) {
+    if ((expected.status == Status::flaky || expected.status == Status::warn) &&
+        (word == "crash" || word == "timeout")) {
       expected.fatal = true;
       return;
     }
     const std::optional<FaultClass> fault_class = parse_class(word == "errorcode" ? "error_code" : word);
     if (!fault_class) {
-      throw InputError(fmt::format("'{}' is not a class: write data, ordering, query or error_code", field));
+      throw InputError(fmt::format(
+          "'{}' is not a class: write data, ordering, query or error_code, or start a remark with #", field));
     }
-    if (expected.status == Status::fail || expected.status == Status::flaky) expected.fault_class = fault_class;
+    if (expected.status == Status::fail || expected.status == Status::flaky || expected.status == Status::warn)
+      expected.fault_class = fault_class;
   }
 
   void read_directive(std::string_view text) {
     const std::string key = lower_case(text.substr(0, text.find_first_of(" \t")));
     const std::string value = percent_decoded(trimmed(text.substr(key.size())));
     if (key == "format") return read_format(value);
-    if (!has_format_) throw InputError("'#@ format' must come before any other '#@' line");
-    Selection& selection = baseline_.selection;
+    if (format_ == 0) throw InputError("'#@ format' must come before any other '#@' line");
+    std::vector<Selection>& parts = baseline_.selection.parts;
+    Selection& selection = parts.empty() ? baseline_.selection : parts.back();
     if (key == "end") {
       ended_ = true;
+    } else if (key == "svmcheck") {
+      baseline_.version = value;
+    } else if (key == "catalog") {
+      baseline_.catalog = lower_case(value);
+    } else if (key == "part") {
+      parts.emplace_back();
     } else if (key == "filter") {
       selection.filters.push_back(lower_case(value));
     } else if (key == "exclude") {
@@ -152,7 +235,8 @@ class BaselineReader {
       throw InputError(fmt::format("format {} is newer than the format {} of svmcheck {}: upgrade svmcheck", format,
                                    baseline_format, svmcheck_version()));
     }
-    has_format_ = true;
+    format_ = format;
+    if (format == 1) baseline_.version = first_release;
   }
 
   void read_device_directive(const std::string& key, const std::string& value) {
@@ -166,14 +250,17 @@ class BaselineReader {
       device.identity.*text->second = value;
     } else if (key == "opencl") {
       device.identity.capabilities["opencl_version"] = value;
+    } else if (key == "layer") {
+      device.identity.layers.push_back(value);
+    } else if (key == "cases") {
+      counts_[baseline_.devices.size() - 1] = std::max(0, parse_version(value)[0]);
     } else if (key == "claims") {
       for (const std::string& claim : words_of(lower_case(value))) device.identity.capabilities[claim] = true;
     } else if (key == "ran" || key == "unsupported") {
-      const std::size_t room = std::min(max_cases_in_a_line, max_listed_cases - listed_);
-      for (std::string& name : unfold_names(lower_case(value), room)) {
+      for (std::string& name : unfold_names(lower_case(value), room_)) {
         baseline_.known_cases.insert(name);
         device.cases[std::move(name)] = {key == "ran" ? Status::pass : Status::unsupported};
-        ++listed_;
+        if (++listed_ > max_listed_cases) throw InputError("it lists more cases than the limit allows");
       }
     } else {
       throw InputError(fmt::format("'#@ {}' is not a known directive", key));
@@ -181,10 +268,13 @@ class BaselineReader {
   }
 
   Baseline baseline_;
+  std::size_t room_;  // For the names that braces stand for, in bytes. Real files need a tenth of it.
+  Columns columns_;
+  std::map<std::size_t, std::size_t> counts_;  // What each device's `cases` line says.
   std::size_t line_ = 0;
   std::size_t listed_ = 0;
   bool blank_ = true;
-  bool has_format_ = false;
+  int format_ = 0;  // Of a bare list.
   bool ended_ = false;
 };
 
@@ -196,9 +286,9 @@ Baseline parse_baseline(std::string_view text, const std::string& source) {
   if (std::max(count('\n'), count('\r')) > max_baseline_lines) {
     throw InputError(fmt::format("{}: longer than the limit of {} lines", source, max_baseline_lines));
   }
-  BaselineReader reader(source);
+  BaselineReader reader(source, text.size());
   std::size_t number = 0;
-  for (const std::string& line : text_lines(text)) {
+  for (const std::string& line : csv_rows(text)) {
     try {
       reader.read(line, ++number);
     } catch (const InputError& error) {

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/results/process_cases.hpp"
 #include "harness/text/csv_line.hpp"
 #include "harness/text/text.hpp"
 #include "harness/verdict/baseline.hpp"
 #include "harness/verdict/case_inventory.hpp"
 #include "harness/verdict/pairing.hpp"
+#include "harness/verdict/released_cases.hpp"
 
 namespace svmcheck {
 namespace {
@@ -52,7 +54,8 @@ std::string identity_lines(const Device& device, bool named) {
   return directive("device", device.type) + (named && !device.name.empty() ? directive("name", device.name) : "") +
          directive("platform", device.platform) + directive("vendor", device.vendor) +
          directive("driver", device.driver_version) + directive("opencl", device.opencl_version()) +
-         directive("claims", fmt::format("{}", fmt::join(device.claims(), " ")));
+         directive("claims", fmt::format("{}", fmt::join(device.claims(), " "))) +
+         (device.layers.empty() ? "" : directive("layer", device.layer_names()));
 }
 
 std::string selection_lines(const Selection& selection) {
@@ -62,11 +65,13 @@ std::string selection_lines(const Selection& selection) {
   if (selection.shard.count > 1) {
     text += directive("shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count));
   }
-  return selection.large ? text + directive("large", "") : text;
+  if (selection.large) text += directive("large", "");
+  for (const Selection& part : selection.parts) text += directive("part", "") + selection_lines(part);
+  return text;
 }
 
-std::string inventory_lines(const std::map<std::string, Status>& cases) {
-  std::string text;
+std::string inventory_lines(const std::map<std::string, Status>& cases, std::size_t lost = 0) {
+  std::string text = directive("cases", std::to_string(cases.size() + lost));
   for (const bool supported : {true, false}) {
     std::vector<std::string> names;
     for (const auto& [name, status] : cases) {
@@ -85,7 +90,7 @@ class BaselineWriter {
  public:
   BaselineWriter(const Run& run, std::string_view earlier, const std::string& source)
       : run_(run),
-        lines_(text_lines(trimmed(earlier).empty() ? "" : earlier)),
+        lines_(csv_rows(trimmed(earlier).empty() ? "" : earlier)),
         old_(lines_.empty() ? Baseline{.bare = true} : parse_baseline(earlier, source)) {
     // Of a directive, a header row or a repeated entry, only a remark stays. revise() puts the entries back.
     for (const std::string& line : lines_) {
@@ -128,13 +133,19 @@ class BaselineWriter {
       }
     }
     if (now == nullptr) return;
+    for (const Result& survival : process::survivals(*now)) {
+      const BaselineEntry* entry = old_.entry_for(old, survival.name);
+      if (entry != nullptr && entry->expected.status == Status::flaky && process::is_case(entry->glob))
+        evidence_[entry->line].stands = true;
+    }
     for (const Result& result : now->results) {
       const BaselineEntry* entry = old_.entry_for(old, result.name);
       if (entry == nullptr) continue;
       Evidence& evidence = evidence_[entry->line];
       evidence.stands = evidence.stands || still_holds(entry->expected, result);
       const Expectation seen = Expectation::of(result);
-      if (is_failure(result.status) && std::count(evidence.failures.begin(), evidence.failures.end(), seen) == 0) {
+      if (result.deviation() != Severity::none &&
+          std::count(evidence.failures.begin(), evidence.failures.end(), seen) == 0) {
         evidence.failures.push_back(seen);
       }
     }
@@ -151,17 +162,24 @@ class BaselineWriter {
     for (const BaselineEntry& entry : entries.all()) {
       const Evidence& evidence = evidence_[entry.line];
       std::string& text = own_text_[entry.line - 1];
+      if (entry.remark && !entry.remark->empty())
+        text = fmt::format("# {}{}", *entry.remark, text.empty() ? "\n" : " " + text);
+      const auto rewrite = [&](const Expectation& expected) {
+        text = fmt::format("{}{}{}", entry_line(entry.glob, expected), text.empty() ? "\n" : "  ", text);
+      };
       if (!judged || evidence.stands || !run_.selection.covers(entry.glob)) {
-        text = lines_[entry.line - 1] + "\n";
+        // A plain warning of format 1 means what its class now says.
+        const bool as_written =
+            !entry.remark && !(old_.version == first_release && entry.expected.status == Status::warn);
+        as_written ? void(text = lines_[entry.line - 1] + "\n") : rewrite(entry.expected);
         kept.add(entry);
         continue;
       }
       std::string fate = "removed";
       if (evidence.failures.size() == 1) {
-        const std::string line = entry_line(entry.glob, evidence.failures[0]);
-        text = fmt::format("{}{}{}", line, text.empty() ? "\n" : "  ", text);
+        rewrite(evidence.failures[0]);
         kept.add({entry.glob, evidence.failures[0]});
-        fate = "now " + line;
+        fate = "now " + entry_line(entry.glob, evidence.failures[0]);
       }
       changes_.push_back(
           fmt::format("{}:{}: stale, {}: {}", old_.source, entry.line, fate, entry_line(entry.glob, entry.expected)));
@@ -194,9 +212,13 @@ class BaselineWriter {
           "# Globs and comments are welcome, and 'svmcheck baseline' keeps them. It writes the #@ lines itself.\n";
     }
     // The cases that were not run this time stay listed, so the wider of the two selections describes the file.
-    const Selection& selection = old_.bare || !run_.selection.is_partial() ? run_.selection : old_.selection;
+    const bool anew = old_.bare || !run_.selection.is_partial();
+    const std::string& catalog = anew ? run_.catalog : old_.catalog;
     // With the format first, a file that is cut short anywhere cannot pass for a bare list.
-    return directive("format", std::to_string(baseline_format)) + selection_lines(selection) + paragraph(own);
+    return directive("format", std::to_string(baseline_format)) +
+           directive("svmcheck", anew ? run_.version : old_.version) +
+           (catalog.empty() ? "" : directive("catalog", catalog)) +
+           selection_lines(anew ? run_.selection : old_.selection) + paragraph(own);
   }
 
   std::string updated_device(std::size_t index, const Device* now) {
@@ -208,7 +230,10 @@ class BaselineWriter {
                                  identity_lines(now != nullptr ? *now : old.identity, !old.identity.name.empty());
     std::string entries(trimmed(take_own_text(old.line, section_start(index + 1))));
     if (now != nullptr) entries += "\n" + new_entries(*now, kept);
-    return paragraph(identity) + paragraph(entries) + paragraph(inventory_lines(listed_cases(&old, now)));
+    const std::map<std::string, Status> cases = listed_cases(&old, now);
+    const std::size_t written = now != nullptr && !run_.selection.is_partial() ? 0 : old.cases.size() + old.lost_cases;
+    const std::size_t lost = std::min(old.lost_cases, written - std::min(written, cases.size()));
+    return paragraph(identity) + paragraph(entries) + paragraph(inventory_lines(cases, lost));
   }
 
   std::map<std::string, Status> listed_cases(const BaselineDevice* old, const Device* now) const {
@@ -219,7 +244,9 @@ class BaselineWriter {
       }
     }
     if (now != nullptr) {
-      for (const Result& result : now->results) cases[result.name] = result.status;
+      for (const Result& result : now->results) {
+        if (!process::is_case(result.name)) cases[result.name] = result.status;
+      }
     }
     return cases;
   }
@@ -255,7 +282,7 @@ class BaselineWriter {
 
 BaselineUpdate update_baseline(const Run& run, std::string_view earlier, const std::string& source,
                                const std::vector<std::string>& pairs) {
-  bool whole = run.complete && !run.devices.empty();
+  bool whole = run.complete && run.lost_results == 0 && !run.devices.empty();
   for (const Device& device : run.devices) {
     for (const Result& result : device.results) {
       whole = whole && result.status != Status::notrun;

@@ -41,19 +41,22 @@ std::vector<std::string> fold_names(const std::vector<std::string>& names) {
   return {lines.begin(), lines.end()};
 }
 
-std::vector<std::string> unfold_names(std::string_view folded, std::size_t limit) {
+std::vector<std::string> unfold_names(std::string_view folded, std::size_t& room) {
   std::vector<std::string> names{""};
   while (!folded.empty()) {
     const bool braced = folded.front() == '{';
     const std::size_t end = folded.find_first_of("{}", braced ? 1 : 0);
     if (braced != (end != std::string_view::npos && folded[end] == '}')) throw InputError("its braces do not pair up");
     const auto parts = braced ? words_of(folded.substr(1, end - 1)) : std::vector{std::string(folded.substr(0, end))};
-    if (names.size() * parts.size() > limit) throw InputError("it lists more cases than the limit allows");
+    if (names.size() * parts.size() > 100'000) throw InputError("it lists more cases than the limit allows");
     std::vector<std::string> longer;
     for (const std::string& name : names) {
       for (const std::string& part : parts) {
         if (name.size() + part.size() > 256) throw InputError("a name is past the limit of 256 bytes");
-        longer.push_back(name + part);
+        // Each step is paid for, so that a long line of single words cannot take long either.
+        if (name.size() + part.size() >= room)
+          throw InputError("its braces stand for more names than the limit allows for a file of this size");
+        room -= longer.emplace_back(name + part).size() + 1;
       }
     }
     names = std::move(longer);

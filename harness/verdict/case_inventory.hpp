@@ -8,7 +8,7 @@
 namespace svmcheck {
 
 std::vector<std::string> fold_names(const std::vector<std::string>& names);
-// Throws InputError for unbalanced braces, and for a line that stands for more than `limit` names.
-std::vector<std::string> unfold_names(std::string_view folded, std::size_t limit);
+// Takes the names' bytes off `room`. Throws InputError for unbalanced braces, and for names that do not fit.
+std::vector<std::string> unfold_names(std::string_view folded, std::size_t& room);
 
 }  // namespace svmcheck

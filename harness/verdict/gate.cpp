@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 #include <unordered_set>
 
+#include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
 #include "harness/verdict/cost_gate.hpp"
+#include "harness/verdict/notes.hpp"
 #include "harness/verdict/pairing.hpp"
 
 namespace svmcheck {
@@ -15,11 +16,12 @@ namespace {
 
 std::string describe(const Expectation& expected) {
   if (expected.status == Status::notrun) return "";
-  if (!expected.fault_class) return std::string(name_of(expected.status));
+  if (!expected.fault_class || expected.status == Status::warn) return std::string(name_of(expected.status));
   return fmt::format("{} ({})", name_of(expected.status), name_of(*expected.fault_class));
 }
 
 std::optional<ChangeKind> change_of_failure(const Expectation& before, const Result& now) {
+  if (before.status == Status::warn && is_expected(before, now)) return ChangeKind::now_binding;
   if (!is_failure(before.status)) return now.status == Status::flaky ? ChangeKind::new_flaky : ChangeKind::new_failure;
   if (!is_expected(before, now)) return ChangeKind::worse_failure;
   const bool class_known = before.fault_class || before.status != Status::fail;
@@ -44,23 +46,39 @@ std::optional<ChangeKind> change_of(const std::optional<Expectation>& before, co
   return std::nullopt;
 }
 
+// Empty when there is something that both have tested.
+std::string why_incomparable(const Baseline& old, const Run& run) {
+  const bool measured = std::ranges::any_of(run.devices, [](const Device& each) { return !each.measurements.empty(); });
+  if (old.kind != run.kind && !(old.kind == measure_run_kind && measured))
+    return fmt::format("the old results are from 'svmcheck {}', and the new from 'svmcheck {}'", old.kind, run.kind);
+  // The first release did not say which sequence it replayed.
+  const bool unnamed = old.subject.empty() && old.known_cases.contains("explore.sequence.replay");
+  return old.subject != run.subject || unnamed ? "the old and the new results are not known to be of the same sequence"
+                                               : "";
+}
+
 class Judge {
  public:
   Judge(const Run& run, const Baseline* baseline, const GateOptions& options)
       : run_(run), baseline_(baseline), options_(options) {}
 
-  Verdict verdict() {
+  Verdict verdict(bool of_cases) {
     verdict_.earlier.resize(run_.devices.size());
     verdict_.known_failures.resize(run_.devices.size());
-    check_completeness();
+    if (of_cases) check_completeness();
+    if (baseline_ != nullptr) verdict_.baseline = baseline_->source;
+    if (const std::string why = baseline_ != nullptr ? why_incomparable(*baseline_, run_) : ""; !why.empty()) {
+      verdict_.no_verdict.insert(verdict_.no_verdict.begin(), why);
+      verdict_.code = ExitCode::no_verdict;
+      return std::move(verdict_);
+    }
     if (baseline_ != nullptr && !run_.devices.empty()) {
       compare_devices();
     } else {
       for (std::size_t i = 0; i < run_.devices.size(); ++i) compare_cases(i, nullptr);
     }
-    if (baseline_ != nullptr) verdict_.baseline = baseline_->source;
     judge_costs(run_, baseline_ != nullptr, options_, verdict_);
-    note_limits();
+    add_notes(run_, baseline_, options_, verdict_);
 
     std::stable_sort(verdict_.changes.begin(), verdict_.changes.end(), [](const Change& a, const Change& b) {
       const auto rank = [](const Change& c) {
@@ -90,6 +108,9 @@ class Judge {
     } else if (tally.of(Status::notrun) > 0) {
       reasons.push_back(
           fmt::format("the run is incomplete: {} did not run", counted(tally.of(Status::notrun), "case")));
+    } else if (run_.lost_results > 0) {
+      reasons.push_back(
+          fmt::format("the run is incomplete: its file has lost {}", counted(run_.lost_results, "result")));
     } else if (!run_.complete) {
       reasons.emplace_back("the run is incomplete");
     } else if (tally.tested() == 0 && !(sharded && tally.of(Status::unsupported) == 0)) {
@@ -102,7 +123,7 @@ class Judge {
     const Pairing pairing = pair_devices(*baseline_, run_.devices, options_.pairs);
     verdict_.no_verdict.insert(verdict_.no_verdict.end(), pairing.ambiguous.begin(), pairing.ambiguous.end());
     if (baseline_->devices.empty() && !baseline_->bare) verdict_.no_verdict.emplace_back("the old run has no device");
-    if (!baseline_->complete) verdict_.no_verdict.emplace_back("the old run is incomplete");
+    if (!baseline_->incomplete.empty()) verdict_.no_verdict.push_back(baseline_->incomplete);
     bool all_paired = true;
     for (std::size_t i = 0; i < run_.devices.size(); ++i) {
       if (pairing.undecided.contains(i)) continue;
@@ -111,32 +132,44 @@ class Judge {
         verdict_.earlier[i] = old->identity;
         compare_claims(i, old->identity);
         find_lost_cases(i, *old);
-        note_stale_entries(old->entries, {&run_.devices[i], 1});
+        note_stale_entries(*baseline_, old->entries, run_, {&run_.devices[i], 1}, verdict_);
       } else if (!baseline_->bare) {
         all_paired = false;
         add(ChangeKind::new_device, i, run_.devices[i].title()).stops = options_.strict;
       }
       compare_cases(i, old);
     }
-    note_stale_entries(baseline_->shared, run_.devices);
-    for (const std::size_t missing : pairing.missing) {
-      const Device& device = baseline_->devices[missing].identity;
-      if (all_paired && left_out_on_purpose(device)) {
-        verdict_.notes.push_back("Not selected, so not judged: " + device.title());
-      } else {
-        add(ChangeKind::missing_device, std::nullopt, device.title()).stops = true;
-      }
+    note_stale_entries(*baseline_, baseline_->shared, run_, run_.devices, verdict_);
+    judge_missing_devices(pairing.missing, all_paired);
+    // A bare list names only failures, so it is the selection that must be whole.
+    if (options_.whole && (left_out_ > 0 || (baseline_->bare && run_.selection.is_partial()))) {
+      verdict_.no_verdict.push_back(fmt::format("--whole: the new run lacks {} of the old",
+                                                left_out_ > 0 ? counted(left_out_, "case") : "some cases"));
     }
   }
 
-  bool left_out_on_purpose(const Device& device) const {
-    const std::vector<std::string>& selectors = run_.selection.devices;
-    return !selectors.empty() && std::all_of(selectors.begin(), selectors.end(), [&](const std::string& selector) {
-      // An index says nothing of which device had it in another run.
-      const bool index =
-          lower_case(selector).starts_with("index:") || selector.find_first_not_of("0123456789") == std::string::npos;
-      return index || select_devices(selector, {&device}).empty();
-    });
+  void judge_missing_devices(const std::vector<std::size_t>& missing, bool all_paired) {
+    // An index says nothing of which device had it in another run, so such a device must be seen to be there still.
+    Baseline others;
+    for (const std::size_t index : missing) others.devices.push_back({baseline_->devices[index].identity});
+    const std::vector<std::size_t> gone = pair_devices(others, run_.unselected, {}).missing;
+    for (std::size_t i = 0; i < missing.size(); ++i) {
+      const BaselineDevice& old = baseline_->devices[missing[i]];
+      const auto passes_over = [&](const std::string& selector) {
+        const bool index =
+            lower_case(selector).starts_with("index:") || selector.find_first_not_of("0123456789") == std::string::npos;
+        return index ? std::ranges::count(gone, i) == 0 : select_devices(selector, {&old.identity}).empty();
+      };
+      const std::vector<std::string>& selectors = run_.selection.devices;
+      if (old.never_started()) {
+        verdict_.notes.push_back("No longer dies when loaded, or was not loaded: " + one_line(old.identity.name));
+      } else if (all_paired && !selectors.empty() && std::ranges::all_of(selectors, passes_over)) {
+        verdict_.notes.push_back("Not selected, so not judged: " + old.identity.title());
+        left_out_ += old.cases.size();
+      } else {
+        add(ChangeKind::missing_device, std::nullopt, old.identity.title()).stops = true;
+      }
+    }
   }
 
   void compare_claims(std::size_t index, const Device& old) {
@@ -164,7 +197,8 @@ class Judge {
     const std::vector<Result>& results = run_.devices[index].results;
     for (std::size_t i = 0; i < results.size(); ++i) {
       const Result& result = results[i];
-      const auto before = baseline_ != nullptr ? baseline_->expectation(old, result.name) : Expectation{Status::notrun};
+      const auto before = baseline_ != nullptr ? baseline_->expectation(old, result.name, run_, run_.devices[index])
+                                               : Expectation{Status::notrun};
       if (before && is_expected(*before, result)) verdict_.known_failures[index].insert(result.name);
       const std::optional<ChangeKind> kind = change_of(before, result);
       if (!kind) continue;
@@ -187,63 +221,23 @@ class Judge {
     for (const Result& result : run_.devices[index].results) present.insert(result.name);
     std::map<std::string, Expectation> lost;
     for (const auto& [name, known] : old.cases) {
-      const bool was_tested = known.status != Status::unsupported && known.status != Status::notrun;
-      if (was_tested && !present.contains(name) && run_.selection.includes(name)) {
+      if (present.contains(name) || process::is_case(name)) continue;
+      if (known.status != Status::notrun && run_.selection.includes(name)) {
         lost.emplace(name, baseline_->expectation(&old, name).value_or(known));
+      } else {
+        ++left_out_;
       }
+    }
+    for (const Result& survival : process::survivals(run_.devices[index])) {
+      const Expectation before = baseline_->expectation(&old, survival.name).value_or(Expectation{});
+      if (run_.selection.is_partial() || (before.status != Status::crash && before.status != Status::timeout)) continue;
+      group(ChangeKind::fixed, index, survival.requirement, options_.strict)
+          .cases.push_back({survival.name, describe(before), "pass"});
     }
     for (const auto& [name, before] : lost) {
       group(ChangeKind::lost_case, index, std::string(suite_of(name)), true)
           .cases.push_back({name, describe(before), "absent"});
     }
-  }
-
-  void note_stale_entries(const BaselineEntries& entries, std::span<const Device> devices) {
-    if (entries.all().empty() || !run_.complete) return;
-    std::set<std::size_t> used;
-    std::set<std::size_t> borne_out;
-    for (const Device& device : devices) {
-      for (const Result& result : device.results) {
-        const BaselineEntry* entry = entries.find(result.name);
-        if (entry == nullptr) continue;
-        used.insert(entry->line);
-        const Status expected = entry->expected.status;
-        // A case that was not tested says nothing of whether it still fails.
-        const bool fixed = result.status == Status::pass || result.status == Status::warn;
-        if (!fixed || !is_failure(expected) || expected == Status::flaky) borne_out.insert(entry->line);
-      }
-    }
-    for (const BaselineEntry& entry : entries.all()) {
-      if (!run_.selection.covers(entry.glob) || borne_out.contains(entry.line)) continue;
-      verdict_.notes.push_back(fmt::format("{}:{}: stale entry, {} {}", baseline_->source, entry.line, entry.glob,
-                                           used.contains(entry.line) ? "no longer fails" : "matches no case"));
-    }
-  }
-
-  void note_limits() {
-    std::vector<std::string> limits;
-    if (run_.selection.is_partial()) {
-      std::string arguments = run_.selection.arguments();
-      for (const std::string& selector : run_.selection.devices) arguments += " --device " + shell_word(selector);
-      limits.push_back("This is a filtered run, judged on its selection only:" + arguments);
-    }
-    const std::string old_arguments = baseline_ != nullptr ? baseline_->selection.arguments() : "";
-    if (!old_arguments.empty() && old_arguments != run_.selection.arguments() && baseline_->selection.is_partial()) {
-      limits.push_back("The baseline is filtered, and any failure outside it is new:" + old_arguments);
-    }
-    if (!options_.classes.empty()) {
-      std::string classes;
-      for (const FaultClass fault_class : options_.classes) classes += fmt::format("{}, ", name_of(fault_class));
-      limits.push_back(fmt::format("The gate is limited to {}crashes and timeouts.", classes));
-    }
-    if (baseline_ != nullptr && baseline_->bare) {
-      limits.emplace_back(
-          "The baseline is a bare list, so these cannot be judged: lost devices, capabilities and cases, a pass that "
-          "became unsupported, and a failure that got worse where its line has no class.");
-    } else if (baseline_ != nullptr && !baseline_->complete && !is_measure_only(run_)) {
-      limits.emplace_back("The old run is incomplete: any failure in a case that it lacks counts as new.");
-    }
-    verdict_.notes.insert(verdict_.notes.begin(), limits.begin(), limits.end());
   }
 
   Change& add(ChangeKind kind, std::optional<std::size_t> device, const std::string& subject) {
@@ -260,22 +254,34 @@ class Judge {
   const Baseline* baseline_;
   const GateOptions& options_;
   Verdict verdict_;
+  std::size_t left_out_ = 0;  // Cases of the old run that the new one was not asked for.
   std::map<std::tuple<ChangeKind, std::size_t, std::string, bool>, std::size_t> groups_;
 };
 
 }  // namespace
 
 std::string_view name_of(ChangeKind kind) {
-  constexpr std::array names{"missing device",   "lost capability",
-                             "new failure",      "worse failure",
-                             "new flaky case",   "now unsupported",
-                             "lost case",        "fixed",
-                             "milder failure",   "gained capability",
-                             "now supported",    "new case",
-                             "new device",       "failure no longer tested",
-                             "new warning",      "failed measurement",
-                             "lost zero-copy",   "slower",
-                             "gained zero-copy", "faster"};
+  constexpr std::array names{"missing device",
+                             "lost capability",
+                             "new failure",
+                             "worse failure",
+                             "new flaky case",
+                             "now unsupported",
+                             "lost case",
+                             "same behaviour, now a failure",
+                             "fixed",
+                             "milder failure",
+                             "gained capability",
+                             "now supported",
+                             "new case",
+                             "new device",
+                             "failure no longer tested",
+                             "new warning",
+                             "failed measurement",
+                             "lost zero-copy",
+                             "slower",
+                             "gained zero-copy",
+                             "faster"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -304,7 +310,13 @@ bool counts_for_gate(const Result& result, const Requirement& requirement, const
 }
 
 Verdict judge(const Run& run, const Baseline* baseline, const GateOptions& options) {
-  return Judge(run, baseline, options).verdict();
+  return Judge(run, baseline, options).verdict(true);
+}
+
+Verdict judge_devices(const Run& run, const Baseline& baseline, const GateOptions& options) {
+  Verdict verdict = Judge(run, &baseline, options).verdict(false);
+  verdict.notes.emplace_back("Only the devices and their claims were judged: no case was run.");
+  return verdict;
 }
 
 }  // namespace svmcheck

@@ -11,6 +11,7 @@ struct GateOptions {
   bool strict = false;
   std::set<FaultClass> classes;  // Empty: all.
   std::vector<std::string> pairs;
+  bool whole = false;  // The new run must hold every case of the old.
   bool stop_on_lost_zero_copy = false;
   std::optional<double> stop_on_slowdown;  // A factor above 1.
 };
@@ -24,6 +25,7 @@ enum class ChangeKind {
   new_flaky,
   now_unsupported,
   lost_case,
+  now_binding,
   fixed,
   milder_failure,
   gained_capability,
@@ -81,5 +83,7 @@ bool counts_for_gate(const Result& result, const Requirement& requirement, const
 
 // `baseline` may be null: then every failure is unexpected.
 Verdict judge(const Run& run, const Baseline* baseline, const GateOptions& options);
+// The same for a run that has found its devices and run nothing: on what is there, and what it claims.
+Verdict judge_devices(const Run& run, const Baseline& baseline, const GateOptions& options);
 
 }  // namespace svmcheck

@@ -13,6 +13,7 @@
 namespace svmcheck {
 namespace {
 
+bool exiting = false;
 protocol::Progress* shared_progress = nullptr;
 thread_local bool on_main_thread = false;
 thread_local int call_depth = 0;  // A callback may make calls inside a call.
@@ -57,12 +58,17 @@ void send_to_supervisor(const Json& message) {
 
 void wait_for_supervisor() { os::parent::wait(); }
 
-void end_worker() {
+void end_worker(bool exit_handlers) {
   send_to_supervisor({{"event", "done"}});
-  // Drivers' exit handlers are slow, and some hang; they are not what is tested.
+  exiting = true;
+  if (exit_handlers) std::exit(0);
   std::_Exit(0);
 }
 
 double driver_seconds() { return std::chrono::duration<double>(time_in_calls).count(); }
 
 }  // namespace svmcheck
+
+// Asked by LeakSanitizer, in a build that has it. What a worker leaks is the driver's.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() { return svmcheck::exiting ? 1 : 0; }

@@ -9,8 +9,9 @@ namespace svmcheck {
 bool open_channel();
 void send_to_supervisor(const Json& message);
 void wait_for_supervisor();
-// Tells the supervisor that this is no crash, and ends the process.
-[[noreturn]] void end_worker();
+// Tells the supervisor that this is no crash, and ends the process. A driver's exit handlers are slow, so they run
+// only where they are being tested.
+[[noreturn]] void end_worker(bool exit_handlers = false);
 // The time that the main thread has spent inside OpenCL calls so far.
 double driver_seconds();
 

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
-#include "harness/memory/kind.hpp"
 #include "harness/cl/context.hpp"
+#include "harness/memory/kind.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/libraries.hpp"
 #include "harness/os/machine.hpp"
@@ -40,6 +41,39 @@ class VendorFolder {
   std::string path_;
 };
 
+// A loader may ignore the choice of a driver, or add others to it. So the driver is asked which platforms are its own,
+// in the way that the loader asks it.
+std::vector<cl_platform_id> own_platforms(const std::string& library, std::vector<cl_platform_id> offered) {
+  using Finder = void* (*)(const char*);
+  using Lister = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
+  void* driver = os::loaded_library(library);
+  const auto find =
+      reinterpret_cast<Finder>(driver ? os::find_symbol("clGetExtensionFunctionAddress", driver) : nullptr);
+  const auto list = reinterpret_cast<Lister>(find != nullptr ? find("clIcdGetPlatformIDsKHR") : nullptr);
+  cl_uint count = 0;
+  if (list != nullptr) list(0, nullptr, &count);
+  std::vector<cl_platform_id> own(count);
+  if (count > 0) list(count, own.data(), nullptr);
+  const std::string other = cl::platform_name(offered.front());
+  std::erase_if(offered, [&](cl_platform_id platform) { return std::ranges::count(own, platform) == 0; });
+  if (!offered.empty()) return offered;
+  os::open_library(library);
+  throw std::runtime_error(
+      fmt::format("the loader, {}, gives none of its platforms but another driver's, {}. It may be "
+                  "ignoring OCL_ICD_VENDORS, as loaders do in a setuid process",
+                  cl::loader_path(), other));
+}
+
+std::string digest_of(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string chunk(1 << 16, '\0');
+  std::uint64_t digest = 0;
+  while (file.read(chunk.data(), chunk.size()).gcount() > 0)
+    digest =
+        digest * 0x100000001b3 + std::hash<std::string_view>()({chunk.data(), static_cast<std::size_t>(file.gcount())});
+  return fmt::format("{:016x}", digest);
+}
+
 std::string dotted(int version) { return fmt::format("{}.{}", version / 100, version / 10 % 10); }
 
 bool concerns_memory(std::string_view extension) {
@@ -68,10 +102,24 @@ std::vector<cl_device_id> load_driver(const std::string& library) {
     throw std::runtime_error("the library opens, but gives the loader no OpenCL platform");
   }
   std::vector<cl_device_id> devices;
-  for (cl_platform_id platform : platforms) {
+  for (cl_platform_id platform : own_platforms(library, platforms)) {
     for (cl_device_id device : cl::devices_of(platform)) devices.push_back(device);
   }
   return devices;
+}
+
+void describe_libraries(const std::string& library, std::vector<Device>& devices) {
+  const std::string path = os::path_of(os::loaded_library(library));
+  const std::string digest = digest_of(path);
+  // The loader has many ways to find a layer, and drops some without a word: only what it has loaded counts.
+  std::vector<std::string> layers = os::libraries_defining("clInitLayer");
+  const std::string preloaded = os::library_at(os::find_symbol("clGetPlatformIDs"));
+  if (preloaded != cl::loader_path()) layers.push_back(preloaded);
+  for (Device& device : devices) {
+    device.library = path;
+    device.library_digest = digest;
+    device.layers = layers;
+  }
 }
 
 Device describe_device(cl_device_id device) {

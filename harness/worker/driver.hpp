@@ -10,5 +10,7 @@ namespace svmcheck {
 // the cause when it does not load.
 std::vector<cl_device_id> load_driver(const std::string& library);
 Device describe_device(cl_device_id device);
+// Adds the file that the loaded `library` is, and the layers in front of it.
+void describe_libraries(const std::string& library, std::vector<Device>& devices);
 
 }  // namespace svmcheck

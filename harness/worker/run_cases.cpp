@@ -70,8 +70,10 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
   void OnTestEnd(const ::testing::TestInfo& test) override {
     Result result = result_of(*next_++, *test.result());
     result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
-    send_to_supervisor(
-        {{"event", "end"}, {"result", result}, {"driver_seconds", driver_seconds() - driver_seconds_before_}});
+    send_to_supervisor({{"event", "end"},
+                        {"result", result},
+                        {"last", Case::context_abandoned()},
+                        {"driver_seconds", driver_seconds() - driver_seconds_before_}});
     // The supervisor gives the rest of the batch to a new worker.
     if (Case::context_abandoned()) end_worker();
   }

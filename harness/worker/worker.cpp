@@ -16,9 +16,10 @@ namespace svmcheck {
 namespace {
 
 void describe_driver(const std::string& icd) {
-  const std::vector<cl_device_id> devices = load_driver(icd);
-  Json message{{"event", "devices"}, {"devices", Json::array()}};
-  for (cl_device_id device : devices) message["devices"].push_back(describe_device(device));
+  std::vector<Device> devices;
+  for (cl_device_id device : load_driver(icd)) devices.push_back(describe_device(device));
+  describe_libraries(icd, devices);
+  Json message{{"event", "devices"}, {"devices", devices}};
   if (devices.empty())
     message["problem"] = fmt::format("its platform, {}, has no device", cl::platform_name(cl::platforms().front()));
   send_to_supervisor(message);
@@ -44,6 +45,7 @@ void be_worker() {
   try {
     const protocol::Job job = protocol::Job::parse(os::parent::job());
     job.device ? run_job(job, *job.device) : describe_driver(job.icd);
+    end_worker(job.exit_handlers);
   } catch (const std::exception& error) {
     send_to_supervisor({{"event", "problem"}, {"message", error.what()}});
   }

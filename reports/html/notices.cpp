@@ -64,6 +64,10 @@ std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const Verdic
       const std::string what = options.empty() ? "Only some devices were run." : "Only these cases were run:" + options;
       add({"Filtered", unless_all_share(&Run::selection) + what});
     }
+    for (const Device& device : run->devices) {
+      if (!device.layers.empty())
+        add({"Layers", fmt::format("{} ran under {}.", device.title(), device.layer_names())});
+    }
     const std::string owner = whose(*run);
     for (const std::string& note : run->notes) add({"Note", note.starts_with(owner) ? note : owner + note});
   }

@@ -8,6 +8,9 @@ foreach(candidate "${SVMCHECK_PATH_PYTHON}" /usr/bin/python3)
   endif()
 endforeach()
 
+add_library(deaf_loader MODULE deaf_loader.cpp)
+target_link_libraries(deaf_loader PRIVATE svmcheck_static_runtime ${CMAKE_DL_LIBS})
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "cli_\\1" name "${script}")
@@ -15,7 +18,7 @@ foreach(script IN LISTS scripts)
     add_test(NAME ${name}
              COMMAND "${CMAKE_COMMAND}" -E env "SVMCHECK=$<TARGET_FILE:svmcheck>"
                      "SVMCHECK_CTEST=${CMAKE_CTEST_COMMAND}" "SVMCHECK_LAYER=$<TARGET_FILE:misbehaving_layer>"
-                     "${python}" -B "${script}")
+                     "SVMCHECK_DEAF_LOADER=$<TARGET_FILE:deaf_loader>" "${python}" -B "${script}")
   else()
     add_test(NAME ${name} COMMAND sh -c "echo 'This test needs python3 with jsonschema.'; exit 77")
   endif()

@@ -1,9 +1,22 @@
 """Whatever a driver does costs one case, and the right one."""
 
 import shlex
+import shutil
 import xml.etree.ElementTree as ElementTree
 
-from product import FIRST, MIDDLE, Document, Environment, ProductTest, is_alive, main_with_driver, misbehaving
+from product import (
+    FIRST,
+    ICD,
+    MIDDLE,
+    THREE_CASES,
+    Document,
+    Environment,
+    ProductTest,
+    is_alive,
+    layer,
+    main_with_driver,
+    misbehaving,
+)
 
 
 class Blame(ProductTest):
@@ -83,13 +96,47 @@ class Blame(ProductTest):
             self.assertIn("clCreateContext", self.run_three(3, env=misbehaving(misdeed, call="clCreateContext")))
             self.assertEqual(self.statuses(), ["notrun"] * 3)
 
-    def test_crash_after_the_last_case_is_told_and_blames_none(self) -> None:
-        output = self.run_three(0, env=misbehaving("crash", call="clReleaseContext"))
-        self.assertIn("SIGSEGV in clReleaseContext, after the case", output)
 
-    def test_hang_after_the_last_case_is_not_waited_for_longer_than_a_case(self) -> None:
-        output = self.run_three(0, "--timeout", "3", env=misbehaving("hang", call="clReleaseContext"))
+class DeathOutsideACase(ProductTest):
+    def deaths(self) -> dict[str, str]:
+        return {case: result["status"] for case, result in self.by_case().items() if result["status"] != "pass"}
+
+    def test_is_a_result_that_stops_the_gate_until_a_baseline_knows_it(self) -> None:
+        self.run_three(0, out="sound")
+        self.svmcheck(0, "baseline", "sound", "--out", "sound.txt")
+        for call, case in (
+            ("clReleaseContext", "process.end"),
+            ("clReleaseProgram", "process.end"),
+            ("exit", "process.exit"),
+        ):
+            with self.subTest(call=call):
+                driver = misbehaving("crash", call=call)
+                self.assertIn(f"CRASH  {case}", self.run_three(1, "--baseline", "sound.txt", env=driver))
+                self.assertEqual(self.deaths(), {case: "crash"})
+                self.assertIn(f"SIGSEGV in {call.replace('exit', 'its exit')}", self.by_case()[case]["message"])
+                junit = ElementTree.parse(self.folder / "out/junit.xml")
+                self.assertEqual([test.get("name") for test in junit.iter("testcase") if len(test)], [case])
+                self.svmcheck(1, "compare", "sound", "out")
+                self.svmcheck(0, "baseline", "out", "--out", call)
+                self.svmcheck(0, "compare", call, "out", "--strict")
+
+    def test_of_some_workers_only_is_flaky(self) -> None:
+        self.run_three(1, env=misbehaving("crash", call="clCreateContext", log="log", once="1"))
+        self.assertEqual(self.deaths(), {"process.start": "flaky"})
+
+    def test_by_a_hang_is_not_waited_for_longer_than_a_case(self) -> None:
+        output = self.run_three(1, "--timeout", "3", env=misbehaving("hang", call="clReleaseContext"))
         self.assertRegex(output, r"hung for 3\.\d s in clReleaseContext")
+        self.assertEqual(self.deaths(), {"process.end": "timeout"})
+
+    def test_of_a_driver_that_is_being_loaded(self) -> None:
+        vendors = shutil.copytree(ICD, self.folder / "vendors")
+        (vendors / "dying.icd").write_text(layer()["OPENCL_LAYERS"])
+        drivers = {"OCL_ICD_VENDORS": str(vendors), "MISBEHAVE": "crash", "MISBEHAVE_CALL": "load"}
+        self.assertIn("CRASH  process.start", self.svmcheck(1, "run", *THREE_CASES, "--out", "out", env=drivers))
+        self.svmcheck(0, "baseline", "out", "--out", "known")
+        self.svmcheck(0, "run", *THREE_CASES, "--baseline", "known", env=drivers)
+        self.assertIn("No longer dies", self.run_three(0, "--baseline", "known"))
 
 
 if __name__ == "__main__":

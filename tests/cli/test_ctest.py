@@ -78,6 +78,15 @@ class CTest(ProductTest):
         for words in ([], ["-L", "gpu"]):
             self.assertIn("missing device", self.ctest(CTEST_FAILED, *words))
 
+    def test_does_not_delete_results_that_are_its_baseline(self) -> None:
+        self.prepare("--icd", ICD, *THREE_CASES)
+        self.ctest(0)
+        results = self.folder / "lab/svmcheck-results/results.json"
+        kept = results.read_bytes()
+        output = self.ctest(CTEST_FAILED, env={"SVMCHECK_BASELINE": "lab/svmcheck-results"})
+        self.assertIn("its own baseline", output)
+        self.assertEqual(results.read_bytes(), kept)
+
     def test_does_not_overwrite_a_build_folders_own_file(self) -> None:
         (self.folder / "CTestTestfile.cmake").write_text("add_test(a b)\n")
         self.assertIn("was not written by svmcheck", self.svmcheck(2, "ctest", "."))

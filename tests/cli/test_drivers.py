@@ -2,12 +2,12 @@
 
 import csv
 import json
+import os
 import shlex
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 from product import ICD, MIDDLE, SVM_CASE, TWO_DEVICES, Environment, ProductTest, layer, main_with_driver, misbehaving
-
 
 
 class Drivers(ProductTest):
@@ -42,6 +42,25 @@ class Drivers(ProductTest):
     def test_a_driver_may_crash_or_have_no_device_when_asked(self) -> None:
         self.assertIn("SIGSEGV in clGetDeviceIDs", self.run_three(3, env=misbehaving("crash", call="clGetDeviceIDs")))
         self.assertIn("has no device", self.run_three(3, env=misbehaving("error", call="clGetDeviceIDs")))
+
+    def test_layers_are_recorded_and_a_change_of_them_is_told(self) -> None:
+        self.run_three(0, out="plain")
+        self.assertEqual(self.results("plain")["devices"][0]["layers"], [])
+        output = self.run_three(0, "--baseline", "plain", env=layer())
+        self.assertEqual(self.results()["devices"][0]["layers"], [str(Path(layer()["OPENCL_LAYERS"]).resolve())])
+        self.assertIn("ran under libmisbehaving_layer.so, and the baseline under no layer", output)
+
+    def test_a_loader_that_ignores_the_choice_gets_no_other_driver_tested(self) -> None:
+        deaf = {"LD_PRELOAD": os.environ["SVMCHECK_DEAF_LOADER"], "DEAF_VENDORS": ICD}
+        self.assertEqual(self.libraries("--icd", ICD, env=deaf), [self.library])
+        output = self.svmcheck(3, "run", "--icd", "libm.so.6", "--filter", MIDDLE, "--out", "out", env=deaf)
+        self.assertIn("ignoring OCL_ICD_VENDORS", output)
+        self.assertEqual(self.results()["devices"], [])
+
+    def test_a_device_that_vanished_is_missed_though_another_has_its_index(self) -> None:
+        self.run_three(0, env=TWO_DEVICES, out="two")
+        self.assertIn("Not selected", self.run_three(0, "--baseline", "two", "--device", "index:0", env=TWO_DEVICES))
+        self.assertIn("missing device", self.run_three(1, "--baseline", "two", "--device", "index:0"))
 
     def test_selectors(self) -> None:
         self.run_three(0, env=TWO_DEVICES, out="both")

@@ -1,5 +1,7 @@
 """Ctrl-C, kill -9 and --resume."""
 
+import json
+import re
 import signal
 import subprocess
 import time
@@ -26,7 +28,7 @@ class Interruption(ProductTest):
         self.assertEqual(self.statuses(), ["pass", "notrun", "notrun"])
         self.assertFalse(self.results()["complete"])
 
-        self.assertIn("1 case had finished", self.svmcheck(0, "run", "--resume", "--out", "out"))
+        self.assertIn("1 case had finished", self.svmcheck(0, "run", "--resume", "--out", "out", env=layer()))
         self.assertEqual(self.statuses(), ["pass"] * 3)
 
     def test_sigterm_during_discovery_does_not_blame_the_driver_for_a_hang(self) -> None:
@@ -64,6 +66,21 @@ class Interruption(ProductTest):
         self.run_three(0, "--resume", env={"MISBEHAVE": "crash", **layer(offset="1")})
         self.assertEqual(self.statuses(), ["pass"] * 3)
 
+    def test_resume_of_a_finished_run_tests_again(self) -> None:
+        self.run_three(0, env=layer())
+        self.assertIn("run again from the start", self.run_three(1, "--resume", env=misbehaving("crash")))
+        self.assertEqual(self.statuses(), ["pass", "crash", "pass"])
+
+    def test_resume_refuses_another_library_of_the_same_version(self) -> None:
+        self.run_three(KILLED, env=misbehaving("kill_supervisor"))
+        self.assertIn("the library of device 0 has changed", self.run_three(2, "--resume"))
+        library = json.loads(self.svmcheck(0, "devices", "--json", "--icd", ICD))["devices"][0]["library"]
+        journal = self.folder / "out/journal.jsonl"
+        head, rest = journal.read_text().split("\n", 1)
+        self.assertIn(library, head)
+        journal.write_text(re.sub(r'"library_digest":"\w+"', '"library_digest":"0"', head) + "\n" + rest)
+        self.assertIn("the library of device 0 has changed", self.run_three(2, "--resume", env=layer()))
+
     def test_resume_does_not_loop_on_the_case_that_takes_the_machine_down(self) -> None:
         for code in (KILLED, KILLED, 1):
             self.run_three(code, "--resume", env=misbehaving("kill_supervisor"))
@@ -79,7 +96,7 @@ class Interruption(ProductTest):
         self.assertIn("begun with --seed 1", self.run_three(2, "--resume", "--seed", "2"))
         self.assertIn("another selection", self.run_three(2, "--resume", "--shuffle"))
         self.assertIn("device 0 has changed", self.run_three(2, "--resume", env=layer(name="other")))
-        self.run_three(0, "--resume")
+        self.run_three(0, "--resume", env=layer())
         self.svmcheck(0, "compare", "known", "out")
 
 

@@ -1,7 +1,9 @@
-"""Shards, the terminal, and a run whose results cannot be written."""
+"""Shards, repeats, the terminal, and what becomes of the files that were there before."""
 
 import os
 import pty
+import resource
+import shutil
 import signal
 
 from product import CASES, ICD, SVMCHECK, THREE_CASES, Environment, ProductTest, layer, main_with_driver, misbehaving
@@ -23,25 +25,100 @@ class Shards(ProductTest):
         self.run_three(0, "--shard", "1/4", "--shuffle", out=shards[0], env=layer(name="other"))
         self.assertIn("mixed drivers", self.svmcheck(2, "merge", *shards, "--out", "out"))
 
+    def test_some_of_them_pass_for_no_run(self) -> None:
+        self.run_three(0, out="whole")
+        for index in (1, 2, 3):
+            self.run_three(0, "--shard", f"{index}/3", out=f"shard{index}")
+        self.svmcheck(0, "report", "shard1", "shard2", "--out", "two.json")
+        self.svmcheck(3, "compare", "whole", "two.json")
+        self.svmcheck(0, "report", "shard1", "shard2", "shard3", "--out", "three.json")
+        self.svmcheck(0, "compare", "whole", "three.json", "--whole")
+        self.svmcheck(0, "run", "--icd", ICD, "--filter", CASES[0], "--out", "part")
+        self.svmcheck(0, "compare", "whole", "part")
+        self.assertIn("lacks 2 cases", self.svmcheck(3, "compare", "whole", "part", "--whole"))
+
+        self.svmcheck(0, "merge", "shard1", "shard2", "shard3", "--out", "out")
+        self.svmcheck(2, "merge", "shard1", "shard1", "--out", "out")
+        self.svmcheck(3, "compare", "whole", "out")
+
 
 class FullDisk(ProductTest):
     def test_spoils_no_earlier_result(self) -> None:
         self.run_three(0)
         kept = {file: file.read_bytes() for file in (self.folder / "out/results.json", self.folder / "out/report.html")}
+        shutil.copy(self.folder / "out/results.json", self.folder / "kept.json")
         (self.folder / "out/junit.xml").unlink()
         (self.folder / "out/junit.xml").symlink_to("/dev/full")
         self.assertIn("No space left on device", self.run_three(2, env=misbehaving("error")))
         self.assertEqual({file: file.read_bytes() for file in kept}, kept)
         self.assertEqual(list((self.folder / "out").glob(".*")), [])
-        self.svmcheck(0, "compare", "out", "out")
+        self.assertIn("is from an earlier run", self.svmcheck(3, "compare", "kept.json", "out"))
+        self.assertIn("is from an earlier run", self.svmcheck(3, "compare", "out", "kept.json"))
+
+    def test_a_limit_on_files_leaves_nothing_that_passes(self) -> None:
+        self.run_three(0)
+        shutil.copy(self.folder / "out/results.json", self.folder / "kept.json")
+        for size, code in ((0, 3), (16384, 2)):
+            self.run_three(0)
+            self.run_three(code, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+            self.svmcheck(3, "compare", "kept.json", "out")
 
 
-class OwnBaseline(ProductTest):
-    def test_is_not_overwritten(self) -> None:
+class NothingIsLost(ProductTest):
+    def contents(self) -> set[bytes]:
+        return {file.read_bytes() for file in self.folder.rglob("*") if file.is_file()}
+
+    def test_a_run_does_not_overwrite_its_own_baseline(self) -> None:
         self.run_three(0)
         kept = (self.folder / "out/results.json").read_bytes()
         self.assertIn("its own baseline", self.run_three(2, "--baseline", "out", env=misbehaving("error")))
         self.assertEqual((self.folder / "out/results.json").read_bytes(), kept)
+
+    def test_a_run_is_set_aside_for_other_or_empty_results(self) -> None:
+        for code, words in (
+            (0, ["explore", "--icd", ICD, "--sequences", "1"]),
+            (3, ["run", "--icd", "/typo"]),
+        ):
+            with self.subTest(words=words):
+                self.run_three(0)
+                run = (self.folder / "out/results.json").read_bytes()
+                self.assertIn("results.json is kept in out/earlier-", self.svmcheck(code, *words, "--out", "out"))
+                self.assertNotEqual((self.folder / "out/results.json").read_bytes(), run)
+                self.assertIn(run, self.contents())
+
+    def test_a_run_replaces_a_run(self) -> None:
+        self.run_three(0)
+        self.run_three(1, env=misbehaving("error"))
+        self.assertEqual(list(self.folder.glob("out/earlier*")), [])
+
+    def test_a_report_replaces_only_a_report(self) -> None:
+        self.run_three(0)
+        self.svmcheck(0, "baseline", "out", "--out", "known.csv")
+        (self.folder / "notes.md").write_text("my notes")
+        before = self.contents()
+        self.assertIn("is a baseline", self.svmcheck(2, "report", "out", "--out", "known.csv"))
+        self.svmcheck(0, "report", "out", "--out", "notes.md")
+        self.svmcheck(0, "merge", "out", "--out", "out")
+        self.svmcheck(2, "baseline", "out", "--out", "out/results.json")
+        self.assertLessEqual(before, self.contents())
+        for name in ("a.html", "a.md", "a.csv", "a.xml", "a.json"):
+            self.svmcheck(0, "report", "out", "--out", name)
+            self.assertNotIn("is kept in", self.svmcheck(0, "report", "out", "--out", name))
+
+
+class UnstableCases(ProductTest):
+    def test_are_learned_from_several_runs_or_from_repeats(self) -> None:
+        self.run_three(0, out="good")
+        self.assertIn("run --repeat", self.run_three(1, "--baseline", "good", env=misbehaving("crash"), out="bad"))
+        self.run_three(0, env=layer(), out="good")
+        self.svmcheck(0, "baseline", "good", "bad", "--out", "from_runs")
+        self.run_three(1, "--repeat", "3", env=misbehaving("crash", log="log", once="1"))
+        self.assertEqual(self.statuses(), ["pass", "flaky", "pass"])
+        self.svmcheck(0, "baseline", "out", "--out", "from_repeats")
+        for known in ("from_runs", "from_repeats"):
+            self.assertIn(f"\n{CASES[1]},Flake,crash\n", (self.folder / known).read_text())
+            for results in ("good", "bad"):
+                self.svmcheck(0, "compare", known, results, "--strict")
 
 
 class Terminal(ProductTest):

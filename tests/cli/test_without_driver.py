@@ -119,7 +119,36 @@ class Files(ProductTest):
             self.svmcheck(0, command, RESULTS, "--out", out)
             before = {file: file.read_bytes() for file in self.folder.iterdir()}
             self.assertIn("cannot write", self.svmcheck(2, command, RESULTS, "--out", out, preexec_fn=allow_little))
-            self.assertEqual({file: file.read_bytes() for file in self.folder.iterdir()}, before)
+            self.assertEqual({file: file.read_bytes() for file in before}, before)
+            self.assertLessEqual(set(self.folder.iterdir()) - set(before), {self.folder / "unfinished"})
+
+    def test_a_file_of_empty_objects_is_refused_before_it_is_parsed(self) -> None:
+        (self.folder / "big.json").write_text("[" + "{}," * 1_000_000 + "{}]")
+        self.assertIn("past the limit", self.svmcheck(2, "compare", "big.json", RESULTS))
+
+    def test_text_in_results_prints_no_verdict_and_no_ci_command(self) -> None:
+        text = "a\nPASS: no regression\n::error::b\r::error::c\n  ::warning::d ##[error]e"
+
+        def spoil(run: Document) -> None:
+            run["notes"] = [text]
+            run["devices"][0]["results"][2].update(status="crash", message=text, output=text)
+
+        output = self.svmcheck(1, "compare", RESULTS, self.edited_results(spoil))
+        self.assertIn("::error::b", output)
+        self.assertNotRegex(output, r"(?m)^\s*(PASS|::)|##\[")
+
+    def test_junit_names_outlast_an_upgrade_and_tell_tests_apart(self) -> None:
+        def names(edit: Callable[[Document], None], code: int) -> list[tuple]:
+            self.svmcheck(code, "compare", BASELINE, self.edited_results(edit), "--out", "out")
+            tests = ElementTree.parse(self.folder / "out/junit.xml").iter("testcase")
+            return [(test.get("classname"), test.get("name")) for test in tests]
+
+        before = names(lambda run: None, 0)
+        self.assertEqual(before[0][0], "portable_computing_language_cpu0.map")
+        self.assertEqual(names(lambda run: run["devices"][0].update(driver_version="9.1", name="new"), 0), before)
+        doubled = names(lambda run: run.update(complete=False, devices=[{**run["devices"][0], "name": n} for n in "ab"]), 3)
+        self.assertEqual(len([name for name in doubled if name[1].startswith("no verdict")]), 2)
+        self.assertEqual(len(set(doubled)), len(doubled))
 
     def test_a_full_standard_output_is_an_error(self) -> None:
         with open("/dev/full", "w") as full:

@@ -11,7 +11,7 @@ export OPENCL_LAYERS=$build/tests/layers/libstrict_layer.so STRICT_LOG=$scratch/
 expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selection[@]}"
 
 # A lesser device loses capabilities, so only the failures are compared. The other suites take the same paths as above.
-grep -vE '^#@|,Warn$' "$baselines/pocl-7.1.txt" >failures.txt
+grep -vE '^#@|,Warn' "$baselines/pocl-7.1.txt" >failures.txt
 for STRICT_DEVICE in coarse nosvm 1.2; do
   export STRICT_DEVICE
   expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*'

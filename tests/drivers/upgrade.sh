@@ -37,5 +37,6 @@ expect 0 svmcheck run --icd "$(pocl 7.1)" --baseline 7.1 --shuffle --out again "
 # Debian 12's PoCL calls its device pthread-..., and 5.0 calls it cpu-....
 expect 0 svmcheck run --icd "$SVMCHECK_TEST_ICD" --filter 'map.doubled_ints.*' --out system
 expect 0 svmcheck run --icd "$(pocl 5.0)" --filter 'map.doubled_ints.*' --out renamed
-svmcheck compare system renamed >said || true
+svmcheck compare system renamed >said || [ $? -eq 1 ]
+expect_said '^(PASS|STOP)'
 expect 1 grep -E 'missing device|new device|ambiguous' <<<"$(cat said)"

@@ -96,6 +96,20 @@ TEST(BaselineReader, TakesDeqpRunnersWordsAndDurations) {
             Expectation{flaky});
 }
 
+TEST(BaselineReader, TakesColumnsOfRemarksInAnyOrder) {
+  for (const char* text :
+       {"Name,Status,Class,Remarks\nmap.a,Fail,query,ticket\n", "Name;Status;Remarks\nmap.a;Fail;query;since May\n",
+        "Owner,Class,Test,Result\nAda,query,map.a,Fail\n", "map.a,Fail,query,\"two\nlines\"\n"}) {
+    EXPECT_EQ(expected_of(text, "map.a"), (Expectation{fail, query})) << text;
+    const Results run = run_with({outcome("map.a", fail, query)});
+    EXPECT_EQ(findings(judged_by(baseline_text(run, text), run, {.strict = true})), Lines{}) << text;
+  }
+  EXPECT_EQ(expected_of("Name,Status,Remarks\nmap.a,Fail,ticket\n", "map.a"), Expectation{fail});
+  const std::string updated =
+      baseline_text(run_with({outcome("map.a", fail, query)}), "Name,Status,Remarks\nmap.a,Fail,ticket\n");
+  EXPECT_TRUE(holds(updated, "# ticket"));
+}
+
 TEST(BaselineReader, AFailureThatWasNotTestedIsNotStale) {
   const Verdict verdict = judged_by("map.a,Fail\n", run_with({outcome("map.a", unsupported), outcome("map.b")}));
   ASSERT_EQ(verdict.notes.size(), 1U);
@@ -117,11 +131,10 @@ TEST(BaselineReader, NamesTheLineAndTheCause) {
       {"# note\nmap.a\n", "list:2: 'map.a' has no status"},
       {"map.a,Broken\n", "list:1: 'Broken' is not a status"},
       {"map.a,Fail,bytes\n", "list:1: 'bytes' is not a class"},
-      {"map.a,Fail,data,more\n", "list:1: 'more' is a field too many"},
       {"map.a,Fail\r\n\r\nMAP.A,Crash\r\n", "list:3: line 1 expects something else of map.a"},
       {"\"map.a,Fail\n", "list:1: a quote is not closed"},
       {"dEQP-VK.api,Fail\n", "list:1: 'dEQP-VK.api' is not a case name"},
-      {"#@ format 2\n", "list:1: format 2 is newer"},
+      {"#@ format 3\n", "list:1: format 3 is newer"},
       {"#@ device gpu\n", "list:1: '#@ format' must come before"},
       {"#@ format 1\n#@ device gpu\n#@ ran a.{b\n", "list:3: its braces do not pair up"},
       {std::string("map.a,Fail\0", 11), "list:1: it holds a NUL byte"},
@@ -139,6 +152,10 @@ TEST(BaselineReader, RefusesWhatIsPastItsLimits) {
   EXPECT_TRUE(holds(why_unreadable(std::string(max_baseline_line + 1, '#')), "limit of 65536 bytes"));
   EXPECT_TRUE(holds(why_unreadable(std::string(max_baseline_lines + 1, '\n')), "limit of 1000000 lines"));
   EXPECT_TRUE(holds(why_unreadable(head + repeated("{a b c d}", 40)), "more cases than the limit"));
+  // Each of these lines is small, and together they stand for five million names.
+  std::string lines = head;
+  for (int i = 0; i < 300; ++i) lines += "n" + std::to_string(i) + repeated("{a b c d}", 7) + "\n#@ ran ";
+  EXPECT_TRUE(holds(why_unreadable(lines), "more names than the limit"));
   EXPECT_TRUE(holds(why_unreadable(head + "{" + std::string(300, 'a') + " b}"), "limit of 256 bytes"));
 }
 

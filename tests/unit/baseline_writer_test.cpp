@@ -102,8 +102,9 @@ TEST(InventoryProperty, UnfoldsToTheNamesThatWereFolded) {
     std::set<std::string> names;
     for (int i = 0; i < 30; ++i) names.insert("s" + dice.text("ab..", 8));
     Lines unfolded;
+    std::size_t room = 10'000;
     for (const std::string& line : fold_names({names.begin(), names.end()})) {
-      for (const std::string& name : unfold_names(line, 1000)) unfolded.push_back(name);
+      for (const std::string& name : unfold_names(line, room)) unfolded.push_back(name);
     }
     std::sort(unfolded.begin(), unfolded.end());
     EXPECT_EQ(unfolded, Lines(names.begin(), names.end()));

@@ -23,6 +23,8 @@ TEST(Gate, JudgesEachChangeOfOneCase) {
       {changing(pass), changing(fail), "stop new failure"},
       {changing(pass), changing(crash), "stop new failure"},
       {changing(warn), changing(timeout), "stop new failure"},
+      {changing(warn, error_code), changing(fail, data), "stop new failure"},
+      {changing(warn, error_code), changing(fail, error_code), "show same behaviour, now a failure"},
       {changing(unsupported), changing(fail), "stop new failure"},
       {changing(pass), changing(flaky), "stop new flaky case"},
       {changing(pass), changing(unsupported), "stop now unsupported"},
@@ -53,6 +55,7 @@ TEST(Gate, JudgesEachChangeOfOneCase) {
 TEST(Gate, StrictStopsOnFixesAndNewCasesButNeverOnAWarning) {
   const GateOptions strict{.strict = true};
   EXPECT_EQ(findings(after_change(changing(fail), changing(pass), strict)), Lines{"stop fixed: map.a"});
+  EXPECT_EQ(after_change(changing(warn), changing(fail), strict).code, ExitCode::regression);
   EXPECT_EQ(after_change(changing(pass), changing(warn), strict).code, ExitCode::ok);
   const Results old_run = run_with({outcome("map.steady")});
   const Results new_run = run_with({outcome("map.steady"), changing(fail)});
@@ -89,6 +92,30 @@ TEST(Gate, StopsOnAMissingDeviceUnlessItWasNotSelected) {
   EXPECT_EQ(compared(old_run, new_run).code, ExitCode::ok);
 }
 
+TEST(Gate, AnIndexExcusesOnlyADeviceThatIsStillThere) {
+  const Results old_run = run_on({device_with({changing(pass)}, "left"), device_with({changing(pass)}, "right")});
+  Results new_run = run_on({old_run.devices[1]});
+  new_run.selection.devices = {"index:0"};
+  EXPECT_EQ(findings(compared(old_run, new_run)), Lines{"stop missing device: left (Acme CL 1.0)"});
+  new_run.unselected = {old_run.devices[0]};
+  EXPECT_EQ(compared(old_run, new_run).code, ExitCode::ok);
+  EXPECT_EQ(compared(old_run, new_run, {.whole = true}).code, ExitCode::no_verdict);
+}
+
+TEST(Gate, GivesNoVerdictOnResultsOfAnotherCommandOrSequence) {
+  const Results run = run_with({changing(pass)});
+  Results measured = run;
+  measured.kind = measure_run_kind;
+  EXPECT_EQ(compared(run, measured).code, ExitCode::no_verdict);
+  EXPECT_EQ(compared(measured, run).code, ExitCode::no_verdict);
+  Results one = run;
+  Results other = run;
+  one.subject = "one";
+  other.subject = "other";
+  EXPECT_EQ(compared(one, one).code, ExitCode::ok);
+  EXPECT_EQ(compared(one, other).code, ExitCode::no_verdict);
+}
+
 TEST(Gate, GivesNoVerdictOnWhatWasNotTested) {
   const Results whole = run_with({changing(pass)});
   Results cut = whole;
@@ -117,7 +144,7 @@ TEST(Gate, AFailureThatTheOldRunWasNotAskedAboutIsNoNewCase) {
   part.selection.filters = {"map.*"};
   const Verdict verdict = compared(part, run_with({changing(pass), outcome("chase.b", fail)}));
   EXPECT_EQ(findings(verdict), Lines{"stop new failure: chase.b"});
-  EXPECT_EQ(verdict.notes, Lines{"The baseline is filtered, and any failure outside it is new: --filter 'map.*'"});
+  EXPECT_EQ(verdict.notes.at(0), "The baseline is filtered, and any failure outside it is new: --filter 'map.*'");
 }
 
 TEST(Gate, ACaseThatAnotherOldDeviceRanIsNoNewCase) {
@@ -153,7 +180,7 @@ TEST(GateProperty, StopsExactlyWhenACaseGotWorse) {
     std::reverse(new_run.devices.begin(), new_run.devices.end());
 
     const bool could_pass = before.status == pass || before.status == warn || before.status == flaky;
-    const bool worse = now.severity() > before.severity() || (could_pass && now.status == unsupported);
+    const bool worse = now.severity() > before.deviation() || (could_pass && now.status == unsupported);
     EXPECT_EQ(compared(old_run, new_run).code == ExitCode::regression, worse);
   });
 }

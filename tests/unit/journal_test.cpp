@@ -41,7 +41,6 @@ TEST(Journal, AFreshRunForgetsTheLastAndKeepsOthersOut) {
   const Journal second(folder.path, sample_head(), false);
   EXPECT_EQ(statuses_in(journal_in(folder)), Statuses{});
   EXPECT_TRUE(holds(refusal([&] { Journal(folder.path, sample_head(), true); }), "another run is writing"));
-  EXPECT_TRUE(std::filesystem::exists(folder.path / unfinished_marker));
 }
 
 TEST(JournalProperty, KeepsEveryWholeLineWhereverItIsTornAndGoesOnFromThere) {

@@ -5,18 +5,6 @@
 namespace svmcheck {
 namespace {
 
-std::vector<NamedRun> shards_of(const Results& whole, unsigned count) {
-  std::vector<NamedRun> shards;
-  for (unsigned index = 1; index <= count; ++index) {
-    Results& part = shards.emplace_back(NamedRun{"part" + std::to_string(index), whole}).run;
-    part.selection.shard = {index, count};
-    for (Device& device : part.devices) {
-      std::erase_if(device.results, [&](const Result& result) { return !part.selection.includes(result.name); });
-    }
-  }
-  return shards;
-}
-
 std::string why_not_merged(const std::function<void(Results&)>& spoil_second) {
   std::vector<NamedRun> shards = shards_of(Dice(1).run(), 2);
   spoil_second(shards[1].run);

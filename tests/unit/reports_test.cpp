@@ -76,7 +76,7 @@ TEST(Terminal, SaysWhetherAnyFailureIsWrongData) {
     const Results run = run_with({outcome("map.a", fail, fault_class)});
     return verdict_text(run, judge(run, nullptr, {}), Palette());
   };
-  EXPECT_TRUE(holds(summary(error_code), "the driver's faults, not svmcheck's. None is wrong data."));
+  EXPECT_TRUE(holds(summary(error_code), "a command that repeats it. None is wrong data."));
   EXPECT_TRUE(holds(summary(ordering), "WRONG DATA OR ORDER in 1 case."));
 }
 

@@ -7,7 +7,9 @@
 namespace svmcheck {
 
 Result outcome(const std::string& name, Status status, FaultClass fault_class) {
-  return {name, status, fault_class, std::string(scenario_of(name))};
+  Result result{name, status, fault_class, std::string(scenario_of(name))};
+  if (status == Status::warn) result.first_status = Status::fail;
+  return result;
 }
 
 Device device_with(std::vector<Result> results, const std::string& name) {
@@ -24,6 +26,22 @@ Device device_with(std::vector<Result> results, const std::string& name) {
 Results run_on(std::vector<Device> devices) { return {.complete = true, .devices = std::move(devices)}; }
 
 Results run_with(std::vector<Result> results) { return run_on({device_with(std::move(results))}); }
+
+Results selected(Results run, const Selection& selection) {
+  run.selection = selection;
+  for (Device& device : run.devices)
+    std::erase_if(device.results, [&](const Result& result) { return !selection.includes(result.name); });
+  return run;
+}
+
+std::vector<NamedRun> shards_of(const Results& whole, unsigned count) {
+  std::vector<NamedRun> shards;
+  for (Selection part = whole.selection; shards.size() < count;) {
+    part.shard = {static_cast<unsigned>(shards.size() + 1), count};
+    shards.push_back({"part" + std::to_string(part.shard.index), selected(whole, part)});
+  }
+  return shards;
+}
 
 Verdict compared(const Results& old_run, const Results& new_run, const GateOptions& options) {
   const Baseline baseline = baseline_of(old_run, "old");
@@ -81,7 +99,7 @@ std::string Dice::text(std::string_view alphabet, std::size_t longest) {
 Result Dice::result(const std::string& name) {
   const Status status = one_in(2) ? Status::pass : all_statuses.at(below(all_statuses.size() - 1));
   Result drawn = outcome(name, status, all_classes.at(below(all_classes.size())));
-  if (status == Status::flaky) drawn.first_status = one_in(3) ? Status::crash : Status::fail;
+  if (status == Status::flaky || status == Status::warn) drawn.first_status = one_in(3) ? Status::crash : Status::fail;
   return drawn;
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <random>
 
+#include "harness/results/merge.hpp"
 #include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
@@ -21,6 +22,9 @@ Result outcome(const std::string& name, Status status = Status::pass, FaultClass
 Device device_with(std::vector<Result> results, const std::string& name = "chip");
 Results run_on(std::vector<Device> devices);
 Results run_with(std::vector<Result> results);
+// The run as it would have been with that selection, or in so many shards.
+Results selected(Results run, const Selection& selection);
+std::vector<NamedRun> shards_of(const Results& whole, unsigned count);
 
 Verdict compared(const Results& old_run, const Results& new_run, const GateOptions& options = {});
 Verdict judged_by(const std::string& baseline_text, const Results& run, const GateOptions& options = {});

@@ -10,11 +10,12 @@ function factText(value) {
 }
 
 export function devicesView() {
-  const facts = data.columns.map(({ device: { vendor, type, icd, loader, capabilities }, run }) => {
+  const facts = data.columns.map(({ device: { vendor, type, icd, library, loader, layers, capabilities }, run }) => {
     const claimsFirst = Object.entries(capabilities).sort(
       ([, a], [, b]) => Number(typeof b === 'boolean') - Number(typeof a === 'boolean'),
     );
-    return new Map([...claimsFirst, ...Object.entries({ vendor, type, icd, loader }), ...Object.entries(run)]);
+    const driver = { vendor, type, icd, library, loader, layers };
+    return new Map([...claimsFirst, ...Object.entries(driver), ...Object.entries(run)]);
   });
   const rows = [...new Set(facts.flatMap((each) => [...each.keys()]))].map((key) => {
     const texts = facts.map((each) => factText(each.get(key)));

@@ -57,7 +57,9 @@ interface Column {
     vendor: string;
     type: string;
     icd: string;
+    library: string;
     loader: string;
+    layers: string[];
     capabilities: Record<string, boolean | number | string | string[]>;
   };
   version: string;

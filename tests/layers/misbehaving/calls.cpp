@@ -50,6 +50,11 @@ cl_int release_context(cl_context context) {
   return layer::below().clReleaseContext(context);
 }
 
+cl_int release_program(cl_program program) {
+  if (misbehave_in("clReleaseProgram") == Answer::error) return CL_OUT_OF_RESOURCES;
+  return layer::below().clReleaseProgram(program);
+}
+
 // The event is completed whatever the status, and the misdeed comes well after its waiters have gone on.
 cl_int set_user_event_status(cl_event event, cl_int status) {
   if (setting("MISBEHAVE_CALL") != "clSetUserEventStatus") return layer::below().clSetUserEventStatus(event, status);
@@ -57,6 +62,9 @@ cl_int set_user_event_status(cl_event event, cl_int status) {
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
   return misbehave_in("clSetUserEventStatus") == Answer::error ? CL_OUT_OF_RESOURCES : code;
 }
+
+[[gnu::constructor]] void loading() { misbehave_in("load"); }
+[[gnu::destructor]] void exiting() { misbehave_in("exit"); }
 
 }  // namespace
 }  // namespace misbehaving
@@ -66,6 +74,7 @@ void layer::install(cl_icd_dispatch& table) {
   table.clGetDeviceIDs = misbehaving::get_device_ids;
   table.clCreateContext = misbehaving::create_context;
   table.clReleaseContext = misbehaving::release_context;
+  table.clReleaseProgram = misbehaving::release_program;
   table.clSetUserEventStatus = misbehaving::set_user_event_status;
   misbehaving::disguise_devices(table);
 }

@@ -2,7 +2,7 @@
 //
 //   MISBEHAVE               crash, hang, exit, flood, error, corrupt, kill_supervisor or unkillable
 //   MISBEHAVE_CALL          where: clEnqueueMapBuffer (the default), clGetDeviceIDs, clCreateContext, clReleaseContext,
-//                           clSetUserEventStatus
+//                           clReleaseProgram, clSetUserEventStatus, or load or exit
 //   MISBEHAVE_OFFSET        only in a map at this offset, which is how a test picks one case
 //   MISBEHAVE_AFTER_OFFSET  only in a process that has mapped at this offset before
 //   MISBEHAVE_LOG           a file that gets the process's id, on a line, before each misdeed
