@@ -52,10 +52,12 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
       .flag("resume", request.resume, "continue the run that was cut off in --out")
       .flag("for-ctest", request.for_ctest, nullptr)
       .gate(request.options.gate)
+      .flag("whole", request.options.gate.whole, "give no verdict unless the run holds every case of the baseline")
       .parse(words);
   if (jobs) request.options.jobs = *jobs;
   if (shard) request.selection.shard = parse_shard(*shard);
   if (!request.baseline && !request.options.gate.pairs.empty()) throw InputError("--pair needs --baseline");
+  if (!request.baseline && request.options.gate.whole) throw InputError("--whole needs --baseline");
   if (request.repeat && request.resume) throw InputError("give --repeat or --resume, not both");
   return request;
 }

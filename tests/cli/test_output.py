@@ -35,6 +35,7 @@ class Shards(ProductTest):
         self.svmcheck(0, "compare", "whole", "three.json", "--whole")
         self.svmcheck(0, "run", "--icd", ICD, "--filter", CASES[0], "--out", "part")
         self.svmcheck(0, "compare", "whole", "part")
+        self.svmcheck(3, "run", "--icd", ICD, "--filter", CASES[0], "--baseline", "whole", "--whole")
         self.assertIn("lacks 2 cases", self.svmcheck(3, "compare", "whole", "part", "--whole"))
 
         self.svmcheck(0, "merge", "shard1", "shard2", "shard3", "--out", "out")
