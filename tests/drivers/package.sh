@@ -11,8 +11,18 @@ mkdir archive
 tar -xf packages/svmcheck-*.tar.gz -C archive --strip-components 1
 dpkg-deb --extract packages/svmcheck_*.deb debian
 
+# Every link between the files of the manual leads to one.
+links_hold() {
+  local page link
+  while IFS=: read -r page link; do
+    [ -e "$(dirname "$page")/${link#](}" ] || { echo "$page: $link" && return 1; }
+  done < <(grep -roE --include='*.md' '\]\([^)#:]+[)#]' "$1" | sed 's/[)#]$//')
+}
+
 for prefix in installed archive debian/usr; do
   expect 0 ls "$prefix"/share/{man/man1/svmcheck.1,doc/svmcheck/LICENSE,svmcheck/baselines/pocl-7.1.txt}
+  expect 1 grep -F "$root" "$prefix/bin/svmcheck"
+  expect 0 links_hold "$prefix/share/doc/svmcheck"
   expect 1 grep -vE 'linux-vdso|ld-linux|lib(c|m|dl|pthread)\.so' <(ldd "$prefix/bin/svmcheck")
   expect 0 "$prefix/bin/svmcheck" run --icd "$SVMCHECK_TEST_ICD" --filter '*.doubled_ints.*' --filter 'chase.elements.svm*' \
     --out "$prefix/results"
