@@ -70,6 +70,7 @@ struct Baseline {
   BaselineEntries shared;  // Entries above the first device: they hold for all. A bare list has nothing else.
   std::vector<BaselineDevice> devices;
   std::unordered_set<std::string> known_cases;  // Those of all its devices.
+  std::vector<std::size_t> titles;              // Lines of plain words above the entries.
   bool bare = false;
   std::string incomplete;  // Why, if it is.
 

@@ -58,6 +58,14 @@ std::optional<Columns> columns_named_by(const std::vector<std::string>& fields) 
   return is_header ? std::optional(columns) : std::nullopt;
 }
 
+// No field of it could be part of an entry.
+bool is_title(const std::vector<std::string>& fields) {
+  return std::ranges::none_of(fields, [](const std::string& field) {
+    return deqp_status(field) ||
+           (field.find_first_of(".*") != std::string::npos && field.find(' ') == std::string::npos);
+  });
+}
+
 bool is_class(std::string_view field) {
   const std::string word = without_separators(field);
   return parse_class(word) || word == "errorcode" || word == "crash" || word == "timeout";
@@ -105,6 +113,8 @@ class BaselineReader {
     baseline_.bare = format_ == 0;
     if (format_ > 0 && !ended_) refuse("the file is cut short: its last line, '#@ end', is missing");
     if (format_ > 0 && baseline_.devices.empty()) refuse("it names no device");
+    if (format_ == 0 && !in_table_ && !baseline_.titles.empty())
+      refuse(fmt::format("line {} is no entry, and none follows it: write name,Status", baseline_.titles.front()));
     if (blank_) refuse("the file is empty; a list that expects no failure needs at least a comment");
     for (std::size_t i = 0; i < baseline_.devices.size() && format_ > 1; ++i) {
       BaselineDevice& device = baseline_.devices[i];
@@ -148,8 +158,14 @@ class BaselineReader {
     if (lower_case(line).starts_with("sep=")) return;
     if (const std::optional<Columns> columns = columns_named_by(fields)) {
       columns_ = *columns;
+      in_table_ = true;
       return;
     }
+    if (!in_table_ && is_title(fields)) {
+      baseline_.titles.push_back(line_);
+      return;
+    }
+    in_table_ = true;
     // An empty column, or an indent, may stand before the name.
     while (columns_.name < fields.size() && fields[columns_.name].empty() && fields[0].empty())
       fields.erase(fields.begin());
@@ -201,6 +217,7 @@ class BaselineReader {
     const std::string key = lower_case(text.substr(0, text.find_first_of(" \t")));
     const std::string value = percent_decoded(trimmed(text.substr(key.size())));
     if (key == "format") return read_format(value);
+    in_table_ = in_table_ || key == "cases" || key == "ran";
     if (format_ == 0) throw InputError("'#@ format' must come before any other '#@' line");
     std::vector<Selection>& parts = baseline_.selection.parts;
     Selection& selection = parts.empty() ? baseline_.selection : parts.back();
@@ -274,7 +291,8 @@ class BaselineReader {
   std::size_t line_ = 0;
   std::size_t listed_ = 0;
   bool blank_ = true;
-  int format_ = 0;  // Of a bare list.
+  bool in_table_ = false;  // A header row or an entry has been read.
+  int format_ = 0;         // Of a bare list.
   bool ended_ = false;
 };
 

@@ -98,6 +98,7 @@ class BaselineWriter {
       const bool is_directive = split.fields.empty() && split.comment.starts_with("#@");
       own_text_.push_back(is_directive ? "" : split.fields.empty() ? line + "\n" : remark_line(split));
     }
+    for (const std::size_t title : old_.titles) own_text_[title - 1] = "# " + one_line(lines_[title - 1]) + "\n";
   }
 
   BaselineUpdate write(const std::vector<std::string>& pairs) {

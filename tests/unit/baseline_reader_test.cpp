@@ -110,6 +110,17 @@ TEST(BaselineReader, TakesColumnsOfRemarksInAnyOrder) {
   EXPECT_TRUE(holds(updated, "# ticket"));
 }
 
+TEST(BaselineReader, TakesATitleAboveTheEntriesAndKeepsItAsAComment) {
+  const Results run = run_with({outcome("map.a", fail)});
+  for (const std::string& table : {std::string("Name,Status\nmap.a,Fail\n"), baseline_text(run)}) {
+    const std::string text = "Known faults of PoCL 7.1,,\nMay\n\n" + table;
+    EXPECT_EQ(judged_by(text, run).code, ExitCode::ok);
+    EXPECT_TRUE(holds(baseline_text(run, text), "# Known faults of PoCL 7.1"));
+  }
+  EXPECT_TRUE(holds(why_unreadable("404 Not Found\n"), "line 1 is no entry"));
+  EXPECT_TRUE(holds(why_unreadable("map.a,Fail\nsome words\n"), "list:2: 'some words' has no status"));
+}
+
 TEST(BaselineReader, AFailureThatWasNotTestedIsNotStale) {
   const Verdict verdict = judged_by("map.a,Fail\n", run_with({outcome("map.a", unsupported), outcome("map.b")}));
   ASSERT_EQ(verdict.notes.size(), 1U);
