@@ -66,16 +66,23 @@ void refuse_baseline(const fs::path& file) {
   throw InputError(file.string() + " is a baseline, and would be lost: choose another --out");
 }
 
+fs::path new_earlier_folder(const fs::path& beside) {
+  std::error_code absent;
+  for (unsigned number = 1;; ++number) {
+    fs::path folder = beside.parent_path() / fmt::format("earlier-{}", number);
+    if (fs::exists(fs::symlink_status(folder, absent))) continue;
+    os::make_folder(folder);
+    return folder;
+  }
+}
+
 // They are copied, so that a write which then fails has changed nothing else.
 void set_aside(const std::vector<fs::path>& files) {
   fs::path folder;
   for (const fs::path& file : files) {
     if (start_of(file).empty()) continue;
     std::error_code error;
-    for (unsigned number = 1; folder.empty(); ++number) {
-      const fs::path unused = file.parent_path() / fmt::format("earlier-{}", number);
-      if (!fs::exists(fs::symlink_status(unused, error))) os::make_folder(folder = unused);
-    }
+    if (folder.empty()) folder = new_earlier_folder(file);
     if (!fs::copy_file(file, folder / file.filename(), error))
       throw InputError(fmt::format("cannot write {}: {}", (folder / file.filename()).string(), error.message()));
     complain(fmt::format("the earlier {} is kept in {}", file.string(), folder.string()));
@@ -159,6 +166,14 @@ void write_report(const fs::path& file, std::string_view text, const std::vector
   files.add(file, text);
   if (is_foreign(file) || is_input(file, inputs) || outlives(file, peek_results(text))) set_aside({file});
   files.commit();
+}
+
+void retire_results(const fs::path& file, const std::vector<std::string>& inputs) {
+  if (!peek_results(start_of(file)) || is_input(file, inputs)) return;
+  const fs::path kept = new_earlier_folder(file) / file.filename();
+  std::error_code error;
+  fs::rename(file, kept, error);
+  if (!error) complain(fmt::format("the earlier {} is now {}", file.string(), kept.string()));
 }
 
 void refuse_own_baseline(const std::optional<std::string>& baseline, const fs::path& folder) {

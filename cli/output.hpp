@@ -34,6 +34,8 @@ class ResultsFolder {
 void write_reports(const std::filesystem::path& folder, const Run& run, const Verdict& verdict);
 void write_report(const std::filesystem::path& file, std::string_view text,
                   const std::vector<std::string>& inputs = {});
+// Moves results out of the place where a command has failed to write new ones.
+void retire_results(const std::filesystem::path& file, const std::vector<std::string>& inputs);
 
 // Throws InputError when the results in `folder` are the baseline: the next run would be judged against this one's
 // regressions, and pass.

@@ -16,10 +16,15 @@ ExitCode report_command(const Invocation& invocation) {
           .parse(invocation.words, 1, SIZE_MAX);
   const std::string& file = arguments.required("out", out);
 
-  std::vector<Run> runs;
-  runs.reserve(sources.size());
-  for (const std::string& source : sources) runs.push_back(load_results(source));
-  write_report(file, report_for(file, runs), sources);
+  try {
+    std::vector<Run> runs;
+    runs.reserve(sources.size());
+    for (const std::string& source : sources) runs.push_back(load_results(source));
+    write_report(file, report_for(file, runs), sources);
+  } catch (const InputError&) {
+    retire_results(file, sources);
+    throw;
+  }
   say("Wrote " + one_line(file) + "\n");
   return ExitCode::ok;
 }
