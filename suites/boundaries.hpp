@@ -13,9 +13,9 @@ struct Part {
   Range range;
 };
 
-// One kind for each path that large data can take: the other kinds would add time and no new code under test.
+// The paths that large data can take: the other kinds would add time and no new code under test.
 inline Kinds kinds_for_large_data(unsigned wanted) {
-  Kinds kinds = kinds_named({"buffer", "use_host_ptr", "svm_coarse", "usm_device"});
+  Kinds kinds = any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm;
   std::erase_if(kinds, [&](const Kind* kind) { return !kind->has(wanted); });
   return kinds;
 }

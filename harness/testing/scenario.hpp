@@ -10,6 +10,7 @@
 //   }
 #pragma once
 
+#include "harness/testing/any_kind.hpp"
 #include "harness/testing/case.hpp"
 #include "harness/testing/latch.hpp"
 #include "harness/testing/launch.hpp"

@@ -48,7 +48,7 @@ const Parameters<Spread> spreads{{"one_allocation", {1000, 1000}}, {"many_alloca
 Parameters<Spread> spreads_and_thousands() {
   Parameters<Spread> all = spreads;
   all.push_back({"one_node", {1, 1}});
-  all.push_back({"thousands_of_allocations", {2100, 1}, kinds_named({"svm_coarse", "svm_fine", "usm_device"})});
+  all.push_back({"thousands_of_allocations", {2100, 1}, any::allocated_svm | any::device_usm});
   return all;
 }
 
@@ -160,7 +160,7 @@ SCENARIO(chase, equal_addresses, equal_addresses, with_pointers) {
   }
 }
 
-SCENARIO(chase, null_argument, equal_addresses, over(kinds_named({"svm_coarse", "usm_device", "device_address"}))) {
+SCENARIO(chase, null_argument, equal_addresses, over(any::coarse_svm | any::device_usm | any::addressed_buffer)) {
   const Memory& memory = allocate();
   Launch& noter = address_noter(*this).with(PointerInto{memory});
   const cl::Outcome set = memory.raw().bind_pointer(noter.get(), 0, nullptr);

@@ -60,7 +60,6 @@ Basic of_command(const Command& command) {
 
 // Those that are cases of their own.
 Parameters<Basic> listed_basics() {
-  const Kinds plain = kinds_named({"buffer"});
   Parameters<Basic> all{
       {"usm_to_host",
        {{"usm_migrate.to_host", FaultClass::error_code, section::usm, not_settled,
@@ -74,13 +73,13 @@ Parameters<Basic> listed_basics() {
         {"clCreateCommandQueue", "clCreateUserEvent", "clSetUserEventStatus", "clSetEventCallback", "clFlush",
          "clFinish", "clWaitForEvents", "clEnqueueMarkerWithWaitList", "clEnqueueBarrierWithWaitList"},
         use_queue,
-        plain}},
+        any::plain_buffer}},
       {"kernels",
        {basic_rule("kernels", section::launching, "1.0",
                    "A device with a compiler builds kernels that use only what it claims."),
         {"clCreateProgramWithSource", "clBuildProgram", "clCreateKernel"},
         build_kernels,
-        plain}},
+        any::plain_buffer}},
       {"argument",
        {basic_rule("argument", section::arguments, "1.0",
                    "Memory of each kind that a device claims can be set as a kernel's argument."),
@@ -101,7 +100,7 @@ Parameters<Basic> listed_basics() {
                  {basic_rule("image", section::mapping_images, "1.2", "An image of a listed format can be made."),
                   {"clCreateImage", "clGetSupportedImageFormats"},
                   [](Case& test) { test.keep_new<Image>(test, CL_MEM_OBJECT_IMAGE2D, CL_MEM_COPY_HOST_PTR); },
-                  plain}});
+                  any::plain_buffer}});
   all.push_back({"allocation",
                  {basic_rule("allocation", section::creating_buffers, "1.0",
                              "A few pages of each kind of memory that a device claims can be allocated."),

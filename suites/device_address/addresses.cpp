@@ -6,7 +6,7 @@
 namespace svmcheck {
 namespace {
 
-const auto addressed = over(kinds_named({"device_address"}));
+const auto addressed = over(any::addressed_buffer);
 
 const Byte* device_address_of(cl_mem buffer) {
   return reinterpret_cast<const Byte*>(

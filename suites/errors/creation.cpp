@@ -90,8 +90,7 @@ cl::Outcome widen(const Attempt& a, cl_mem_flags of_parent, cl_mem_flags flags) 
 }
 
 REFUSALS(
-    create_sub_buffer, kinds_named({"buffer"}), {"sub_buffer", "clCreateSubBuffer", section::sub_buffers, "1.1"},
-    creating,
+    create_sub_buffer, any::plain_buffer, {"sub_buffer", "clCreateSubBuffer", section::sub_buffers, "1.1"}, creating,
     {
         without_handle({"invalid_parent", CL_INVALID_MEM_OBJECT, "the parent is no memory object",
                         [](const Attempt& a) {
@@ -170,8 +169,8 @@ REFUSALS(release, Kinds{}, {"release", "clReleaseMemObject", section::releasing,
                              [](const Attempt&) { return cl::api::clReleaseMemObject(nullptr); }}),
          })
 
-REFUSALS(destructor, kinds_named({"buffer"}),
-         {"destructor", "clSetMemObjectDestructorCallback", section::destructors, "1.1"}, one_way,
+REFUSALS(destructor, any::plain_buffer, {"destructor", "clSetMemObjectDestructorCallback", section::destructors, "1.1"},
+         one_way,
          {
              without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
                              [](const Attempt&) {
@@ -183,7 +182,7 @@ REFUSALS(destructor, kinds_named({"buffer"}),
               }},
          })
 
-REFUSALS(mem_info, kinds_named({"buffer"}), {"mem_info", "clGetMemObjectInfo", section::memory_queries, "1.0"}, one_way,
+REFUSALS(mem_info, any::plain_buffer, {"mem_info", "clGetMemObjectInfo", section::memory_queries, "1.0"}, one_way,
          {
              without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
                              [](const Attempt& a) {

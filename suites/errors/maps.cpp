@@ -20,7 +20,7 @@ cl::Outcome map_twice(const Attempt& a, cl_map_flags first, cl_map_flags second)
 }
 
 REFUSALS(
-    map, kinds_named({"buffer", "use_host_ptr"}), {"map", "clEnqueueMapBuffer", section::mapping, "1.0"},
+    map, any::plain_buffer | any::host_ptr_buffer, {"map", "clEnqueueMapBuffer", section::mapping, "1.0"},
     perhaps_blocking,
     {
         {"past_the_end", CL_INVALID_VALUE, "the region ends beyond the buffer",
@@ -86,7 +86,7 @@ cl::Outcome unmap_pointer(const Attempt& a, cl_mem buffer, void* pointer) {
   return cl::api::clEnqueueUnmapMemObject(a.on.queue, buffer, pointer, SVMCHECK_EVENTS(a.on));
 }
 
-REFUSALS(unmap, kinds_named({"buffer", "use_host_ptr"}),
+REFUSALS(unmap, any::plain_buffer | any::host_ptr_buffer,
          {"unmap", "clEnqueueUnmapMemObject", section::unmapping, "1.0"}, enqueuing,
          {
              {"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",

@@ -5,9 +5,6 @@
 namespace svmcheck {
 namespace {
 
-const Kinds coarse_only = kinds_named({"svm_coarse"});
-const Kinds usm_device_only = kinds_named({"usm_device"});
-
 // A copy or a fill of the case's kind, at a NULL address.
 cl::Outcome fill_null(const Attempt& a) {
   if (a.test.kind().has(trait::usm_calls))
@@ -73,17 +70,16 @@ std::vector<Refusal> fill_refusals(const char* limit_since) {
   };
 }
 
-REFUSALS(svm_memcpy, coarse_only, {"svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0"}, perhaps_blocking,
+REFUSALS(svm_memcpy, any::coarse_svm, {"svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0"},
+         perhaps_blocking, copy_refusals)
+REFUSALS(usm_memcpy, any::device_usm, {"usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0"}, perhaps_blocking,
          copy_refusals)
-REFUSALS(usm_memcpy, usm_device_only, {"usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0"}, perhaps_blocking,
-         copy_refusals)
-REFUSALS(svm_fill, coarse_only, {"svm_fill", "clEnqueueSVMMemFill", section::svm_fill, "2.0"}, enqueuing,
+REFUSALS(svm_fill, any::coarse_svm, {"svm_fill", "clEnqueueSVMMemFill", section::svm_fill, "2.0"}, enqueuing,
          fill_refusals("2.0"))
-REFUSALS(usm_fill, usm_device_only, {"usm_fill", "clEnqueueMemFillINTEL", section::usm, "1.0"}, enqueuing,
+REFUSALS(usm_fill, any::device_usm, {"usm_fill", "clEnqueueMemFillINTEL", section::usm, "1.0"}, enqueuing,
          fill_refusals(not_settled))
 
-REFUSALS(svm_map, kinds_named({"svm_coarse", "svm_fine"}), {"svm_map", "clEnqueueSVMMap", section::svm_map, "2.0"},
-         perhaps_blocking,
+REFUSALS(svm_map, any::allocated_svm, {"svm_map", "clEnqueueSVMMap", section::svm_map, "2.0"}, perhaps_blocking,
          {
              {"null_pointer", CL_INVALID_VALUE, "the address is NULL",
               [](const Attempt& a) {
@@ -108,14 +104,14 @@ REFUSALS(svm_map, kinds_named({"svm_coarse", "svm_fine"}), {"svm_map", "clEnqueu
               }},
          })
 
-REFUSALS(svm_unmap, coarse_only, {"svm_unmap", "clEnqueueSVMUnmap", section::svm_unmap, "2.0"}, enqueuing,
+REFUSALS(svm_unmap, any::coarse_svm, {"svm_unmap", "clEnqueueSVMUnmap", section::svm_unmap, "2.0"}, enqueuing,
          {
              {"null_pointer", CL_INVALID_VALUE, "the address is NULL",
               [](const Attempt& a) { return a.memory().unmap(a.on, nullptr); }},
          })
 
-REFUSALS(svm_enqueued_free, coarse_only, {"svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0"},
-         enqueuing,
+REFUSALS(svm_enqueued_free, any::coarse_svm,
+         {"svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0"}, enqueuing,
          {
              {"pointers_without_count", CL_INVALID_VALUE, "there is a list and its length is zero",
               [](const Attempt& a) {
@@ -133,7 +129,8 @@ cl::Outcome migrate_svm(const Attempt& a, cl_uint count, const void* pointer, st
                                          &a.test.keep(size), 0, SVMCHECK_EVENTS(a.on));
 }
 
-REFUSALS(svm_migrate, coarse_only, {"svm_migrate", "clEnqueueSVMMigrateMem", section::svm_migrate, "2.1"}, enqueuing,
+REFUSALS(svm_migrate, any::coarse_svm, {"svm_migrate", "clEnqueueSVMMigrateMem", section::svm_migrate, "2.1"},
+         enqueuing,
          {
              {"no_pointers", CL_INVALID_VALUE, "the number of pointers is zero",
               [](const Attempt& a) { return migrate_svm(a, 0, a.memory().address(), 64); }},
@@ -147,8 +144,7 @@ REFUSALS(svm_migrate, coarse_only, {"svm_migrate", "clEnqueueSVMMigrateMem", sec
               [](const Attempt& a) { return migrate_svm(a, 1, a.host, 64); }},
          })
 
-REFUSALS(usm_migrate, kinds_named({"usm_shared"}), {"usm_migrate", "clEnqueueMigrateMemINTEL", section::usm, "1.0"},
-         enqueuing,
+REFUSALS(usm_migrate, any::shared_usm, {"usm_migrate", "clEnqueueMigrateMemINTEL", section::usm, "1.0"}, enqueuing,
          {
              {"unknown_flag", CL_INVALID_VALUE, "the flags hold a bit that means nothing",
               [](const Attempt& a) { return a.memory().migrate(a.on, 1 << 20); }},
@@ -164,11 +160,11 @@ const Refusal index_past_the_end{
     "index_past_the_end", CL_INVALID_ARG_INDEX, "the kernel has no such argument",
     [](const Attempt& a) { return a.memory().bind_pointer(some_kernel(a), 6, a.memory().address()); }};
 
-REFUSALS(svm_argument, coarse_only, {"svm_argument", "clSetKernelArgSVMPointer", section::svm_arguments, "2.0"},
+REFUSALS(svm_argument, any::coarse_svm, {"svm_argument", "clSetKernelArgSVMPointer", section::svm_arguments, "2.0"},
          one_way, {invalid_kernel, index_past_the_end})
-REFUSALS(usm_argument, usm_device_only, {"usm_argument", "clSetKernelArgMemPointerINTEL", section::usm, "1.0"}, one_way,
+REFUSALS(usm_argument, any::device_usm, {"usm_argument", "clSetKernelArgMemPointerINTEL", section::usm, "1.0"}, one_way,
          {invalid_kernel, index_past_the_end})
-REFUSALS(device_address_argument, kinds_named({"device_address"}),
+REFUSALS(device_address_argument, any::addressed_buffer,
          {"device_address_argument", "clSetKernelArgDevicePointerEXT", section::device_address, "3.0"}, one_way,
          {
              invalid_kernel,
@@ -182,7 +178,7 @@ cl::Outcome set_exec_info(const Attempt& a, cl_kernel kernel, cl_kernel_exec_inf
   return cl::api::clSetKernelExecInfo(kernel, name, size, pointers.data());
 }
 
-REFUSALS(exec_info, coarse_only, {"exec_info", "clSetKernelExecInfo", section::exec_info, "2.0"}, one_way,
+REFUSALS(exec_info, any::coarse_svm, {"exec_info", "clSetKernelExecInfo", section::exec_info, "2.0"}, one_way,
          {
              without_handle({"invalid_kernel", CL_INVALID_KERNEL, "the kernel is not valid",
                              [](const Attempt& a) {
@@ -213,7 +209,7 @@ REFUSALS(exec_info, coarse_only, {"exec_info", "clSetKernelExecInfo", section::e
               }},
          })
 
-REFUSALS(device_address_query, kinds_named({"device_address"}),
+REFUSALS(device_address_query, any::addressed_buffer,
          {"device_address_query", "clGetMemObjectInfo of CL_MEM_DEVICE_ADDRESS_EXT", section::device_address, "3.0"},
          one_way,
          {

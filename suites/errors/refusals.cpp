@@ -22,7 +22,7 @@ void expect_no_trace(Memory& memory, cl::Outcome invalid, bool right_code) {
   }
 }
 
-SCENARIO(errors, valid_calls_go_on, leaves_no_trace, over(kinds_named({"buffer"}))) {
+SCENARIO(errors, valid_calls_go_on, leaves_no_trace, over(any::plain_buffer)) {
   Memory& memory = allocate();
   const cl::Outcome outcome = memory.raw().read(now(), {usual_size, 1}, keep(pattern(1)).data());
   if (outcome.ok()) return not_tested("the driver accepted the invalid read");

@@ -7,8 +7,7 @@
 namespace svmcheck {
 namespace {
 
-const Kinds plain_and_part = kinds_named({"buffer", "sub_buffer"});
-const Kinds plain_only = kinds_named({"buffer"});
+const Kinds plain_and_part = any::plain_buffer | any::plain_sub_buffer;
 
 REFUSALS(read_buffer, plain_and_part, {"read_buffer", "clEnqueueReadBuffer", section::transfers, "1.0"},
          perhaps_blocking,
@@ -86,7 +85,7 @@ struct Siblings {
   cl_mem second;
 };
 
-REFUSALS(copy_buffer, plain_only, {"copy_buffer", "clEnqueueCopyBuffer", section::copying, "1.0"}, enqueuing,
+REFUSALS(copy_buffer, any::plain_buffer, {"copy_buffer", "clEnqueueCopyBuffer", section::copying, "1.0"}, enqueuing,
          {
              {"invalid_source", CL_INVALID_MEM_OBJECT, "the source is no memory object",
               [](const Attempt& a) { return copy_buffers(a, nullptr, a.memory().buffer()); }},
@@ -114,7 +113,7 @@ REFUSALS(copy_buffer, plain_only, {"copy_buffer", "clEnqueueCopyBuffer", section
               "1.1"},
          })
 
-REFUSALS(fill_buffer, plain_only, {"fill_buffer", "clEnqueueFillBuffer", section::filling, "1.2"}, enqueuing,
+REFUSALS(fill_buffer, any::plain_buffer, {"fill_buffer", "clEnqueueFillBuffer", section::filling, "1.2"}, enqueuing,
          {
              {"past_the_end", CL_INVALID_VALUE, "the range ends beyond the buffer",
               [](const Attempt& a) {
@@ -150,7 +149,7 @@ cl::Outcome migrate_list(const Attempt& a, cl_uint count, const cl_mem* list) {
   return cl::api::clEnqueueMigrateMemObjects(a.on.queue, count, list, 0, SVMCHECK_EVENTS(a.on));
 }
 
-REFUSALS(migrate, plain_only, {"migrate", "clEnqueueMigrateMemObjects", section::migrating, "1.2"}, enqueuing,
+REFUSALS(migrate, any::plain_buffer, {"migrate", "clEnqueueMigrateMemObjects", section::migrating, "1.2"}, enqueuing,
          {
              {"no_objects", CL_INVALID_VALUE, "the number of objects is zero",
               [](const Attempt& a) {
@@ -246,7 +245,8 @@ std::vector<Refusal> rectangle_refusals(const std::vector<Refusal>& more) {
 
 #undef SPOILED
 
-REFUSALS(read_rect, plain_only, {"read_rect", "clEnqueueReadBufferRect", section::rectangles, "1.1"}, perhaps_blocking,
+REFUSALS(read_rect, any::plain_buffer, {"read_rect", "clEnqueueReadBufferRect", section::rectangles, "1.1"},
+         perhaps_blocking,
          rectangle_refusals<RectangleUse::read>({
              {"null_pointer", CL_INVALID_VALUE, "the host's pointer is NULL",
               [](const Attempt& a) {
@@ -266,7 +266,7 @@ REFUSALS(read_rect, plain_only, {"read_rect", "clEnqueueReadBufferRect", section
               "1.2"},
          }))
 
-REFUSALS(write_rect, plain_only, {"write_rect", "clEnqueueWriteBufferRect", section::rectangles, "1.1"},
+REFUSALS(write_rect, any::plain_buffer, {"write_rect", "clEnqueueWriteBufferRect", section::rectangles, "1.1"},
          perhaps_blocking,
          rectangle_refusals<RectangleUse::write>({
              {"null_pointer", CL_INVALID_VALUE, "the host's pointer is NULL",
@@ -292,7 +292,8 @@ cl::Outcome copy_in_one_buffer(const Attempt& a, Side destination) {
 }
 
 REFUSALS(
-    copy_rect, plain_only, {"copy_rect", "clEnqueueCopyBufferRect", section::copying_rectangles, "1.1"}, enqueuing,
+    copy_rect, any::plain_buffer, {"copy_rect", "clEnqueueCopyBufferRect", section::copying_rectangles, "1.1"},
+    enqueuing,
     rectangle_refusals<RectangleUse::copy>({
         {"invalid_source", CL_INVALID_MEM_OBJECT, "the source is no memory object",
          [](const Attempt& a) { return RectangleCall().copy(a, nullptr, a.memory().buffer()); }},

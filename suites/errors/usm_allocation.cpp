@@ -62,17 +62,17 @@ const Refusal placement_refused{"placement", CL_INVALID_PROPERTY, "it is given a
                                   return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host, 0}}(a);
                                 }};
 
-REFUSALS(usm_host_alloc, kinds_named({"usm_host"}), {"usm_host_alloc", "clHostMemAllocINTEL", section::usm, "1.0"},
-         creating, allocation_refusals({placement_refused}))
-REFUSALS(usm_device_alloc, kinds_named({"usm_device"}),
-         {"usm_device_alloc", "clDeviceMemAllocINTEL", section::usm, "1.0"}, creating,
+REFUSALS(usm_host_alloc, any::host_usm, {"usm_host_alloc", "clHostMemAllocINTEL", section::usm, "1.0"}, creating,
+         allocation_refusals({placement_refused}))
+REFUSALS(usm_device_alloc, any::device_usm, {"usm_device_alloc", "clDeviceMemAllocINTEL", section::usm, "1.0"},
+         creating,
          allocation_refusals({
              placement_refused,
              {"invalid_device", CL_INVALID_DEVICE, "the device is not valid",
               [](const Attempt& a) { return UsmRequest{.with_device = false}(a); }},
          }))
-REFUSALS(usm_shared_alloc, kinds_named({"usm_shared"}),
-         {"usm_shared_alloc", "clSharedMemAllocINTEL", section::usm, "1.0"}, creating,
+REFUSALS(usm_shared_alloc, any::shared_usm, {"usm_shared_alloc", "clSharedMemAllocINTEL", section::usm, "1.0"},
+         creating,
          allocation_refusals({
              {"both_placements", CL_INVALID_PROPERTY, "it is given both initial placements",
               [](const Attempt& a) {
@@ -97,13 +97,12 @@ std::vector<Refusal> free_refusals() {
   };
 }
 
-REFUSALS(usm_free, kinds_named({"usm_device"}), {"usm_free", "clMemFreeINTEL", section::usm, "1.0"}, one_way,
+REFUSALS(usm_free, any::device_usm, {"usm_free", "clMemFreeINTEL", section::usm, "1.0"}, one_way,
          free_refusals<cl::api::clMemFreeINTEL>())
-REFUSALS(usm_blocking_free, kinds_named({"usm_device"}),
-         {"usm_blocking_free", "clMemBlockingFreeINTEL", section::usm, "1.0"}, one_way,
-         free_refusals<cl::api::clMemBlockingFreeINTEL>())
+REFUSALS(usm_blocking_free, any::device_usm, {"usm_blocking_free", "clMemBlockingFreeINTEL", section::usm, "1.0"},
+         one_way, free_refusals<cl::api::clMemBlockingFreeINTEL>())
 
-REFUSALS(usm_info, kinds_named({"usm_device"}), {"usm_info", "clGetMemAllocInfoINTEL", section::usm, "1.0"}, one_way,
+REFUSALS(usm_info, any::device_usm, {"usm_info", "clGetMemAllocInfoINTEL", section::usm, "1.0"}, one_way,
          {
              {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
               [](const Attempt& a) {
@@ -127,8 +126,7 @@ cl::Outcome advise(const Attempt& a, cl::On on, cl_mem_advice_intel advice = 0) 
 
 // The extension defines no advice, so no call is surely valid in all else; and it says both that unknown
 // advice is an error and that it is ignored.
-REFUSALS(usm_advise, kinds_named({"usm_shared"}), {"usm_advise", "clEnqueueMemAdviseINTEL", section::usm, not_settled},
-         enqueuing,
+REFUSALS(usm_advise, any::shared_usm, {"usm_advise", "clEnqueueMemAdviseINTEL", section::usm, not_settled}, enqueuing,
          {
              {"invalid_queue", CL_INVALID_COMMAND_QUEUE, "the queue is not valid",
               [](const Attempt& a) { return advise(a, cl::On{}.signalling(a.on.event)); }},

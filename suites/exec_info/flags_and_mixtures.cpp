@@ -10,7 +10,7 @@ const Rule system_by_default{"exec_info.system_flag", FaultClass::data, section:
                              "system flag was last set to CL_FALSE."};
 
 SCENARIO(exec_info, system_flag, system_by_default,
-         over(kinds_named({"svm_system"}))
+         over(any::system_svm)
              .with(Parameters<std::vector<cl_bool>>{
                  {"never_set", {}}, {"true", {CL_TRUE}}, {"false_then_true", {CL_FALSE, CL_TRUE}}})) {
   Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 3));
@@ -24,8 +24,7 @@ const Rule system_flag_off{
     "Any SVM device takes a system flag of CL_FALSE, and arguments and declared allocations work as before."};
 
 SCENARIO(exec_info, system_flag_off, system_flag_off,
-         over(kinds_named({"svm_coarse", "svm_fine"}))
-             .with(Parameters<bool>{{"before_the_set", true}, {"after_the_set", false}})) {
+         over(any::allocated_svm).with(Parameters<bool>{{"before_the_set", true}, {"after_the_set", false}})) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel();
   if (!parameter()) launch.declare(indirect.targets());
@@ -34,7 +33,7 @@ SCENARIO(exec_info, system_flag_off, system_flag_off,
   indirect.run_and_check(launch);
 }
 
-SCENARIO(exec_info, system_argument_with_flag_off, system_flag_off, over(kinds_named({"svm_system"}))) {
+SCENARIO(exec_info, system_argument_with_flag_off, system_flag_off, over(any::system_svm)) {
   Memory& memory = allocate();
   Launch& launch = scrambler(*this).with(memory);
   check(launch.set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_FALSE));
@@ -66,8 +65,7 @@ const Rule sets_together{"exec_info.sets_are_independent", FaultClass::data, sec
 
 Parameters<const Kind*> second_kinds() {
   Parameters<const Kind*> seconds;
-  const Kinds group =
-      kinds_named({"svm_coarse", "svm_fine", "svm_system", "usm_device", "usm_shared", "device_address"});
+  const Kinds group = any::svm | any::device_usm | any::shared_usm | any::addressed_buffer;
   for (const Kind* second : group) {
     Kinds firsts = group;
     std::erase(firsts, second);
@@ -92,7 +90,7 @@ SCENARIO(exec_info, two_kinds, sets_together, once().with(second_kinds())) {
 }
 
 SCENARIO(exec_info, set_and_usm_flag, sets_together,
-         over(kinds_named({"svm_coarse", "usm_host"})).also_using(kind_named("usm_device"))) {
+         over(any::coarse_svm | any::host_usm).also_using(kind_named("usm_device"))) {
   const Kind& flagged = kind_named("usm_device");
   Indirect indirect(*this, kind_named("buffer"), {&allocate(300), &allocate(flagged, 300)});
   Launch& launch = indirect.kernel().declare({indirect.targets()[0]});

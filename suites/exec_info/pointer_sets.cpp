@@ -9,9 +9,8 @@
 namespace svmcheck {
 namespace {
 
-const Kinds declarable =
-    kinds_named({"svm_coarse", "svm_fine", "svm_atomics", "usm_host", "usm_device", "usm_shared", "device_address"});
-const Kinds one_of_each_set = kinds_named({"svm_coarse", "svm_fine", "usm_device", "device_address"});
+const Kinds declarable = kinds_with(trait::declared, trait::view);
+const Kinds one_of_each_set = any::allocated_svm | any::device_usm | any::addressed_buffer;
 const auto declaring =
     over(declarable).citing(trait::usm_calls, usm_declared).citing(trait::buffer_calls, addresses_declared);
 
@@ -22,12 +21,8 @@ SCENARIO(exec_info, elements, svm_declared,
 }
 
 SCENARIO(exec_info, count, svm_declared,
-         declaring.with(Parameters<std::size_t>{{"1", 1},
-                                                {"2", 2},
-                                                {"3", 3},
-                                                {"9", 9},
-                                                {"33", 33},
-                                                {"257", 257, kinds_named({"svm_coarse", "svm_fine", "usm_device"})}})) {
+         declaring.with(Parameters<std::size_t>{
+             {"1", 1}, {"2", 2}, {"3", 3}, {"9", 9}, {"33", 33}, {"257", 257, any::allocated_svm | any::device_usm}})) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), parameter()));
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
@@ -45,7 +40,7 @@ SCENARIO(exec_info, table_in_a_buffer, svm_declared, declaring) {
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
 
-SCENARIO(exec_info, read_only_allocation, svm_declared, over(kinds_named({"svm_coarse", "svm_fine"}))) {
+SCENARIO(exec_info, read_only_allocation, svm_declared, over(any::allocated_svm)) {
   Indirect indirect(*this, kind(), {&allocate(300, CL_MEM_READ_ONLY), &allocate(300)}, Indirect::Access::read);
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
@@ -65,7 +60,7 @@ const Rule list_has_its_size{"exec_info.list_has_its_size", FaultClass::data, se
                              "param_value_size counts the bytes of a set's list, and the driver reads no further."};
 
 SCENARIO(exec_info, list_ends_at_a_page, list_has_its_size,
-         over(kinds_named({"svm_coarse", "usm_device", "device_address"}))) {
+         over(any::coarse_svm | any::device_usm | any::addressed_buffer)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel().reach(indirect.targets());
   check(launch.declare_pointers(
@@ -184,7 +179,7 @@ SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced,
 const Rule empty_set{"exec_info.empty_set", FaultClass::error_code, section::exec_info, "3.0.17",
                      "A size of zero with a NULL list is a valid, empty set."};
 
-SCENARIO(exec_info, empty_set, empty_set, over(kinds_named({"svm_coarse"}))) {
+SCENARIO(exec_info, empty_set, empty_set, over(any::coarse_svm)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 1));
   Indirect nothing(*this, kind(), {});
   Launch& launch = nothing.kernel().declare(indirect.targets());

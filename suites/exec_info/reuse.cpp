@@ -5,7 +5,7 @@
 namespace svmcheck {
 namespace {
 
-const Kinds kinds_with_a_set = kinds_named({"svm_coarse", "usm_device", "device_address"});
+const Kinds kinds_with_a_set = any::coarse_svm | any::device_usm | any::addressed_buffer;
 
 const Rule set_on_any_queue{
     "exec_info.holds_on_any_queue", FaultClass::data, section::exec_info, "2.0",
@@ -30,7 +30,7 @@ const Rule clone_stands_alone{"clone.outlives_its_source", FaultClass::data, sec
                               "A clone, and a clone of that, keep their sets and flags after the source is released."};
 
 SCENARIO(exec_info, clone_outlives_source, clone_stands_alone,
-         over(kinds_with_a_set).with(Parameters<bool>{{"set", false}, {"flag", true, kinds_named({"usm_device"})}})) {
+         over(kinds_with_a_set).with(Parameters<bool>{{"set", false}, {"flag", true, any::device_usm}})) {
   Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));
   Launch& grandchild = [&]() -> Launch& {
     Launch source(context(), indirect.kernel().clone());

@@ -11,7 +11,7 @@ namespace {
 
 using Cell = std::atomic_ref<cl_uint>;
 
-const auto with_atomics = over(kinds_named({"svm_atomics", "svm_system", "usm_shared"}));
+const auto with_atomics = over(kinds_with(trait::atomics));
 constexpr std::size_t atomic_items = 256;
 
 Launch& atomic_kernel(Case& test, const char* name, bool acquires = false) {

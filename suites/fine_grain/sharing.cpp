@@ -6,7 +6,7 @@
 namespace svmcheck {
 namespace {
 
-const Kinds fine_svm = kinds_with(trait::svm_calls | trait::direct);
+const Kinds fine_grained = kinds_with(trait::svm_calls | trait::direct);
 
 const Rule visible_without_maps{
     "fine_grain.visible_without_maps", FaultClass::data, section::svm, "2.0",
@@ -48,7 +48,7 @@ const Rule late_writes{"fine_grain.writes_before_user_event", FaultClass::orderi
                        "commands that waited for it."};
 
 SCENARIO(fine_grain, writes_before_user_event, late_writes,
-         over(fine_svm).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
+         over(fine_grained).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
   Memory& memory = allocate();
   Memory& copy = allocate();
   const std::span<Byte> fresh = memory.changed_by("a store by the host", memory.whole());
@@ -69,7 +69,7 @@ const Rule neighbouring_bytes{"fine_grain.neighbouring_bytes", FaultClass::data,
                               "Host and device may write different bytes of fine-grain memory at the same time, "
                               "however close, and all the writes last."};
 
-SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_svm)) {
+SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_grained)) {
   constexpr std::size_t pairs = 512;
   Memory& memory = allocate(2 * pairs);
   Launch& launch = kernel("bytes.cl", "churn_alternate");

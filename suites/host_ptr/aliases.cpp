@@ -36,7 +36,7 @@ void change_each_in_turn(Case& test, const Alias& alias, Change change) {
   }
 }
 
-const Kinds parents = kinds_named({"buffer", "copy_host_ptr", "alloc_host_ptr", "use_host_ptr", "svm_coarse_buffer"});
+const Kinds parents = any::buffer_storage | any::copied_buffer | any::buffer_over_svm;
 
 const Rule shares_storage{
     "sub_buffer.shares_storage", FaultClass::data, section::sub_buffers, "1.1",
@@ -110,16 +110,15 @@ const Rule svm_under_buffer{
     "create_buffer.over_svm", FaultClass::data, section::creating_buffers, "2.0",
     "A CL_MEM_USE_HOST_PTR buffer over an SVM allocation, or over its start, has that allocation as its storage."};
 
-SCENARIO(host_ptr, over_svm_shares_storage, svm_under_buffer,
-         over(kinds_named({"svm_coarse", "svm_fine"})).with(changes)) {
+SCENARIO(host_ptr, over_svm_shares_storage, svm_under_buffer, over(any::allocated_svm).with(changes)) {
   change_each_in_turn(*this, buffer_over_svm(*this, allocate(), usual_size), parameter());
 }
 
-SCENARIO(host_ptr, over_start_of_svm, svm_under_buffer, over(kinds_named({"svm_coarse", "svm_fine"}))) {
+SCENARIO(host_ptr, over_start_of_svm, svm_under_buffer, over(any::allocated_svm)) {
   change_each_in_turn(*this, buffer_over_svm(*this, allocate(), 1001), changes[0].value);
 }
 
-SCENARIO(host_ptr, svm_outlives_buffer, svm_under_buffer, over(kinds_named({"svm_coarse", "svm_fine"}))) {
+SCENARIO(host_ptr, svm_outlives_buffer, svm_under_buffer, over(any::allocated_svm)) {
   Memory& svm = allocate();
   check(cl::api::clReleaseMemObject(
       check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR, svm.size(), svm.address()))));
@@ -133,7 +132,7 @@ SCENARIO(host_ptr, svm_outlives_buffer, svm_under_buffer, over(kinds_named({"svm
 const Rule svm_copied{"create_buffer.copy_of_svm", FaultClass::data, section::creating_buffers, "2.0",
                       "CL_MEM_COPY_HOST_PTR from an SVM allocation makes a copy that goes its own way."};
 
-SCENARIO(host_ptr, copy_of_svm, svm_copied, over(kinds_named({"svm_coarse", "svm_fine"}))) {
+SCENARIO(host_ptr, copy_of_svm, svm_copied, over(any::allocated_svm)) {
   Memory& svm = allocate();
   Mapping mapping = svm.map(now(), CL_MAP_READ, svm.whole());
   Memory& copy =

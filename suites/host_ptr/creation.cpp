@@ -13,8 +13,7 @@ const Rule first_contents{
     "create_buffer.first_contents", FaultClass::data, section::creating_buffers, "1.0",
     "With CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR, a buffer starts with the bytes at host_ptr."};
 
-const Kinds born_with_contents = kinds_named(
-    {"copy_host_ptr", "alloc_copy_host_ptr", "use_host_ptr", "use_host_ptr_unaligned", "sub_buffer_use_host_ptr"});
+const Kinds born_with_contents = kinds_with(trait::copied, trait::view) | kinds_with(trait::host_ptr, trait::pointers);
 
 SCENARIO(host_ptr, first_contents, first_contents,
          over(born_with_contents)
@@ -24,7 +23,7 @@ SCENARIO(host_ptr, first_contents, first_contents,
                                            {"past_page", 4097},
                                            {"past_64kib", 64_KiB + 1},
                                            {"past_1mib", 1_MiB + 1},
-                                           {"past_32mib", 32_MiB + 1, kinds_named({"copy_host_ptr"})}})) {
+                                           {"past_32mib", 32_MiB + 1, any::copied_buffer}})) {
   allocate(parameter()).expect_everywhere();
 }
 
@@ -62,7 +61,7 @@ const Rule copied_at_once{
     "CL_MEM_COPY_HOST_PTR copies before the call returns, and the buffer has nothing more to do with host_ptr."};
 
 SCENARIO(host_ptr, copied_at_once, copied_at_once,
-         over(kinds_named({"copy_host_ptr", "alloc_copy_host_ptr"}))
+         over(kinds_with(trait::copied, trait::view))
              .with(Parameters<std::size_t>{{"small", 64}, {"pages", 8_KiB}, {"past_1mib", 1_MiB + 4096}})) {
   const HostBlock& source = keep(pattern(parameter(), Placement{page_size()}));
   HostBlock contents(source.part({0, source.size()}));
@@ -91,7 +90,7 @@ void use_both_ways(Case& test, Memory& memory, const Byte* host_ptr) {
 }
 
 SCENARIO(host_ptr, alignment, any_host_memory,
-         over(kinds_named({"use_host_ptr"}))
+         over(any::host_ptr_buffer)
              .with(Parameters<std::size_t>{{"1", 1},
                                            {"2", 2},
                                            {"4", 4},
@@ -108,13 +107,13 @@ SCENARIO(host_ptr, alignment, any_host_memory,
   expect_guards(block->damage(), "clCreateBuffer");
 }
 
-SCENARIO(host_ptr, host_memory, any_host_memory, over(kinds_named({"use_host_ptr"})).with(host_memory_sources())) {
+SCENARIO(host_ptr, host_memory, any_host_memory, over(any::host_ptr_buffer).with(host_memory_sources())) {
   const std::shared_ptr<Byte> storage = parameter()(usual_size);
   use_both_ways(*this, buffer_over(*this, storage, usual_size), storage.get());
 }
 
 // A driver that pins or caches whole pages must still keep the two apart.
-SCENARIO(host_ptr, neighbours_in_one_page, any_host_memory, over(kinds_named({"use_host_ptr"}))) {
+SCENARIO(host_ptr, neighbours_in_one_page, any_host_memory, over(any::host_ptr_buffer)) {
   const auto block = std::make_shared<HostBlock>(300, Placement{page_size()});
   Memory& first = buffer_over(*this, {block, block->data()}, 100);
   Memory& second = buffer_over(*this, {block, block->data() + 100}, 100);
@@ -133,7 +132,7 @@ SCENARIO(host_ptr, neighbours_in_one_page, any_host_memory, over(kinds_named({"u
 const Rule any_transfer_end{
     "transfer.any_host_memory", FaultClass::data, section::svm_memcpy, "1.0",
     "The host's end of a transfer may be any memory of the program's; a source may be read-only."};
-const Kinds transfer_paths = kinds_named({"buffer", "svm_coarse", "svm_fine", "usm_device"});
+const Kinds transfer_paths = any::plain_buffer | any::allocated_svm | any::device_usm;
 
 SCENARIO(host_ptr, transfer_end, any_transfer_end, over(transfer_paths).with(host_memory_sources())) {
   Memory& memory = allocate();
@@ -158,8 +157,7 @@ SCENARIO(host_ptr, read_only_source, any_transfer_end, over(transfer_paths)) {
   memory.expect_everywhere();
 }
 
-SCENARIO(host_ptr, copy_of_read_only_pages, first_contents,
-         over(kinds_named({"copy_host_ptr", "alloc_copy_host_ptr"}))) {
+SCENARIO(host_ptr, copy_of_read_only_pages, first_contents, over(kinds_with(trait::copied, trait::view))) {
   HostBlock contents = pattern(usual_size);
   const std::span source(keep(read_only_copy(contents)).get(), usual_size);
   Memory& memory = adopt(create_allocation({kind(), context(), queue(), source}), std::move(contents));
@@ -226,12 +224,10 @@ void use_within_flags(Case& test, cl_mem_flags flags) {
   expect_right();
 }
 
-const Kinds flagged_buffers =
-    kinds_named({"buffer", "copy_host_ptr", "alloc_host_ptr", "alloc_copy_host_ptr", "use_host_ptr", "sub_buffer"});
+const Kinds flagged_buffers = any::buffer_storage | kinds_with(trait::copied, trait::view) | any::plain_sub_buffer;
 
 SCENARIO(host_ptr, kernel_access, kernel_access,
-         over(kinds_named({"buffer", "copy_host_ptr", "alloc_host_ptr", "use_host_ptr", "sub_buffer", "svm_coarse",
-                           "svm_fine"}))
+         over(any::buffer_storage | any::copied_buffer | any::plain_sub_buffer | any::allocated_svm)
              .citing(trait::svm_calls, svm_kernel_access)
              .with(Parameters<cl_mem_flags>{{"read_write", CL_MEM_READ_WRITE},
                                             {"read_only", CL_MEM_READ_ONLY},

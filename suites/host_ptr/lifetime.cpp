@@ -62,7 +62,7 @@ void expect_holds(cl_command_queue queue, cl_mem buffer, std::span<const Byte> e
   expect_bytes(got, expected, {"clReleaseMemObject", "clEnqueueReadBuffer gave"});
 }
 
-const auto mortals = over(kinds_named({"copy_host_ptr", "use_host_ptr"}));
+const auto mortals = over(any::copied_buffer | any::host_ptr_buffer);
 
 const Rule callbacks_run{
     "destructor.runs_in_reverse", FaultClass::ordering, section::destructors, "1.1",
@@ -160,7 +160,7 @@ const Rule address_reuse{
     "create_buffer.same_host_ptr_again", FaultClass::data, section::destructors, "1.1",
     "Once a buffer has died, its host memory can lie under a new buffer, which starts with the new contents."};
 
-SCENARIO(host_ptr, same_host_ptr_again, address_reuse, over(kinds_named({"use_host_ptr"}))) {
+SCENARIO(host_ptr, same_host_ptr_again, address_reuse, over(any::host_ptr_buffer)) {
   const auto block = std::make_shared<HostBlock>(usual_size, Placement{page_size()});
   for (const std::size_t size : {usual_size, usual_size, std::size_t{1000}, usual_size}) {
     const HostBlock contents = pattern(size);

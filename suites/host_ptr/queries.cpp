@@ -108,8 +108,7 @@ Parameters<Query> queries() {
 
 // The buffer is made here and never used, so that no command holds a reference to it.
 SCENARIO(host_ptr, query, std::nullopt,
-         over(kinds_named({"buffer", "copy_host_ptr", "alloc_host_ptr", "use_host_ptr", "svm_coarse_buffer"}))
-             .with(queries())) {
+         over(any::buffer_storage | any::copied_buffer | any::buffer_over_svm).with(queries())) {
   const Range part{device().base_alignment, 1001};
   const std::size_t size = part.end() + 100;
   const bool over_svm = kind().has(trait::pointers);
@@ -141,7 +140,7 @@ const Rule narrowed_flags{
 
 SCENARIO(
     host_ptr, sub_buffer_flags, narrowed_flags,
-    over(kinds_named({"buffer"}))
+    over(any::plain_buffer)
         .with(Parameters<std::array<cl_mem_flags, 3>>{
             {"kernel_narrowed",
              {CL_MEM_READ_WRITE | CL_MEM_HOST_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY}},
@@ -158,7 +157,7 @@ const Rule with_properties{"create_buffer.with_properties", FaultClass::data, se
                            "clCreateBuffer would, and reports the list back."};
 
 SCENARIO(host_ptr, with_properties, with_properties,
-         over(kinds_named({"copy_host_ptr"})).with(Parameters<bool>{{"no_list", false}, {"empty_list", true}})) {
+         over(any::copied_buffer).with(Parameters<bool>{{"no_list", false}, {"empty_list", true}})) {
   const cl_mem_properties end = 0;
   HostBlock contents = pattern(usual_size);
   cl_mem buffer = check(cl::api::clCreateBufferWithProperties(context().get(), parameter() ? &end : nullptr,

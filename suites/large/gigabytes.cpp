@@ -17,7 +17,7 @@ const Rule large_sizes{
     "Transfers, fills, maps and kernels are right at sizes and offsets past 2 GiB, where a 32-bit int wraps."};
 
 SCENARIO(large, past_2gib, large_sizes,
-         over(kinds_named({"buffer", "svm_coarse", "usm_device"}))
+         over(any::plain_buffer | any::coarse_svm | any::device_usm)
              .with(Parameters<void (*)(Case&, Memory&)>{
                  {"fill",
                   [](Case& test, Memory& memory) {
@@ -52,7 +52,7 @@ const Rule beyond_the_host_limit{"large.beyond_max_host_allocation", FaultClass:
                                  "CL_DEVICE_MAX_MEM_ALLOC_SIZE limits USM host memory too."};
 
 SCENARIO(large, beyond_max_allocation, beyond_the_limit,
-         over(kinds_named({"buffer", "svm_coarse", "usm_host", "usm_device", "usm_shared"}))
+         over(any::plain_buffer | any::coarse_svm | kinds_with(trait::usm_calls))
              .citing(trait::usm_calls, beyond_the_host_limit)
              .citing(trait::one_device, beyond_the_limit)
              .marked(&Cases::alone)) {

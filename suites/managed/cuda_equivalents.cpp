@@ -17,7 +17,7 @@ struct Grid {
 
 const Parameters<Grid> grids{{"1d", {1, {1000, 1, 1}}}, {"2d", {2, {70, 15, 1}}}, {"3d", {3, {33, 6, 5}}}};
 
-auto launches_on(std::initializer_list<std::string_view> kinds) { return over(kinds_named(kinds)).with(grids); }
+auto launches_on(const Kinds& kinds) { return over(kinds).with(grids); }
 
 // out = in + a number for each point. The pitches count ints; 0 means tight.
 void add_position(Case& test, const Grid& grid, const Memory& in, Memory& out, std::size_t row_pitch = 0,
@@ -74,7 +74,7 @@ void copy_in_add_copy_out(Case& test, const Grid& grid) {
 // Its explicit form.
 SCENARIO(managed, copy_in_and_out, explicit_copies, over(all_kinds())) { copy_in_add_copy_out(*this, grids[0].value); }
 
-SCENARIO(managed, cuda_malloc, explicit_copies, launches_on({"buffer", "svm_coarse", "usm_device"})) {
+SCENARIO(managed, cuda_malloc, explicit_copies, launches_on(any::plain_buffer | any::coarse_svm | any::device_usm)) {
   copy_in_add_copy_out(*this, parameter());
 }
 
@@ -113,7 +113,7 @@ const Rule pinned_staging = equivalent("pinned_staging", section::creating_buffe
                                        "as either end of copies that do not block, from any queue.");
 const Rule usm_staging{"managed.usm_staging", FaultClass::data, section::usm, not_settled,
                        "USM host memory can be the host's end of a buffer's read or write."};
-const auto pinned = launches_on({"alloc_host_ptr", "svm_fine", "usm_host"});
+const auto pinned = launches_on(any::pinned_buffer | any::fine_svm | any::host_usm);
 const auto staging = pinned.citing(trait::usm_calls, usm_staging);
 
 SCENARIO(managed, cuda_malloc_host, pinned_staging, staging) {
@@ -126,7 +126,7 @@ SCENARIO(managed, cuda_host_alloc_portable, pinned_staging, staging) {
 }
 
 SCENARIO(managed, cuda_host_alloc_write_combined, pinned_staging,
-         launches_on({"alloc_host_ptr", "usm_host"}).citing(trait::usm_calls, usm_staging)) {
+         launches_on(any::pinned_buffer | any::host_usm).citing(trait::usm_calls, usm_staging)) {
   Memory& source = allocate(parameter().bytes(),
                             kind().has(trait::usm_calls) ? CL_MEM_ALLOC_WRITE_COMBINED_INTEL : CL_MEM_HOST_WRITE_ONLY);
   stage_through(*this, parameter(), source, allocate(parameter().bytes()), queue());
@@ -149,16 +149,15 @@ const Rule host_memory_in_kernels = equivalent("host_memory_in_kernels", section
 
 SCENARIO(managed, cuda_host_alloc_mapped, host_memory_in_kernels, pinned) { take_turns(*this, parameter()); }
 
-SCENARIO(managed, cuda_host_register, host_memory_in_kernels, launches_on({"use_host_ptr", "svm_system"})) {
+SCENARIO(managed, cuda_host_register, host_memory_in_kernels, launches_on(any::host_ptr_buffer | any::system_svm)) {
   take_turns(*this, parameter());
 }
 
-SCENARIO(managed, cuda_malloc_managed, managed_memory,
-         launches_on({"svm_coarse", "svm_fine", "svm_system", "usm_shared"})) {
+SCENARIO(managed, cuda_malloc_managed, managed_memory, launches_on(any::svm | any::shared_usm)) {
   take_turns(*this, parameter());
 }
 
-const auto migrating = launches_on({"svm_coarse", "svm_fine", "usm_shared"});
+const auto migrating = launches_on(any::allocated_svm | any::shared_usm);
 
 SCENARIO(managed, cuda_prefetch,
          equivalent("prefetch", section::svm_migrate,
@@ -181,7 +180,7 @@ const Rule advice{
     "managed.advice", FaultClass::data, section::usm, not_settled,
     "As with cudaMemAdvise, advice changes no result. The extension defines no advice, so the empty one stands in."};
 
-SCENARIO(managed, cuda_advise, advice, launches_on({"usm_shared"})) {
+SCENARIO(managed, cuda_advise, advice, launches_on(any::shared_usm)) {
   take_turns(*this, parameter(), [](Case& test, Memory& memory) {
     check(cl::api::clEnqueueMemAdviseINTEL(test.queue(), memory.address(), memory.size(), 0, 0, nullptr, nullptr));
   });
@@ -204,9 +203,9 @@ void use_pitched(Case& test, const Grid& grid, std::size_t spare_rows) {
   memory.expect_read_gives();
 }
 
-SCENARIO(managed, cuda_malloc_pitch, pitched, launches_on({"buffer"})) { use_pitched(*this, parameter(), 0); }
+SCENARIO(managed, cuda_malloc_pitch, pitched, launches_on(any::plain_buffer)) { use_pitched(*this, parameter(), 0); }
 
-SCENARIO(managed, cuda_malloc_3d, pitched, launches_on({"buffer"})) { use_pitched(*this, parameter(), 2); }
+SCENARIO(managed, cuda_malloc_3d, pitched, launches_on(any::plain_buffer)) { use_pitched(*this, parameter(), 2); }
 
 }  // namespace
 }  // namespace svmcheck

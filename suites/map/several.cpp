@@ -152,8 +152,7 @@ SCENARIO(map, pointer_serves_transfers, mapped_pointer_transfers,
 const Rule map_count{"map.count", FaultClass::query, section::unmapping, not_settled,
                      "CL_MEM_MAP_COUNT starts at zero, and goes up with each map and down with each unmap."};
 
-SCENARIO(map, count, map_count,
-         over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "sub_buffer", "svm_coarse_buffer"}))) {
+SCENARIO(map, count, map_count, over(any::buffer_storage | any::plain_sub_buffer | any::buffer_over_svm)) {
   Memory& memory = allocate();
   const auto expect_count = [&](std::size_t count) {
     finish();

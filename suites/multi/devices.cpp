@@ -14,8 +14,7 @@ std::array<cl_command_queue, 2> two_devices(Case& test) {
   return {test.queue(), test.make_queue(cl::Order::in_order, 1)};
 }
 
-const auto shared_by_two = over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse",
-                                             "svm_coarse_buffer", "svm_fine", "svm_system", "usm_host"}));
+const auto shared_by_two = over(any::buffer_storage | any::svm | any::buffer_over_svm | any::host_usm);
 
 const Rule devices_in_turn{"devices.take_turns", FaultClass::data, section::several_queues, "1.2",
                            "Memory can be allocated in a context of several devices, and each sees what the others "
@@ -54,7 +53,7 @@ const Rule migration_between{"devices.migration", FaultClass::data, section::mig
                              "A migration to another device carries the latest contents."};
 
 SCENARIO(multi, migration_between_devices, migration_between,
-         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine"}))) {
+         over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm)) {
   const auto queues = two_devices(*this);
   Memory& memory = allocate();
   for (std::size_t turn = 0; turn < 4; ++turn) {
@@ -68,7 +67,7 @@ SCENARIO(multi, migration_between_devices, migration_between,
 const Rule parts_on_devices{"devices.sub_buffers", FaultClass::data, section::sub_buffers, "1.2",
                             "A parent and its sub-buffers agree when devices use them in turn, and disjoint "
                             "sub-buffers can be on two devices at once."};
-const auto parents_on_two = over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse_buffer"}));
+const auto parents_on_two = over(any::buffer_storage | any::buffer_over_svm);
 
 SCENARIO(multi, parent_and_sub_buffer, parts_on_devices, parents_on_two) {
   const auto queues = two_devices(*this);
@@ -107,8 +106,7 @@ SCENARIO(multi, a_sub_buffer_each, parts_on_devices, parents_on_two) {
 const Rule declared_on_devices{"devices.exec_info", FaultClass::data, section::exec_info, "2.0",
                                "Memory that only exec info names follows the kernel from device to device."};
 
-SCENARIO(multi, declared_memory_follows, declared_on_devices,
-         over(kinds_named({"svm_coarse", "svm_fine", "usm_host"}))) {
+SCENARIO(multi, declared_memory_follows, declared_on_devices, over(any::allocated_svm | any::host_usm)) {
   const auto queues = two_devices(*this);
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel().reach(indirect.targets());
@@ -122,7 +120,7 @@ SCENARIO(multi, declared_memory_follows, declared_on_devices,
   }
 }
 
-SCENARIO(multi, image_map, devices_in_turn, over(kinds_named({"copy_host_ptr", "use_host_ptr"}))) {
+SCENARIO(multi, image_map, devices_in_turn, over(any::copied_buffer | any::host_ptr_buffer)) {
   const auto queues = two_devices(*this);
   Image& image = keep_new<Image>(*this, CL_MEM_OBJECT_IMAGE2D,
                                  kind().has(trait::host_ptr) ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR);
@@ -141,8 +139,7 @@ SCENARIO(multi, image_map, devices_in_turn, over(kinds_named({"copy_host_ptr", "
 const Rule separate_contexts{"devices.two_contexts", FaultClass::data, section::threads, "1.0",
                              "A process may have several contexts at once, each with memory of its own."};
 
-SCENARIO(multi, two_contexts, separate_contexts,
-         over(kinds_named({"use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}))) {
+SCENARIO(multi, two_contexts, separate_contexts, over(any::host_ptr_buffer | any::allocated_svm | any::device_usm)) {
   Memory& first = allocate();
   first.write(later(), {100, 5000});
   switch_context(context().sibling());

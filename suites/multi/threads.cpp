@@ -23,7 +23,7 @@ void on_threads(Work work) {
   for (std::future<void>& thread : threads) thread.get();
 }
 
-const auto threaded = over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}));
+const auto threaded = over(any::transfer_path);
 
 const Rule thread_safe{"threads.commands", FaultClass::data, section::threads, "1.1",
                        "Threads may enqueue transfers, maps and kernels at the same time, each on memory of its own, "
@@ -77,15 +77,14 @@ void allocate_on_threads(Case& test) {
 
 SCENARIO(multi, threads_allocate, threads_allocate, threaded.damaging_if_failed()) { allocate_on_threads(*this); }
 
-SCENARIO(multi, threads_get_svm, svm_for_threads, over(kinds_named({"svm_coarse"})).damaging_if_failed()) {
+SCENARIO(multi, threads_get_svm, svm_for_threads, over(any::coarse_svm).damaging_if_failed()) {
   allocate_on_threads(*this);
 }
 
 const Rule handed_over{"threads.hand_over", FaultClass::data, section::threads, "1.1",
                        "Memory and its maps belong to no thread: one may map, a second write, and a third unmap."};
 
-SCENARIO(multi, map_changes_hands, handed_over,
-         over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse"}))) {
+SCENARIO(multi, map_changes_hands, handed_over, over(any::buffer_storage | any::coarse_svm)) {
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
 

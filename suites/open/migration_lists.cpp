@@ -9,7 +9,7 @@ const Rule migrates_what_was_named{"open.migration_list_is_reused", FaultClass::
 
 // The specification says this of wait lists, and not of these. A driver that reads the list late discards the contents
 // of the bystander.
-SCENARIO(open, migration_list_is_reused, migrates_what_was_named, over(kinds_named({"buffer", "svm_coarse"}))) {
+SCENARIO(open, migration_list_is_reused, migrates_what_was_named, over(any::plain_buffer | any::coarse_svm)) {
   const bool svm = kind().has(trait::svm_calls);
   Memory& named = allocate();
   Memory& bystander = allocate();

@@ -11,7 +11,7 @@ Rule open_question(const char* id, FaultClass fault_class, Section section, cons
   return {std::string("open.") + id, fault_class, section, not_settled, text};
 }
 
-const auto on_coarse = over(kinds_named({"svm_coarse"}));
+const auto on_coarse = over(any::coarse_svm);
 
 SCENARIO(open, copy_of_nothing,
          open_question("copy_of_nothing", FaultClass::error_code, section::svm_memcpy,
@@ -42,7 +42,7 @@ SCENARIO(open, read_maps_at_one_offset,
          open_question(
              "read_maps_at_one_offset", FaultClass::data, section::mapped_regions,
              "Two maps for reading at one offset, of different sizes, each show their bytes and can each be unmapped."),
-         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse"}))) {
+         over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)) {
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
   Mapping small = memory.map(now(), CL_MAP_READ, {128, 100});
@@ -56,7 +56,7 @@ SCENARIO(open, read_maps_at_one_offset,
 SCENARIO(open, unsafe_buffer_inside_svm,
          open_question("buffer_inside_svm", FaultClass::data, section::creating_buffers,
                        "A CL_MEM_USE_HOST_PTR buffer at an address inside an SVM allocation shares its storage."),
-         over(kinds_named({"svm_coarse", "svm_fine"}))) {
+         over(any::allocated_svm)) {
   Memory& svm = allocate();
   const Range range{4096, 1000};
   cl_mem buffer =
@@ -70,7 +70,7 @@ SCENARIO(open, unsafe_buffer_inside_svm,
 SCENARIO(open, buffer_at_svm_address,
          open_question("buffer_at_svm_address", FaultClass::data, section::creating_buffers,
                        "A kernel sees a buffer over SVM at the host's address."),
-         over(kinds_named({"svm_coarse_buffer"}))) {
+         over(any::buffer_over_svm)) {
   const Memory& memory = allocate();
   expect_argument_address(*this, address_noter(*this).with(memory), memory.address());
 }
@@ -92,7 +92,7 @@ SCENARIO(open, unsafe_unmap_without_map,
 }
 
 // Only where the device claims all of the host's memory: on any other, such a pointer is a wild one.
-const auto on_system = over(kinds_named({"svm_system"})).isolated();
+const auto on_system = over(any::system_svm).isolated();
 
 SCENARIO(open, unsafe_fill_of_system_memory,
          open_question("fill_of_system_memory", FaultClass::data, section::svm_fill,
@@ -116,7 +116,7 @@ SCENARIO(open, behind_failed_event,
          open_question("behind_failed_event", FaultClass::error_code, section::events,
                        "A command that does not block, behind a failed event, reports the failure: from its call, or "
                        "else from a wait for it."),
-         over(kinds_named({"buffer", "svm_coarse"})).isolated()) {
+         over(any::plain_buffer | any::coarse_svm).isolated()) {
   Memory& memory = allocate();
   Latch& doomed = latch();
   cl_event* const done = event();

@@ -114,7 +114,7 @@ enum class Link { two_queues, events, markers, barriers, barriers_with_list };
 
 // All of it is enqueued before any of it may run, and no two of the steps commute.
 SCENARIO(ordering, chain, chained,
-         over(kinds_named({"buffer", "use_host_ptr", "sub_buffer", "svm_coarse", "svm_fine", "usm_device"}))
+         over(any::transfer_path | any::plain_sub_buffer)
              .with(Parameters<Link>{{"two_queues", Link::two_queues},
                                     {"events", Link::events},
                                     {"markers", Link::markers},
@@ -160,7 +160,7 @@ const Rule queued_behind_unmap{"unmap.commands_queued_behind", FaultClass::order
                                "if it runs after the unmap."};
 
 SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
-         over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse", "svm_coarse_buffer"}))) {
+         over(any::buffer_storage | any::coarse_svm | any::buffer_over_svm)) {
   Memory& memory = allocate();
   Temptation temptation(*this);
   cl_command_queue other = make_queue();
@@ -181,9 +181,9 @@ SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
 const Rule several_events{"events.wait_for_all", FaultClass::ordering, section::events, "1.0",
                           "clWaitForEvents returns only once every command in its list has completed."};
 
-SCENARIO(ordering, wait_for_all, several_events,
-         over(kinds_named({"buffer", "svm_coarse"}))
-             .with(Parameters<std::size_t>{{"first", 0}, {"middle", 1}, {"last", 2}})) {
+SCENARIO(
+    ordering, wait_for_all, several_events,
+    over(any::plain_buffer | any::coarse_svm).with(Parameters<std::size_t>{{"first", 0}, {"middle", 1}, {"last", 2}})) {
   Memory& memory = allocate();
   Latch& held = latch();
   std::vector<cl_event> events;
@@ -208,7 +208,7 @@ const Rule terminated{"events.failure_terminates", FaultClass::ordering, section
                       "a negative status."};
 
 // After the failure only the host's own memory is looked at: the context may be of no more use.
-SCENARIO(ordering, failed_event_stops_command, terminated, over(kinds_named({"buffer", "svm_coarse"})).isolated()) {
+SCENARIO(ordering, failed_event_stops_command, terminated, over(any::plain_buffer | any::coarse_svm).isolated()) {
   Memory& memory = allocate();
   Latch& held = latch();
   const Arrival& arrival = memory.start_read(later().behind(held.event()), memory.whole());

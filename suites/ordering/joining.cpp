@@ -46,7 +46,7 @@ enum class Join { finish, marker, barrier, marker_with_list, barrier_with_list }
 
 // The late command is the first, the middle and the last of three in turn.
 SCENARIO(ordering, join, joins_all,
-         over(kinds_named({"buffer", "svm_coarse"}))
+         over(any::plain_buffer | any::coarse_svm)
              .with(Parameters<Join>{{"finish", Join::finish},
                                     {"marker", Join::marker},
                                     {"barrier", Join::barrier},

@@ -13,7 +13,7 @@ enum class Doomed { kernel, svm_commands, buffer_commands };
 
 // Not isolated(): one of them builds a kernel.
 SCENARIO(ordering, failed_event_leaves_memory, terminated_writes_nothing,
-         over(kinds_named({"svm_fine"}))
+         over(any::fine_svm)
              .with(Parameters<Doomed>{{"kernel", Doomed::kernel},
                                       {"svm_commands", Doomed::svm_commands},
                                       {"buffer_commands", Doomed::buffer_commands}})

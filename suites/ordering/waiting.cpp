@@ -144,7 +144,7 @@ SCENARIO(ordering, queue_order, std::nullopt,
 }
 
 // A blocking copy tempts a driver to take the source at once, which is wrong if a kernel is still to write it.
-SCENARIO(ordering, copy_takes_source_in_turn, keeps_its_place, over(kinds_named({"svm_fine", "svm_system"}))) {
+SCENARIO(ordering, copy_takes_source_in_turn, keeps_its_place, over(any::fine_svm | any::system_svm)) {
   Memory& source = allocate();
   Memory& target = allocate(kind_named("svm_coarse"));
   Latch& held = latch();

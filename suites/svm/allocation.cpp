@@ -9,8 +9,6 @@
 namespace svmcheck {
 namespace {
 
-const Kinds allocated_svm = kinds_named({"svm_coarse", "svm_fine", "svm_atomics"});
-
 cl_svm_mem_flags grain_of(const Kind& kind) {
   return kind.name == "svm_coarse"
              ? 0
@@ -29,7 +27,7 @@ const Rule aligned{
 
 // Odd sizes, all alive at once, so that no address is aligned by luck every time.
 SCENARIO(svm, alignment, aligned,
-         over(allocated_svm)
+         over(any::allocated_svm)
              .with(Parameters<cl_uint>{{"default", 0},
                                        {"1", 1},
                                        {"2", 2},
@@ -56,7 +54,7 @@ SCENARIO(svm, alignment, aligned,
 const Rule default_flags{"svm_alloc.default_flags", FaultClass::error_code, section::svm_alloc, "2.0",
                          "clSVMAlloc needs no access flag: CL_MEM_READ_WRITE is the default."};
 
-SCENARIO(svm, default_flags, default_flags, over(allocated_svm)) {
+SCENARIO(svm, default_flags, default_flags, over(any::allocated_svm)) {
   expect_true(try_allocation(context().get(), grain_of(kind()), 64, 0) != nullptr, FaultClass::error_code, "clSVMAlloc",
               "clSVMAlloc with no access flag: expected an address, got NULL.");
 }
@@ -109,7 +107,7 @@ Named<BadAllocation> refused_when(const char* name, const char* when, BadAllocat
 }
 
 SCENARIO(errors, svm_alloc, std::nullopt,
-         over(kinds_named({"svm_coarse"}))
+         over(any::coarse_svm)
              .with(Parameters<BadAllocation>{
                  refused_when("invalid_context", "the context is not valid",
                               {.flags = CL_MEM_READ_WRITE, .with_context = false}),
@@ -145,7 +143,7 @@ const Rule mixed_endianness{"svm_alloc.mixed_endianness",
 
 const Rule free_null{"svm_free.null", FaultClass::data, section::svm_free, "2.0", "clSVMFree of NULL does nothing."};
 
-SCENARIO(svm, free_null, free_null, over(kinds_named({"svm_coarse"}))) {
+SCENARIO(svm, free_null, free_null, over(any::coarse_svm)) {
   Memory& memory = allocate();
   cl::api::clSVMFree.raw(context().get(), nullptr);
   memory.changed_by("clSVMFree", {});
@@ -164,9 +162,7 @@ const Rule free_callback{"svm_enqueued_free.callback", FaultClass::data, section
                          "call and the user's data, and frees nothing itself."};
 
 SCENARIO(svm, free_callback, free_callback,
-         over(kinds_named({"svm_coarse", "svm_fine", "svm_system"}))
-             .with(Parameters<std::size_t>{{"one", 1}, {"three", 3}, {"forty", 40}})
-             .damaging_if_failed()) {
+         over(any::svm).with(Parameters<std::size_t>{{"one", 1}, {"three", 3}, {"forty", 40}}).damaging_if_failed()) {
   std::vector<Memory*> memories;
   std::vector<std::uintptr_t> expected{reinterpret_cast<std::uintptr_t>(queue()), parameter()};
   while (memories.size() < parameter())
@@ -204,7 +200,7 @@ const Rule free_in_turn{"svm_enqueued_free.after_earlier_commands", FaultClass::
                         "memory in its list, as that was at the call, is freed."};
 
 SCENARIO(svm, free_after_use, free_in_turn,
-         over(kinds_named({"svm_coarse", "svm_fine"}))
+         over(any::allocated_svm)
              .with(Parameters<std::size_t>{{"small", 1000}, {"past_1mib", 1_MiB + 1}})
              .damaging_if_failed()) {
   const std::array doomed{&allocate(parameter()), &allocate(parameter()), &allocate(parameter())};

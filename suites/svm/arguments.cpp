@@ -92,8 +92,7 @@ const Rule argument_captured{
     "svm_argument.captured_at_enqueue", FaultClass::ordering, section::svm_arguments, "1.0",
     "A launch uses the arguments that were set when it was enqueued, however much later it runs."};
 
-SCENARIO(svm, argument_captured, argument_captured,
-         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine", "svm_system", "usm_device"}))) {
+SCENARIO(svm, argument_captured, argument_captured, over(any::transfer_path | any::system_svm)) {
   const std::array memories{&allocate(), &allocate(), &allocate()};
   Launch& launch = scrambler(*this);
   Latch& held = latch();
@@ -109,7 +108,7 @@ SCENARIO(svm, argument_captured, argument_captured,
 const Rule clone_arguments{"clone.copies_arguments", FaultClass::data, section::cloning, "2.1",
                            "A clone starts with its source's pointer arguments, and from then on each has its own."};
 
-SCENARIO(svm, clone_copies_arguments, clone_arguments, over(kinds_named({"svm_coarse", "svm_fine", "svm_system"}))) {
+SCENARIO(svm, clone_copies_arguments, clone_arguments, over(any::svm)) {
   Memory& first = allocate();
   Memory& second = allocate();
   Launch& source = scrambler(*this).with(PointerInto{first, 100});
@@ -145,7 +144,7 @@ SCENARIO(svm, concurrent_kernels, concurrent_kernels, over(kinds_with(trait::svm
 const Rule host_to_host{"svm_memcpy.host_to_host", FaultClass::data, section::svm_memcpy, "2.0",
                         "Both ends of clEnqueueSVMMemcpy may be plain host memory."};
 
-SCENARIO(svm, copy_from_host_to_host, host_to_host, over(kinds_named({"svm_coarse"}))) {
+SCENARIO(svm, copy_from_host_to_host, host_to_host, over(any::coarse_svm)) {
   const HostBlock& source = keep(pattern(5001));
   const HostBlock& destination = keep(HostBlock(source.size()));
   poison(destination, source);

@@ -12,11 +12,10 @@ const Rule round_and_far{"transfer.round_sizes_and_far_offsets", FaultClass::dat
 // A read of the whole after each step, since the next one covers the same range.
 SCENARIO(transfer, every_command, round_and_far,
          over(kinds_for_large_data(0))
-             .with(Parameters<Range>{
-                 {"size_64kib", {0, 64_KiB}},
-                 {"size_256kib", {4096, 256_KiB}},
-                 {"size_1mib", {0, 1_MiB}, kinds_named({"buffer", "svm_coarse"})},
-                 {"offset_past_1mib", {1_MiB + 128, 384}, kinds_named({"buffer", "svm_coarse"})}})) {
+             .with(Parameters<Range>{{"size_64kib", {0, 64_KiB}},
+                                     {"size_256kib", {4096, 256_KiB}},
+                                     {"size_1mib", {0, 1_MiB}, any::plain_buffer | any::coarse_svm},
+                                     {"offset_past_1mib", {1_MiB + 128, 384}, any::plain_buffer | any::coarse_svm}})) {
   const Range range = parameter();
   Memory& memory = allocate(range.end() + 128);
   Memory& other = allocate(range.size);

@@ -70,7 +70,7 @@ SCENARIO(transfer, copy, buffer_copy, copies.with(parts())) {
 // Blocking and not, from each remainder of an address and of a length that a vector loop could mishandle.
 SCENARIO(
     transfer, host_alignment, buffer_read,
-    over(kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}))
+    over(any::transfer_path | any::pinned_buffer)
         .citing(trait::svm_calls, svm_copy)
         .citing(trait::usm_calls, usm_copy)
         .with(Parameters<std::size_t>{
@@ -98,10 +98,9 @@ SCENARIO(transfer, copy_within, buffer_copy, copies.with(Parameters<bool>{{"forw
 Parameters<const Kind*> other_ends() {
   Parameters<const Kind*> sources;
   for (const unsigned calls : {trait::buffer_calls, trait::svm_calls, trait::usm_calls}) {
-    const Kinds group =
-        calls == trait::buffer_calls
-            ? kinds_named({"buffer", "alloc_host_ptr", "use_host_ptr", "sub_buffer", "svm_coarse_buffer"})
-            : kinds_with(calls);
+    const Kinds group = calls == trait::buffer_calls
+                            ? any::buffer_storage | any::plain_sub_buffer | any::buffer_over_svm
+                            : kinds_with(calls);
     for (const Kind* source : group) {
       Kinds destinations = group;
       std::erase(destinations, source);
@@ -174,8 +173,7 @@ const Rule blocking_source_reuse{"transfer.blocking_source_is_free", FaultClass:
                                  "Once a blocking write or copy from the host has returned, its source may be reused."};
 
 SCENARIO(transfer, blocking_source_is_free, blocking_source_reuse,
-         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "svm_fine", "usm_device"}))
-             .with(Parameters<std::size_t>{{"small", 100}, {"past_1mib", 1_MiB + 1}})) {
+         over(any::transfer_path).with(Parameters<std::size_t>{{"small", 100}, {"past_1mib", 1_MiB + 1}})) {
   Memory& memory = allocate(parameter());
   memory.scramble(later(), memory.whole());
   Latch& held = latch();
@@ -211,7 +209,7 @@ SCENARIO(transfer, repeated, repeated_transfers, over(all_kinds())) {
 
 // The same host address and the same range each time: a cached staging copy would go stale.
 SCENARIO(transfer, same_host_block_again, repeated_transfers,
-         over(kinds_named({"buffer", "use_host_ptr", "svm_coarse", "usm_device"}))) {
+         over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm)) {
   Memory& memory = allocate();
   const HostBlock& block = keep(HostBlock(memory.size(), Placement{page_size()}));
   for (int round = 0; round < 5; ++round) {

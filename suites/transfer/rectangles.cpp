@@ -20,11 +20,10 @@ struct RectangleCase {
   std::size_t spare;  // Bytes of a buffer beyond the rectangle's last.
 };
 
-const Kinds main_buffers = kinds_named({"buffer", "use_host_ptr"});
+const Kinds main_buffers = any::plain_buffer | any::host_ptr_buffer;
 
 const auto rectangles =
-    over(kinds_named(
-             {"buffer", "alloc_host_ptr", "use_host_ptr", "use_host_ptr_unaligned", "sub_buffer", "svm_coarse_buffer"}))
+    over(any::buffer_storage | kinds_with(trait::unaligned) | any::plain_sub_buffer | any::buffer_over_svm)
         .with(Parameters<RectangleCase>{
             {"one_byte", {{{1, 1, 1}, {{5, 2, 1}, 16, 64}, {{3, 1, 2}, 8, 32}}, 100}, main_buffers},
             {"padded_2d", {{{13, 7, 1}, {{3, 2, 0}, 29, 0}, {{5, 1, 0}, 41, 0}}, 400}},

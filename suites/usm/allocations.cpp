@@ -94,7 +94,7 @@ const Rule usm_unknown{
     "usm_info.unknown_pointer", FaultClass::query, section::usm, "1.0",
     "For a pointer into no USM allocation, clGetMemAllocInfoINTEL succeeds, with CL_MEM_TYPE_UNKNOWN_INTEL and zeros."};
 
-SCENARIO(usm, query_unknown_pointer, usm_unknown, over(kinds_named({"usm_device"}))) {
+SCENARIO(usm, query_unknown_pointer, usm_unknown, over(any::device_usm)) {
   allocate();
   expect_facts(*this, keep(pattern(64)).data(), {});
 }
@@ -103,7 +103,7 @@ const Rule usm_flags_work{"usm_alloc.flags", FaultClass::data, section::usm, "1.
                           "Write-combining and an initial placement change no result, and the flags can be queried."};
 
 SCENARIO(usm, allocation_flags, usm_flags_work,
-         over(kinds_named({"usm_shared"}))
+         over(any::shared_usm)
              .with(Parameters<cl_mem_flags>{{"write_combined", CL_MEM_ALLOC_WRITE_COMBINED_INTEL, usm_kinds},
                                             {"placed_on_host", CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL},
                                             {"placed_on_device", CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL}})) {
@@ -116,7 +116,7 @@ SCENARIO(usm, allocation_flags, usm_flags_work,
 const Rule usm_without_device{"usm_shared_alloc.no_device", FaultClass::query, section::usm, "1.0",
                               "Shared USM may be allocated with no device, and is then associated with none."};
 
-SCENARIO(usm, shared_without_device, usm_without_device, over(kinds_named({"usm_shared"}))) {
+SCENARIO(usm, shared_without_device, usm_without_device, over(any::shared_usm)) {
   need((device().usm_cross_device & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0,
        "the device does not claim cross-device shared USM");
   const void* pointer = keep_usm(*this, cl::api::clSharedMemAllocINTEL(context().get(), nullptr, nullptr, 1000, 0));
@@ -126,7 +126,7 @@ SCENARIO(usm, shared_without_device, usm_without_device, over(kinds_named({"usm_
 const Rule usm_free_null{"usm_free.null", FaultClass::error_code, section::usm, "1.0",
                          "Freeing NULL, in either way, succeeds and does nothing."};
 
-SCENARIO(usm, free_null, usm_free_null, over(kinds_named({"usm_device"}))) {
+SCENARIO(usm, free_null, usm_free_null, over(any::device_usm)) {
   expect_error(cl::api::clMemFreeINTEL(context().get(), nullptr), CL_SUCCESS);
   expect_error(cl::api::clMemBlockingFreeINTEL(context().get(), nullptr), CL_SUCCESS);
 }
@@ -135,7 +135,7 @@ const Rule blocking_free_waits{"usm_blocking_free.waits", FaultClass::ordering, 
                                "clMemBlockingFreeINTEL waits for the commands that use the memory before it frees it."};
 
 SCENARIO(usm, blocking_free_waits, blocking_free_waits,
-         over(kinds_named({"usm_device"})).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
+         over(any::device_usm).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
   Memory& doomed = allocate();
   Memory& copy = allocate();
   Launch& gather = kernel("bytes.cl", "gather").with(doomed, copy, 0U, usual_size, 1U, usual_size);
