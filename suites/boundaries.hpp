@@ -35,6 +35,22 @@ inline Parameters<Part> parts(unsigned wanted = 0) {
           {"past_32mib", {32_MiB + 200, {64, 32_MiB + 1}}, kinds_for_large_data(wanted)}};
 }
 
+// Parameters that are named by their values, but for 0.
+inline Parameters<std::size_t> numbered(std::initializer_list<std::size_t> values, const char* zero = "0") {
+  Parameters<std::size_t> all;
+  for (const std::size_t value : values) all.push_back({value == 0 ? zero : std::to_string(value), value});
+  return all;
+}
+
+// Every ordered pair of two of the kinds: the case's own, and the parameter.
+inline Parameters<const Kind*> pairs_of(const Kinds& kinds, const std::string& prefix) {
+  Parameters<const Kind*> seconds;
+  for (const Kind* second : kinds)
+    std::erase(seconds.emplace_back(Named<const Kind*>{prefix + std::string(second->name), second, kinds}).kinds,
+               second);
+  return seconds;
+}
+
 // More often than a driver's rings, pools and caches are likely to be long.
 inline constexpr int many_times = 300;
 

@@ -54,7 +54,7 @@ inline const char* check(Outcome outcome) {
 template <class T>
 T check(Made<T> made) {
   check(static_cast<Outcome>(made));
-  if (made.value == nullptr) throw Refused(made.call, std::string(made.call) + " reported success and returned NULL.");
+  if (made.value == nullptr) throw Refused(made.call, std::string(made.call) + " returned NULL, with no error code.");
   return made.value;
 }
 

@@ -6,12 +6,6 @@
 
 namespace svmcheck {
 
-cl_kernel_exec_info indirect_flag(const Kind& kind) {
-  if (kind.name == "usm_host") return CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
-  return kind.name == "usm_device" ? CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
-                                   : CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL;
-}
-
 cl::Kernel Launch::clone() const { return cl::Kernel(check(cl::api::clCloneKernel(get()))); }
 
 void Launch::set(cl_uint index, const Memory& memory) { check(memory.raw().bind(get(), index)); }
@@ -36,7 +30,7 @@ Launch& Launch::declare(const std::vector<Memory*>& memories) {
 Launch& Launch::reach(const std::vector<Memory*>& memories) {
   std::set<cl_kernel_exec_info> flags;
   for (const Memory* memory : memories) {
-    if (memory->kind().has(trait::usm_calls)) flags.insert(indirect_flag(memory->kind()));
+    if (memory->kind().has(trait::usm_calls)) flags.insert(memory->kind().reached_by);
   }
   for (const cl_kernel_exec_info flag : flags) check(set_flag(flag, CL_TRUE));
   return declare(memories);

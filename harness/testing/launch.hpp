@@ -15,9 +15,6 @@ struct PointerInto {
   std::size_t offset = 0;
 };
 
-// The exec info that opens all USM of this kind to a kernel.
-cl_kernel_exec_info indirect_flag(const Kind& kind);
-
 class Launch {
  public:
   Launch(const cl::Context& context, cl::Kernel kernel) : context_(context), kernel_(std::move(kernel)) {}

@@ -42,6 +42,15 @@ cl_mem Attempt::foreign_buffer() const {
 
 cl_mem Attempt::image() const { return test.keep_new<Image>(test, CL_MEM_OBJECT_IMAGE2D, 0).get(); }
 
+cl::Outcome Attempt::make(const char* call, const std::function<bool(cl_int*)>& maker) const {
+  if (way == Way::no_errcode) return {call, maker(nullptr) ? CL_SUCCESS : expected};
+  cl_int code = 1;
+  const bool made = maker(&code);
+  expect_true(!made || code == CL_SUCCESS, FaultClass::error_code, call,
+              std::string(call) + " returned an error, and an object too.");
+  return {call, code};
+}
+
 Parameters<InvalidCall> refusals(const RefusedCall& call, const Parameters<Way>& ways,
                                  const std::vector<Refusal>& rows) {
   Parameters<InvalidCall> all;

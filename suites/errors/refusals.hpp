@@ -1,6 +1,8 @@
 // Tables of invalid calls. Each row is one error condition that the specification lists, and so one requirement.
 #pragma once
 
+#include <functional>
+
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -37,20 +39,13 @@ struct Attempt {
   cl_mem foreign_buffer() const;
   cl_mem image() const;
 
-  // Calls a function that makes an object, and gives what it makes all the same to `keep`.
-  template <class Keep, class Call, class... Arguments>
-  cl::Outcome make(Keep keep, const Call& call, Arguments... arguments) const {
-    cl_int code = 1;
-    auto* const made = call.raw(arguments..., way == Way::no_errcode ? nullptr : &code);
-    if (made != nullptr) keep(made);
-    expect_true(made == nullptr || code == CL_SUCCESS || way == Way::no_errcode, FaultClass::error_code, call.name(),
-                std::string(call.name()) + " returned an error, and an object too.");
-    return {call.name(), way != Way::no_errcode ? code : made != nullptr ? CL_SUCCESS : expected};
-  }
+  // For a call that makes an object. `maker` is given its errcode_ret, and returns whether there was an object.
+  cl::Outcome make(const char* call, const std::function<bool(cl_int*)>& maker) const;
 
   template <class Call, class... Arguments>
   cl::Outcome make_buffer(const Call& call, Arguments... arguments) const {
-    return make([this](cl_mem buffer) { test.keep(cl::Buffer(buffer)); }, call, arguments...);
+    return make(call.name(),
+                [&](cl_int* code) { return test.keep(cl::Buffer(call.raw(arguments..., code))).get() != nullptr; });
   }
 };
 

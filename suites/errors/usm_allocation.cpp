@@ -14,14 +14,18 @@ struct UsmRequest {
   bool with_device = true;
 
   cl::Outcome operator()(const Attempt& a) const {
-    const auto give_back = [&](void* pointer) { cl::api::clMemFreeINTEL(a.context(), pointer); };
-    cl_context context = with_context ? a.context() : nullptr;
-    cl_device_id device = with_device ? a.test.context().device() : nullptr;
-    if (a.test.kind().name == "usm_host")
-      return a.make(give_back, cl::api::clHostMemAllocINTEL, context, properties.data(), size, alignment);
-    if (a.test.kind().name == "usm_device")
-      return a.make(give_back, cl::api::clDeviceMemAllocINTEL, context, device, properties.data(), size, alignment);
-    return a.make(give_back, cl::api::clSharedMemAllocINTEL, context, device, properties.data(), size, alignment);
+    const Kind& kind = a.test.kind();
+    const RawRequest request{with_context ? a.context() : nullptr,
+                             with_device ? a.test.context().device() : nullptr,
+                             size,
+                             alignment,
+                             0,
+                             properties.data()};
+    return a.make(kind.allocator->call, [&](cl_int* code) {
+      void* const made = kind.allocator->allocate(request, code);
+      kind.free(a.context(), made);
+      return made != nullptr;
+    });
   }
 };
 

@@ -1,4 +1,5 @@
 // The flags that declare a whole kind of memory, and sets of several kinds at once.
+#include "suites/boundaries.hpp"
 #include "suites/exec_info/indirect.hpp"
 #include "suites/sections.hpp"
 
@@ -47,11 +48,10 @@ const Rule usm_flags{"exec_info.usm_indirect_flags", FaultClass::data, section::
 
 SCENARIO(exec_info, usm_indirect_flag, usm_flags, over(kinds_with(trait::usm_calls))) {
   Launch& launch = kernel("pointers.cl", "follow");
-  check(launch.set_flag(indirect_flag(kind()), CL_TRUE));
+  check(launch.set_flag(kind().reached_by, CL_TRUE));
   // The flags are three, not one.
   for (const Kind* other : kinds_with(trait::usm_calls)) {
-    if (other != &kind() && other->missing(device()) == nullptr)
-      check(launch.set_flag(indirect_flag(*other), CL_FALSE));
+    if (other != &kind() && other->missing(device()) == nullptr) check(launch.set_flag(other->reached_by, CL_FALSE));
   }
   for (int round = 0; round < 2; ++round) {
     Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 3));
@@ -63,18 +63,8 @@ const Rule sets_together{"exec_info.sets_are_independent", FaultClass::data, sec
                          "The SVM set, the USM set, the device-address set and the flags are separate: setting one "
                          "leaves the others as they were."};
 
-Parameters<const Kind*> second_kinds() {
-  Parameters<const Kind*> seconds;
-  const Kinds group = any::svm | any::device_usm | any::shared_usm | any::addressed_buffer;
-  for (const Kind* second : group) {
-    Kinds firsts = group;
-    std::erase(firsts, second);
-    seconds.push_back({"then_" + std::string(second->name), second, firsts});
-  }
-  return seconds;
-}
-
-SCENARIO(exec_info, two_kinds, sets_together, once().with(second_kinds())) {
+SCENARIO(exec_info, two_kinds, sets_together,
+         once().with(pairs_of(any::svm | any::device_usm | any::shared_usm | any::addressed_buffer, "then_"))) {
   const Kind& second = *parameter();
   Indirect indirect(*this, kind_named("buffer"), {&allocate(300), &allocate(second, 300)});
   Launch& launch = indirect.kernel();
@@ -94,7 +84,7 @@ SCENARIO(exec_info, set_and_usm_flag, sets_together,
   const Kind& flagged = kind_named("usm_device");
   Indirect indirect(*this, kind_named("buffer"), {&allocate(300), &allocate(flagged, 300)});
   Launch& launch = indirect.kernel().declare({indirect.targets()[0]});
-  check(launch.set_flag(indirect_flag(flagged), CL_TRUE));
+  check(launch.set_flag(flagged.reached_by, CL_TRUE));
   indirect.run_and_check(launch);
   indirect.run_and_check(launch.declare({indirect.targets()[0]}));
 }

@@ -21,8 +21,8 @@ SCENARIO(exec_info, elements, svm_declared,
 }
 
 SCENARIO(exec_info, count, svm_declared,
-         declaring.with(Parameters<std::size_t>{
-             {"1", 1}, {"2", 2}, {"3", 3}, {"9", 9}, {"33", 33}, {"257", 257, any::allocated_svm | any::device_usm}})) {
+         declaring.with(numbered({1, 2, 3, 9, 33}))
+             .with(Parameters<std::size_t>{{"257", 257, any::allocated_svm | any::device_usm}})) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), parameter()));
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }

@@ -34,7 +34,7 @@ SCENARIO(exec_info, clone_outlives_source, clone_stands_alone,
   Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));
   Launch& grandchild = [&]() -> Launch& {
     Launch source(context(), indirect.kernel().clone());
-    if (parameter()) check(source.set_flag(indirect_flag(kind()), CL_TRUE));
+    if (parameter()) check(source.set_flag(kind().reached_by, CL_TRUE));
     if (!parameter()) source.declare(indirect.targets());
     return keep_new<Launch>(context(), Launch(context(), source.clone()).clone());
   }();

@@ -90,18 +90,7 @@ void use_both_ways(Case& test, Memory& memory, const Byte* host_ptr) {
 }
 
 SCENARIO(host_ptr, alignment, any_host_memory,
-         over(any::host_ptr_buffer)
-             .with(Parameters<std::size_t>{{"1", 1},
-                                           {"2", 2},
-                                           {"4", 4},
-                                           {"8", 8},
-                                           {"16", 16},
-                                           {"32", 32},
-                                           {"64", 64},
-                                           {"128", 128},
-                                           {"256", 256},
-                                           {"2048", 2048},
-                                           {"page", 0}})) {
+         over(any::host_ptr_buffer).with(numbered({1, 2, 4, 8, 16, 32, 64, 128, 256, 2048, 0}, "page"))) {
   const auto block = std::make_shared<HostBlock>(5003, Placement{page_size(), parameter()});
   use_both_ways(*this, buffer_over(*this, {block, block->data()}, block->size()), block->data());
   expect_guards(block->damage(), "clCreateBuffer");

@@ -115,12 +115,8 @@ SCENARIO(host_ptr, query, std::nullopt,
   Byte* const host = over_svm ? allocate(kind_named("svm_coarse"), size).address()
                               : keep(pattern(size, Placement{page_size()})).data();
   const bool uses_host = kind().has(trait::host_ptr);
-  const cl_mem_flags origin = uses_host                         ? CL_MEM_USE_HOST_PTR
-                              : kind().name == "copy_host_ptr"  ? CL_MEM_COPY_HOST_PTR
-                              : kind().name == "alloc_host_ptr" ? CL_MEM_ALLOC_HOST_PTR
-                                                                : 0;
-  const cl_mem_flags flags = origin | (over_svm ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_HOST_WRITE_ONLY);
-  const bool passes_host = uses_host || origin == CL_MEM_COPY_HOST_PTR;
+  const cl_mem_flags flags = kind().flags | (over_svm ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_HOST_WRITE_ONLY);
+  const bool passes_host = kind().has_any(trait::host_ptr | trait::copied);
 
   Queried it{nullptr, nullptr, {0, size}, flags, uses_host ? host : nullptr, over_svm};
   it.buffer =

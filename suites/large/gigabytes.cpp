@@ -1,4 +1,5 @@
 // Cases that need or ask for more than 256 MiB. They run only with --large, and never ask for more than the device has.
+#include "suites/bare_memory.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -58,22 +59,14 @@ SCENARIO(large, beyond_max_allocation, beyond_the_limit,
              .marked(&Cases::alone)) {
   const std::size_t size = device().max_allocation + 1;
   need(size <= device().global_memory, "that would be more memory than the device has");
-  cl_context own = context().get();
   if (kind().has(trait::buffer_calls)) {
-    const cl::Made<cl_mem> made = cl::api::clCreateBuffer(own, 0, size, nullptr);
+    const cl::Made<cl_mem> made = cl::api::clCreateBuffer(context().get(), 0, size, nullptr);
     keep(cl::Buffer(made.value));
     expect_error(made, CL_INVALID_BUFFER_SIZE);
   } else if (kind().has(trait::svm_calls)) {
-    void* const pointer = cl::api::clSVMAlloc.raw(own, CL_MEM_READ_WRITE, size, 0);
-    cl::api::clSVMFree.raw(own, pointer);
-    expect_address(pointer, nullptr, FaultClass::error_code, "clSVMAlloc", "its result");
+    expect_address(allocate_bare(*this, size).value, nullptr, FaultClass::error_code, "clSVMAlloc", "its result");
   } else {
-    const cl::Made<void*> made = kind().name == "usm_host" ? cl::api::clHostMemAllocINTEL(own, nullptr, size, 0)
-                                 : kind().name == "usm_device"
-                                     ? cl::api::clDeviceMemAllocINTEL(own, context().device(), nullptr, size, 0)
-                                     : cl::api::clSharedMemAllocINTEL(own, context().device(), nullptr, size, 0);
-    if (made.value != nullptr) cl::api::clMemFreeINTEL(own, made.value);
-    expect_error(made, CL_INVALID_BUFFER_SIZE);
+    expect_error(allocate_bare(*this, size), CL_INVALID_BUFFER_SIZE);
   }
 }
 

@@ -1,6 +1,7 @@
 // clSVMAlloc, clSVMFree and clEnqueueSVMFree.
 #include <algorithm>
 
+#include "suites/bare_memory.hpp"
 #include "suites/boundaries.hpp"
 #include "suites/callbacks.hpp"
 #include "suites/ordering/holding.hpp"
@@ -9,54 +10,21 @@
 namespace svmcheck {
 namespace {
 
-cl_svm_mem_flags grain_of(const Kind& kind) {
-  return kind.name == "svm_coarse"
-             ? 0
-             : CL_MEM_SVM_FINE_GRAIN_BUFFER | (kind.name == "svm_atomics" ? CL_MEM_SVM_ATOMICS : 0);
-}
-
-std::shared_ptr<void> try_allocation(cl_context context, cl_svm_mem_flags flags, std::size_t size, cl_uint alignment) {
-  return {cl::api::clSVMAlloc.raw(context, flags, size, alignment), [context](void* pointer) {
-            if (pointer != nullptr) cl::api::clSVMFree.raw(context, pointer);
-          }};
-}
-
 const Rule aligned{
     "svm_alloc.alignment", FaultClass::data, section::svm_alloc, "2.0",
     "clSVMAlloc aligns as it is asked, up to the size of the largest type, and to that size when asked for 0."};
 
-// Odd sizes, all alive at once, so that no address is aligned by luck every time.
 SCENARIO(svm, alignment, aligned,
-         over(any::allocated_svm)
-             .with(Parameters<cl_uint>{{"default", 0},
-                                       {"1", 1},
-                                       {"2", 2},
-                                       {"4", 4},
-                                       {"8", 8},
-                                       {"16", 16},
-                                       {"32", 32},
-                                       {"64", 64},
-                                       {"128", 128}})) {
-  need(parameter() <= device().largest_type, "the alignment is beyond the device's largest type");
-  const std::size_t wanted = parameter() == 0 ? device().largest_type : parameter();
-  for (const std::size_t size : {1, 3, 17, 24, 40, 72, 100, 129, 200, 1000, 4097, 65537, 1048577}) {
-    if (size > device().max_allocation) continue;
-    const void* pointer =
-        keep(try_allocation(context().get(), CL_MEM_READ_WRITE | grain_of(kind()), size, parameter())).get();
-    if (pointer == nullptr)
-      throw cl::Refused("clSVMAlloc",
-                        "clSVMAlloc of " + std::to_string(size) + " bytes: expected an address, got NULL.");
-    expect_value(reinterpret_cast<std::uintptr_t>(pointer) % wanted, 0, FaultClass::data, "clSVMAlloc",
-                 "the address modulo " + std::to_string(wanted));
-  }
+         over(any::allocated_svm).with(numbered({0, 1, 2, 4, 8, 16, 32, 64, 128}, "default"))) {
+  expect_aligned(*this, parameter());
 }
 
 const Rule default_flags{"svm_alloc.default_flags", FaultClass::error_code, section::svm_alloc, "2.0",
                          "clSVMAlloc needs no access flag: CL_MEM_READ_WRITE is the default."};
 
 SCENARIO(svm, default_flags, default_flags, over(any::allocated_svm)) {
-  expect_true(try_allocation(context().get(), grain_of(kind()), 64, 0) != nullptr, FaultClass::error_code, "clSVMAlloc",
-              "clSVMAlloc with no access flag: expected an address, got NULL.");
+  expect_true(allocate_bare(*this, {.context = context().get(), .size = 64}).value != nullptr, FaultClass::error_code,
+              "clSVMAlloc", "clSVMAlloc with no access flag: expected an address, got NULL.");
 }
 
 const Rule distinct{"svm_alloc.distinct", FaultClass::data, section::svm_alloc, "2.0",
@@ -129,8 +97,8 @@ SCENARIO(errors, svm_alloc, std::nullopt,
                  refused_when("size_zero", "the size is zero", {CL_MEM_READ_WRITE, 0}),
                  refused_when("alignment_odd", "the alignment is no power of two", {CL_MEM_READ_WRITE, 64, 24})})) {
   const auto [flags, size, alignment, with_context] = parameter();
-  expect_address(try_allocation(with_context ? context().get() : nullptr, flags, size, alignment).get(), nullptr,
-                 FaultClass::error_code, "clSVMAlloc", "its result");
+  const RawRequest request{with_context ? context().get() : nullptr, nullptr, size, alignment, flags};
+  expect_address(allocate_bare(*this, request).value, nullptr, FaultClass::error_code, "clSVMAlloc", "its result");
 }
 
 const Rule mixed_endianness{"svm_alloc.mixed_endianness",

@@ -68,13 +68,11 @@ SCENARIO(transfer, copy, buffer_copy, copies.with(parts())) {
 }
 
 // Blocking and not, from each remainder of an address and of a length that a vector loop could mishandle.
-SCENARIO(
-    transfer, host_alignment, buffer_read,
-    over(any::transfer_path | any::pinned_buffer)
-        .citing(trait::svm_calls, svm_copy)
-        .citing(trait::usm_calls, usm_copy)
-        .with(Parameters<std::size_t>{
-            {"1", 1}, {"2", 2}, {"4", 4}, {"8", 8}, {"16", 16}, {"32", 32}, {"64", 64}, {"128", 128}, {"page", 0}})) {
+SCENARIO(transfer, host_alignment, buffer_read,
+         over(any::transfer_path | any::pinned_buffer)
+             .citing(trait::svm_calls, svm_copy)
+             .citing(trait::usm_calls, usm_copy)
+             .with(numbered({1, 2, 4, 8, 16, 32, 64, 128, 0}, "page"))) {
   Memory& memory = allocate();
   const Placement placement{page_size(), parameter()};
   for (const std::size_t size : {1, 2, 3, 4, 7, 8, 15, 17, 33, 63, 64, 65, 100, 255, 4096, 4099}) {
@@ -95,22 +93,10 @@ SCENARIO(transfer, copy_within, buffer_copy, copies.with(Parameters<bool>{{"forw
   expect_on_both_sides(memory);
 }
 
-Parameters<const Kind*> other_ends() {
-  Parameters<const Kind*> sources;
-  for (const unsigned calls : {trait::buffer_calls, trait::svm_calls, trait::usm_calls}) {
-    const Kinds group = calls == trait::buffer_calls
-                            ? any::buffer_storage | any::plain_sub_buffer | any::buffer_over_svm
-                            : kinds_with(calls);
-    for (const Kind* source : group) {
-      Kinds destinations = group;
-      std::erase(destinations, source);
-      sources.push_back({"from_" + std::string(source->name), source, destinations});
-    }
-  }
-  return sources;
-}
-
-SCENARIO(transfer, copy_between_kinds, buffer_copy, copies.with(other_ends())) {
+SCENARIO(transfer, copy_between_kinds, buffer_copy,
+         copies.with(pairs_of(any::buffer_storage | any::plain_sub_buffer | any::buffer_over_svm, "from_"))
+             .with(pairs_of(any::svm, "from_"))
+             .with(pairs_of(kinds_with(trait::usm_calls), "from_"))) {
   Memory& source = allocate(*parameter());
   Memory& destination = allocate();
   source.scramble(later(), source.whole());

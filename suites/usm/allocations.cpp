@@ -1,5 +1,6 @@
 // What cl_intel_unified_shared_memory has beyond being three memory kinds.
-
+#include "suites/bare_memory.hpp"
+#include "suites/boundaries.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -8,33 +9,11 @@ namespace {
 const Kinds usm_kinds = kinds_with(trait::usm_calls);
 constexpr const char* allocation_info = "clGetMemAllocInfoINTEL";
 
-cl::Made<void*> allocate_usm(Case& test, std::size_t size, cl_uint alignment) {
-  cl_context context = test.context().get();
-  if (test.kind().name == "usm_host") return cl::api::clHostMemAllocINTEL(context, nullptr, size, alignment);
-  if (test.kind().name == "usm_device")
-    return cl::api::clDeviceMemAllocINTEL(context, test.context().device(), nullptr, size, alignment);
-  return cl::api::clSharedMemAllocINTEL(context, test.context().device(), nullptr, size, alignment);
-}
-
-void* keep_usm(Case& test, cl::Made<void*> made) {
-  return test
-      .keep(std::shared_ptr<void>(
-          check(made), [context = test.context().get()](void* pointer) { cl::api::clMemFreeINTEL(context, pointer); }))
-      .get();
-}
-
 const Rule usm_aligned{"usm_alloc.alignment", FaultClass::data, section::usm, "1.0",
                        "A USM allocation is aligned as asked, and to the size of the largest type when asked for 0."};
 
-SCENARIO(usm, alignment, usm_aligned,
-         over(usm_kinds).with(Parameters<cl_uint>{{"default", 0}, {"4", 4}, {"64", 64}, {"128", 128}})) {
-  need(parameter() <= device().largest_type, "the alignment is beyond the device's largest type");
-  const std::size_t wanted = parameter() == 0 ? device().largest_type : parameter();
-  for (const std::size_t size : {1, 17, 40, 72, 129, 1000, 4097, 65537}) {
-    const cl::Made<void*> made = allocate_usm(*this, size, parameter());
-    expect_value(reinterpret_cast<std::uintptr_t>(keep_usm(*this, made)) % wanted, 0, FaultClass::data, made.call,
-                 "the address modulo " + std::to_string(wanted));
-  }
+SCENARIO(usm, alignment, usm_aligned, over(usm_kinds).with(numbered({0, 4, 64, 128}, "default"))) {
+  expect_aligned(*this, parameter());
 }
 
 const Rule usm_required{"usm.device_memory_is_required", FaultClass::query, section::usm, "1.0",
@@ -71,11 +50,8 @@ void expect_facts(Case& test, const void* pointer, const UsmFacts& facts) {
 }
 
 UsmFacts facts_of(Case& test, const Memory& memory, cl_bitfield flags = 0) {
-  const bool host = test.kind().name == "usm_host";
-  const cl_uint type = host                               ? CL_MEM_TYPE_HOST_INTEL
-                       : test.kind().name == "usm_device" ? CL_MEM_TYPE_DEVICE_INTEL
-                                                          : CL_MEM_TYPE_SHARED_INTEL;
-  return {type, memory.address(), memory.size(), host ? nullptr : test.context().device(), flags};
+  cl_device_id device = test.kind().has(trait::one_device) ? test.context().device() : nullptr;
+  return {test.kind().usm_type, memory.address(), memory.size(), device, flags};
 }
 
 const Rule usm_described{
@@ -119,7 +95,7 @@ const Rule usm_without_device{"usm_shared_alloc.no_device", FaultClass::query, s
 SCENARIO(usm, shared_without_device, usm_without_device, over(any::shared_usm)) {
   need((device().usm_cross_device & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0,
        "the device does not claim cross-device shared USM");
-  const void* pointer = keep_usm(*this, cl::api::clSharedMemAllocINTEL(context().get(), nullptr, nullptr, 1000, 0));
+  const void* pointer = check(allocate_bare(*this, {.context = context().get(), .size = 1000}));
   expect_facts(*this, pointer, {CL_MEM_TYPE_SHARED_INTEL, pointer, 1000});
 }
 
