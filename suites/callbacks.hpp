@@ -63,4 +63,14 @@ inline Callbacks& on_completion(cl_event event, std::function<void()> action) {
   return log;
 }
 
+// Waits for a command by a callback on its event alone. Ends the case if that never comes.
+inline void await_callback(cl::On command) {
+  Callbacks& log = on_completion(*command.event, [] {});
+  check(cl::api::clFlush(command.queue));
+  if (!log.await(1).empty()) return;
+  report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran.", std::nullopt, false,
+          completes.id()});
+  throw CaseOver();
+}
+
 }  // namespace svmcheck

@@ -7,62 +7,38 @@
 namespace svmcheck {
 namespace {
 
-enum class Flaw {
-  invalid_queue,
-  count_without_list,
-  list_without_count,
-  invalid_event,
-  foreign_event,
-  foreign_memory,
-  invalid_memory,
-  failed_event,
-  failing_event
+struct Condition {
+  const char* name;
+  cl_int code;
+  const char* when;
+  cl::On (*spoil)(Case& test, cl::On valid);
+  bool (*applies)(const Command& command) = [](const Command&) { return true; };
 };
 
 struct FlawedCommand {
   const Command* command;
-  Flaw flaw;
-  cl_int code;
+  Condition condition;
   Way way;
 };
 
-struct Condition {
-  const char* name;
-  Flaw flaw;
-  cl_int code;
-  const char* when;
-};
-
-bool applies(const Condition& condition, const Command& command) {
-  const bool on_memory_object = command.kinds[0]->has(trait::buffer_calls) && command.key != "kernel";
-  if (condition.flaw == Flaw::foreign_memory) return on_memory_object;
-  // An unmap and an image's map are given no object in errors/maps.cpp.
-  if (condition.flaw == Flaw::invalid_memory)
-    return on_memory_object && command.key != "unmap" && command.key != "map_image";
-  // This one call does not list the error.
-  if (condition.flaw == Flaw::foreign_event) return command.key != "svm_enqueued_free";
-  if (condition.flaw == Flaw::failing_event) return command.key == "map" || command.key == "svm_memcpy";
-  return condition.flaw != Flaw::failed_event || command.blocks;
-}
+bool takes_object(const Command& command) { return command.kinds[0]->has(trait::buffer_calls); }
 
 Parameters<FlawedCommand> flawed_commands(const std::vector<Condition>& conditions, const Parameters<Way>& if_blocking,
                                           const Parameters<Way>& otherwise) {
   Parameters<FlawedCommand> all;
-  std::set<std::string> keys;
-  for (const Command& command : all_commands()) {
-    if (!keys.insert(command.key).second || command.key == "kernel") continue;
+  for (const Command* each : one_command_per_call()) {
+    const Command& command = *each;
     for (const Condition& condition : conditions) {
-      if (!applies(condition, command)) continue;
+      if (command.key == "kernel" || !condition.applies(command)) continue;
       // The code for a failed event came with 1.1, after the oldest calls.
-      const bool later_code =
-          condition.code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && command.kinds[0]->has(trait::buffer_calls);
+      const bool later_code = condition.code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && takes_object(command);
       const Rule rule = command.rule(condition.name, FaultClass::error_code,
                                      "gives " + cl::error_name(condition.code) + " when " + condition.when + ".",
                                      later_code ? "1.1" : nullptr);
-      if (condition.flaw == Flaw::invalid_queue) rule.leave_to_loader();
+      if (condition.code == CL_INVALID_COMMAND_QUEUE) rule.leave_to_loader();
       for (const Named<Way>& way : command.blocks ? if_blocking : otherwise) {
         all.push_back({command.key + "." + condition.name + (way.name.empty() ? "" : "." + way.name),
-                       {&command, condition.flaw, condition.code, way.value},
+                       {&command, condition, way.value},
                        {command.kinds[0]},
                        rule});
       }
@@ -71,68 +47,78 @@ Parameters<FlawedCommand> flawed_commands(const std::vector<Condition>& conditio
   return all;
 }
 
-cl::Outcome outcome_of(const Issue& issue, cl::On on, const char* call) {
+void expect_refused(Case& test, const FlawedCommand& flawed) {
+  const auto [command, condition, way] = flawed;
+  const Issue issue = condition.code == CL_INVALID_MEM_OBJECT
+                          ? command->prepare(test, test.adopt_buffer(nullptr, test.pattern(Case::usual_size)))
+                          : prepare(test, *command);
+  const cl::On on = condition.spoil(test, enqueued(test, way));
+  cl::Outcome outcome{command->call};
   try {
     issue.enqueue(on);
-    return {call, CL_SUCCESS};
   } catch (const cl::Refused& refused) {
-    return refused.outcome();
+    outcome = refused.outcome();
   }
+  expect_error(outcome, condition.code);
 }
 
-SCENARIO(
-    errors, enqueue, std::nullopt,
-    once().with(flawed_commands(
-        {{"invalid_queue", Flaw::invalid_queue, CL_INVALID_COMMAND_QUEUE, "the queue is not valid"},
-         {"count_without_list", Flaw::count_without_list, CL_INVALID_EVENT_WAIT_LIST,
-          "the wait list has a length and is NULL"},
-         {"list_without_count", Flaw::list_without_count, CL_INVALID_EVENT_WAIT_LIST,
-          "there is a wait list and its length is zero"},
-         {"invalid_event", Flaw::invalid_event, CL_INVALID_EVENT_WAIT_LIST, "an entry of the wait list is no event"},
-         {"foreign_event", Flaw::foreign_event, CL_INVALID_CONTEXT, "an event in the wait list is of another context"},
-         {"foreign_memory", Flaw::foreign_memory, CL_INVALID_CONTEXT,
-          "the queue and the memory object are of different contexts"},
-         {"invalid_memory", Flaw::invalid_memory, CL_INVALID_MEM_OBJECT, "it is given no memory object"}},
-        {perhaps_blocking[1], perhaps_blocking[2]}, enqueuing))) {
-  const auto [command, flaw, code, way] = parameter();
-  const Issue issue = flaw == Flaw::invalid_memory ? command->prepare(*this, adopt_buffer(nullptr, pattern(usual_size)))
-                                                   : prepare(*this, *command);
-  cl::On on = enqueued(*this, way);
-  Latch& done = keep_new<Latch>(flaw == Flaw::foreign_event ? context().sibling().get() : context().get());
+// A completed event of the context, followed by an entry that is no event.
+const cl_event* wait_list_in(Case& test, const cl::Context& context) {
+  Latch& done = test.keep_new<Latch>(context.get());
   done.open();
-  const std::array<cl_event, 2> events{*done.event(), nullptr};
-  if (flaw == Flaw::invalid_queue) on.queue = nullptr;
-  if (flaw == Flaw::count_without_list) on = on.behind(nullptr, 1);
-  if (flaw == Flaw::list_without_count) on = on.behind(events.data(), 0);
-  if (flaw == Flaw::invalid_event) on = on.behind(events.data(), 2);
-  if (flaw == Flaw::foreign_event) on = on.behind(events.data(), 1);
-  if (flaw == Flaw::foreign_memory) {
-    switch_context(context().sibling());
-    on.queue = queue();
-  }
-
-  expect_error(outcome_of(issue, on, command->call), code);
+  return test.keep(std::array<cl_event, 2>{*done.event(), nullptr}).data();
 }
+
+cl::On in_other_context(Case& test, cl::On on) {
+  test.switch_context(test.context().sibling());
+  return cl::On{test.queue(), on.blocking}.signalling(on.event);
+}
+
+const std::vector<Condition> bad_arguments{
+    {"invalid_queue", CL_INVALID_COMMAND_QUEUE, "the queue is not valid",
+     [](Case&, cl::On on) {
+       return cl::On{nullptr, on.blocking}.signalling(on.event);
+     }},
+    {"count_without_list", CL_INVALID_EVENT_WAIT_LIST, "the wait list has a length and is NULL",
+     [](Case&, cl::On on) { return on.behind(nullptr, 1); }},
+    {"list_without_count", CL_INVALID_EVENT_WAIT_LIST, "there is a wait list and its length is zero",
+     [](Case& test, cl::On on) { return on.behind(wait_list_in(test, test.context()), 0); }},
+    {"invalid_event", CL_INVALID_EVENT_WAIT_LIST, "an entry of the wait list is no event",
+     [](Case& test, cl::On on) { return on.behind(wait_list_in(test, test.context()), 2); }},
+    // One call does not list this error.
+    {"foreign_event", CL_INVALID_CONTEXT, "an event in the wait list is of another context",
+     [](Case& test, cl::On on) { return on.behind(wait_list_in(test, test.context().sibling()), 1); },
+     [](const Command& it) { return it.key != "svm_enqueued_free"; }},
+    {"foreign_memory", CL_INVALID_CONTEXT, "the queue and the memory object are of different contexts",
+     in_other_context, takes_object},
+    // An unmap and an image's map are given no object in errors/maps.cpp.
+    {"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object", [](Case&, cl::On on) { return on; },
+     [](const Command& it) { return takes_object(it) && it.key != "unmap" && it.key != "map_image"; }}};
+
+SCENARIO(errors, enqueue, std::nullopt,
+         once().with(flawed_commands(bad_arguments, {perhaps_blocking[1], perhaps_blocking[2]}, enqueuing))) {
+  expect_refused(*this, parameter());
+}
+
+template <bool meanwhile>
+cl::On behind_failure(Case& test, cl::On on) {
+  Latch& doomed = test.latch();
+  test.abandon();
+  meanwhile ? doomed.fail_within(std::chrono::milliseconds(100)) : doomed.fail();
+  return on.behind(doomed.event());
+}
+
+const std::vector<Condition> failed_events{
+    {"failed_event", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+     "it blocks, and an event in its wait list has failed", behind_failure<false>,
+     [](const Command& it) { return it.blocks; }},
+    {"failing_event", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+     "it blocks, and an event in its wait list fails meanwhile", behind_failure<true>,
+     [](const Command& it) { return it.key == "map" || it.key == "svm_memcpy"; }}};
 
 SCENARIO(errors, behind_failed_event, std::nullopt,
-         once()
-             .with(flawed_commands({{"failed_event", Flaw::failed_event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                                     "it blocks, and an event in its wait list has failed"},
-                                    {"failing_event", Flaw::failing_event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                                     "it blocks, and an event in its wait list fails meanwhile"}},
-                                   {{"", Way::blocking}}, {}))
-             .isolated()) {
-  const auto [command, flaw, code, way] = parameter();
-  const Issue issue = prepare(*this, *command);
-  Latch& doomed = latch();
-  abandon();
-  if (flaw == Flaw::failed_event) {
-    doomed.fail();
-  } else {
-    doomed.fail_within(std::chrono::milliseconds(100));
-  }
-
-  expect_error(outcome_of(issue, now().behind(doomed.event()), command->call), code);
+         once().with(flawed_commands(failed_events, {{"", Way::blocking}}, {})).isolated()) {
+  expect_refused(*this, parameter());
 }
 
 // What is listed for these calls and cannot be brought about.

@@ -12,32 +12,23 @@ const Rule visible_without_maps{
     "fine_grain.visible_without_maps", FaultClass::data, section::svm, "2.0",
     "At every synchronization point, host and device see each other's writes to fine-grain memory, with no map."};
 
-enum class Synchronization { finish, event, blocking_command, callback };
+using Synchronization = void (*)(cl::On kernel, Memory& unrelated);
 
 SCENARIO(fine_grain, visible_without_maps, visible_without_maps,
          over(kinds_with(trait::direct))
-             .with(Parameters<Synchronization>{{"finish", Synchronization::finish},
-                                               {"event", Synchronization::event},
-                                               {"blocking_command", Synchronization::blocking_command},
-                                               {"callback", Synchronization::callback}})) {
+             .with(Parameters<Synchronization>{
+                 {"finish", [](cl::On on, Memory&) { check(cl::api::clFinish(on.queue)); }},
+                 {"event", [](cl::On on, Memory&) { check(cl::api::clWaitForEvents(1, on.event)); }},
+                 {"blocking_command", [](cl::On, Memory& unrelated) { unrelated.expect_read_gives(); }},
+                 {"callback", [](cl::On on, Memory&) { await_callback(on); }}})) {
   Memory& memory = allocate();
   Memory& unrelated = allocate(kind_named("buffer"), 64);
   for (int round = 0; round < 3; ++round) {
     memory.host_writes({1000, 5000});
-    cl_event* const done = event();
-    memory.scramble(later().signalling(done), memory.whole());
+    const cl::On on = later().signalling(event());
+    memory.scramble(on, memory.whole());
 
-    if (parameter() == Synchronization::finish) finish();
-    if (parameter() == Synchronization::event) check(cl::api::clWaitForEvents(1, done));
-    if (parameter() == Synchronization::blocking_command) unrelated.expect_read_gives();
-    if (parameter() == Synchronization::callback) {
-      Callbacks& log = on_completion(*done, [] {});
-      check(cl::api::clFlush(queue()));
-      if (log.await(1).empty()) {
-        return report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran.",
-                       std::nullopt, false, completes.id()});
-      }
-    }
+    parameter()(on, unrelated);
 
     memory.expect_equal({memory.address(), memory.size()}, 0, "the host saw");
   }

@@ -13,17 +13,19 @@ const Rule disjoint_maps{
     "map.disjoint_regions", FaultClass::data, section::mapped_regions, "1.0",
     "Regions that do not overlap can be mapped for writing together, and each unmap publishes its own."};
 
-enum class Unmapping { oldest_first, newest_first, scattered };
+// Of `count` maps, which is unmapped first, and how many further on, in a ring, each next one lies.
+struct Unmapping {
+  std::size_t count, first, step;
+};
 
 SCENARIO(map, disjoint_writes, disjoint_maps,
-         over(with_maps).with(Parameters<Unmapping>{{"oldest_first", Unmapping::oldest_first},
-                                                    {"newest_first", Unmapping::newest_first},
-                                                    {"scattered", Unmapping::scattered}})) {
+         over(with_maps).with(Parameters<Unmapping>{
+             {"oldest_first", {3, 0, 1}}, {"newest_first", {3, 2, 2}}, {"scattered", {37, 0, 11}}})) {
+  const auto [count, first, step] = parameter();
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
   // They touch one another, and share pages and cache lines.
   std::vector<Mapping> mappings;
-  const std::size_t count = parameter() == Unmapping::scattered ? 37 : 3;
   for (std::size_t i = 0, offset = 0; i < count; ++i) {
     const Range range{offset, 150 + i};
     mappings.push_back(memory.map(now(), i % 3 == 2 ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE, range));
@@ -31,10 +33,7 @@ SCENARIO(map, disjoint_writes, disjoint_maps,
     offset = range.end();
   }
   for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t which = parameter() == Unmapping::oldest_first   ? i
-                              : parameter() == Unmapping::newest_first ? count - 1 - i
-                                                                       : i * 11 % count;
-    mappings[which].write().unmap(later());
+    mappings[(first + i * step) % count].write().unmap(later());
     finish();
   }
   memory.expect_everywhere();

@@ -10,61 +10,67 @@
 namespace svmcheck {
 namespace {
 
-enum class Waiter { event, finish, finish_after_flush, marker, callback, other_queue };
-
-struct Awaited {
-  const Command* command;
-  Waiter how;
+struct Waiter {
+  void (*wait)(cl::On command, cl_command_queue other);
+  bool needs_event = true;
+  cl::Order order = cl::Order::in_order;
+  std::chrono::milliseconds delay{1};
 };
 
-Parameters<Awaited> awaited_commands() {
-  Parameters<Awaited> all;
+void await_event(cl::On command, cl_command_queue /*other*/) { check(cl::api::clWaitForEvents(1, command.event)); }
+
+void await_queue(cl::On command, cl_command_queue /*other*/) { check(cl::api::clFinish(command.queue)); }
+
+void await_flushed_queue(cl::On command, cl_command_queue other) {
+  check(cl::api::clFlush(command.queue));
+  await_queue(command, other);
+}
+
+void await_marker(cl::On command, cl_command_queue other) {
+  cl::Event marker;
+  check(cl::api::clEnqueueMarkerWithWaitList(command.queue, 0, nullptr, marker.address()));
+  await_event(command.signalling(marker.address()), other);
+}
+
+void await_in_other_queue(cl::On command, cl_command_queue other) {
+  check(cl::api::clFlush(command.queue));
+  check(cl::api::clEnqueueBarrierWithWaitList(other, 1, command.event, nullptr));
+  check(cl::api::clFinish(other));
+}
+
+Parameters<std::pair<const Command*, Waiter>> awaited_commands() {
+  Parameters<std::pair<const Command*, Waiter>> all;
   for (const Command& command : all_commands()) {
-    for (const Named<Waiter>& way : Parameters<Waiter>{{"event", Waiter::event},
-                                                       {"finish", Waiter::finish},
-                                                       {"marker", Waiter::marker},
-                                                       {"callback", Waiter::callback},
-                                                       {"other_queue", Waiter::other_queue}}) {
-      all.push_back({command.name + "_" + way.name,
-                     {&command, way.value},
-                     way.value == Waiter::event ? command.kinds : Kinds{command.kinds[0]}});
-    }
+    const auto add = [&](const char* name, Waiter waiter, const Kinds& kinds) {
+      all.push_back({command.name + "_" + name, {&command, waiter}, kinds});
+    };
+    const Kinds first{command.kinds[0]};
+    add("event", {await_event}, command.kinds);
+    add("finish", {await_queue, false}, first);
+    add("marker", {await_marker, false, cl::Order::out_of_order}, first);
+    add("callback", {[](cl::On on, cl_command_queue /*other*/) { await_callback(on); }}, first);
+    add("other_queue", {await_in_other_queue}, first);
     // What a flush has already sent on is the same to clFinish, whichever command it is.
     if (command.name == "read")
-      all.push_back({"read_finish_after_flush", {&command, Waiter::finish_after_flush}, {command.kinds[0]}});
+      add("finish_after_flush", {.wait = await_flushed_queue, .delay = std::chrono::milliseconds(50)}, first);
   }
   return all;
 }
 
 // The effect is checked at once and through another queue, with nothing in between that could finish the work late.
 SCENARIO(ordering, completion, completes, once().with(awaited_commands())) {
-  const auto [command, how] = parameter();
+  const auto [command, waiter] = parameter();
   const Issue issue = prepare(*this, *command);
-  cl_command_queue own = how == Waiter::marker ? make_queue(cl::Order::out_of_order) : queue();
+  const cl::On on = cl::On{waiter.order == cl::Order::in_order ? queue() : make_queue(waiter.order)}.signalling(
+      waiter.needs_event ? event() : nullptr);
   cl_command_queue other = make_queue();
   Latch& held = latch();
-  cl_event* const done = event();
-  issue.enqueue(
-      cl::On{own}.behind(held.event()).signalling(how == Waiter::finish || how == Waiter::marker ? nullptr : done));
-  if (how == Waiter::marker) check(cl::api::clEnqueueMarkerWithWaitList(own, 0, nullptr, done));
-  Callbacks* const log = how == Waiter::callback ? &on_completion(*done, [] {}) : nullptr;
-  held.open_within(std::chrono::milliseconds(how == Waiter::finish_after_flush ? 50 : 1));
+  issue.enqueue(on.behind(held.event()));
+  held.open_within(waiter.delay);
 
-  if (how == Waiter::event || how == Waiter::marker) check(cl::api::clWaitForEvents(1, done));
-  if (how == Waiter::finish_after_flush) check(cl::api::clFlush(own));
-  if (how == Waiter::finish || how == Waiter::finish_after_flush) check(cl::api::clFinish(own));
-  if (how == Waiter::callback || how == Waiter::other_queue) check(cl::api::clFlush(own));
-  if (how == Waiter::callback && log->await(1).empty())
-    return report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran."});
-  if (how == Waiter::other_queue) {
-    check(cl::api::clEnqueueBarrierWithWaitList(other, 1, done, nullptr));
-    check(cl::api::clFinish(other));
-  }
+  waiter.wait(on, other);
 
-  if (!held.opened())
-    return report(
-        {FaultClass::ordering, command->call,
-         std::string("A wait for ") + command->call + " ended while a user event in front of it was still unset."});
+  expect_waited(held, command->call, std::string("A wait for ") + command->call);
   issue.completed();
   issue.verify(other);
 }
@@ -110,36 +116,39 @@ const Rule chained{"events.chain", FaultClass::ordering, section::memory_order, 
                    "Commands that are linked by events, markers or barriers take effect in that order, across queues "
                    "and in out-of-order ones."};
 
-enum class Link { two_queues, events, markers, barriers, barriers_with_list };
+struct Link {
+  Joiner join = nullptr;  // What goes in front of each step, if anything.
+  bool listed = true;     // Whether the last step's event is named at all.
+  bool two_queues = false;
+
+  // Returns how to enqueue the next step.
+  cl::On follow(Case& test, cl::On on, const cl_event* last) const {
+    if (join == nullptr) return on.behind(last);
+    cl_event* const joined = join == by_marker ? test.event() : nullptr;
+    check((*join)(on.queue, last != nullptr ? 1 : 0, last, joined));
+    return joined != nullptr ? on.behind(joined) : on;
+  }
+};
 
 // All of it is enqueued before any of it may run, and no two of the steps commute.
 SCENARIO(ordering, chain, chained,
          over(any::transfer_path | any::plain_sub_buffer)
-             .with(Parameters<Link>{{"two_queues", Link::two_queues},
-                                    {"events", Link::events},
-                                    {"markers", Link::markers},
-                                    {"barriers", Link::barriers},
-                                    {"barriers_with_list", Link::barriers_with_list}})) {
+             .with(Parameters<Link>{{"two_queues", {.two_queues = true}},
+                                    {"events", {}},
+                                    {"markers", {by_marker}},
+                                    {"barriers", {by_barrier, false}},
+                                    {"barriers_with_list", {by_barrier}}})) {
   const Link link = parameter();
   Memory& memory = allocate();
-  Temptation temptation(*this);
-  const std::vector queues = link == Link::two_queues ? std::vector{make_queue(), make_queue()}
-                                                      : std::vector{make_queue(cl::Order::out_of_order)};
+  HoldCheck hold_check(*this);
+  const std::vector queues =
+      link.two_queues ? std::vector{make_queue(), make_queue()} : std::vector{make_queue(cl::Order::out_of_order)};
   Latch& start = latch();
   const cl_event* previous = start.event();
   std::vector<const Arrival*> arrivals;
   for (std::size_t step = 0; step < 24; ++step) {
-    cl::On on{queues[step % queues.size()]};
-    if (link == Link::markers) {
-      cl_event* const marker = event();
-      check(cl::api::clEnqueueMarkerWithWaitList(on.queue, 1, previous, marker));
-      previous = marker;
-    }
-    const bool listed = link == Link::barriers_with_list || step == 0;
-    const bool barrier = link == Link::barriers || link == Link::barriers_with_list;
-    if (barrier)
-      check(cl::api::clEnqueueBarrierWithWaitList(on.queue, listed ? 1 : 0, listed ? previous : nullptr, nullptr));
-    on = (barrier ? on : on.behind(previous)).signalling(event());
+    const cl::On on = link.follow(*this, {queues[step % queues.size()]}, link.listed || step == 0 ? previous : nullptr)
+                          .signalling(event());
     const Range range{64 * step, 2048};
     if (step % 5 == 0) memory.scramble(on, memory.whole());
     if (step % 5 == 1) memory.copy_from(on, {4096, 4096}, memory, 0);
@@ -148,7 +157,7 @@ SCENARIO(ordering, chain, chained,
     if (step % 5 == 4) memory.write(on, range);
     previous = on.event;
   }
-  temptation.expect_held(start, queues, *previous, "the last command of a chain");
+  hold_check.expect_held(start, queues, *previous, "the last command of a chain");
 
   check(cl::api::clWaitForEvents(1, previous));
   for (const Arrival* arrival : arrivals) arrival->expect_right();
@@ -162,7 +171,7 @@ const Rule queued_behind_unmap{"unmap.commands_queued_behind", FaultClass::order
 SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
          over(any::buffer_storage | any::coarse_svm | any::buffer_over_svm)) {
   Memory& memory = allocate();
-  Temptation temptation(*this);
+  HoldCheck hold_check(*this);
   cl_command_queue other = make_queue();
   // A first launch may take a compiler's time, in which a wrong order would pass unseen.
   memory.scramble(later(), memory.whole());
@@ -173,7 +182,7 @@ SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
 
   mapping.unmap(later().behind(held.event()).signalling(unmapped));
   memory.scramble(cl::On{other}.behind(unmapped).signalling(done), memory.whole());
-  temptation.expect_held(held, {queue(), other}, *done, "clEnqueueNDRangeKernel");
+  hold_check.expect_held(held, {queue(), other}, *done, "clEnqueueNDRangeKernel");
 
   memory.expect_everywhere(other);
 }
@@ -197,9 +206,7 @@ SCENARIO(
 
   check(cl::api::clWaitForEvents(events.size(), events.data()));
 
-  if (!held.opened())
-    return report({FaultClass::ordering, "clWaitForEvents",
-                   "clWaitForEvents returned while one of its commands was still held by a user event."});
+  expect_waited(held, "clWaitForEvents", "clWaitForEvents");
   for (const Arrival* arrival : arrivals) arrival->expect_right();
 }
 

@@ -2,11 +2,10 @@
 
 namespace svmcheck {
 
-Temptation::Temptation(Case& test)
-    : idle_(test.make_queue()), scratch_(test.allocate(kind_named("copy_host_ptr"), 64)) {}
+HoldCheck::HoldCheck(Case& test) : idle_(test.make_queue()), scratch_(test.allocate(kind_named("copy_host_ptr"), 64)) {}
 
-void Temptation::expect_held(Latch& latch, const std::vector<cl_command_queue>& queues, cl_event held, const char* call,
-                             const std::function<bool()>& early) {
+void HoldCheck::expect_held(Latch& latch, const std::vector<cl_command_queue>& queues, cl_event held, const char* call,
+                            const std::function<bool()>& early) {
   // Nothing promises that a flush returns, or that another queue moves, while a command waits.
   // A short delay would also run out on a busy machine and hide the fault, so only a driver that stalls gets one.
   static std::atomic<bool> stalls = false;
@@ -24,6 +23,12 @@ void Temptation::expect_held(Latch& latch, const std::vector<cl_command_queue>& 
               std::string(call) + " completed while a user event that it had to wait for was still unset.");
   stalls = latch.opened();
   latch.open();
+}
+
+void expect_waited(const Latch& latch, const char* call, const std::string& wait) {
+  if (latch.opened()) return;
+  report({FaultClass::ordering, call, wait + " returned while a user event in front of a command was still unset."});
+  throw CaseOver();
 }
 
 }  // namespace svmcheck

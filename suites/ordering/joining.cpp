@@ -20,7 +20,7 @@ Parameters<const Command*> distinct_calls() {
 // The late event lies beyond a table of 64, and is at neither end.
 SCENARIO(ordering, long_wait_list, every_pending_event, once().with(distinct_calls())) {
   const Issue issue = prepare(*this, *parameter());
-  Temptation temptation(*this);
+  HoldCheck hold_check(*this);
   std::vector<Latch*> latches;
   std::vector<cl_event> waits;
   while (latches.size() < 67) waits.push_back(*latches.emplace_back(&latch())->event());
@@ -31,7 +31,7 @@ SCENARIO(ordering, long_wait_list, every_pending_event, once().with(distinct_cal
   for (Latch* each : latches) {
     if (each != &late) each->open();
   }
-  temptation.expect_held(late, {queue()}, *done, parameter()->call);
+  hold_check.expect_held(late, {queue()}, *done, parameter()->call);
 
   check(cl::api::clWaitForEvents(1, done));
   issue.completed();
@@ -42,20 +42,22 @@ const Rule joins_all{"events.join_waits_for_all", FaultClass::ordering, section:
                      "A marker or a barrier waits for every event in its list; with no list it waits, as clFinish "
                      "does, for every earlier command of an out-of-order queue."};
 
-enum class Join { finish, marker, barrier, marker_with_list, barrier_with_list };
+struct Join {
+  Joiner call = nullptr;  // Null for clFinish.
+  bool listed = false;
+};
 
 // The late command is the first, the middle and the last of three in turn.
 SCENARIO(ordering, join, joins_all,
          over(any::plain_buffer | any::coarse_svm)
-             .with(Parameters<Join>{{"finish", Join::finish},
-                                    {"marker", Join::marker},
-                                    {"barrier", Join::barrier},
-                                    {"marker_with_list", Join::marker_with_list},
-                                    {"barrier_with_list", Join::barrier_with_list}})) {
-  const Join how = parameter();
-  const bool listed = how == Join::marker_with_list || how == Join::barrier_with_list;
+             .with(Parameters<Join>{{"finish", {}},
+                                    {"marker", {by_marker}},
+                                    {"barrier", {by_barrier}},
+                                    {"marker_with_list", {by_marker, true}},
+                                    {"barrier_with_list", {by_barrier, true}}})) {
+  const auto [join, listed] = parameter();
   const std::array memories{&allocate(), &allocate(), &allocate()};
-  Temptation temptation(*this);
+  HoldCheck hold_check(*this);
   // With a list, nothing but the list ties the two queues together.
   cl_command_queue readers = make_queue(cl::Order::out_of_order);
   cl_command_queue joiner = listed ? queue() : readers;
@@ -69,19 +71,15 @@ SCENARIO(ordering, join, joins_all,
       reads.push_back(*on.event);
     }
 
-    if (how == Join::finish) {
+    if (join == nullptr) {
       held.open_within(std::chrono::milliseconds(2));
       check(cl::api::clFinish(readers));
-      if (!held.opened())
-        return report({FaultClass::ordering, "clFinish",
-                       "clFinish returned while a command of its queue was still held by a user event."});
+      expect_waited(held, "clFinish", "clFinish");
     } else {
       const cl::On on =
           (listed ? cl::On{joiner}.behind(reads.data(), reads.size()) : cl::On{joiner}).signalling(event());
-      const char* call = how == Join::marker || how == Join::marker_with_list
-                             ? check(cl::api::clEnqueueMarkerWithWaitList(joiner, SVMCHECK_EVENTS(on)))
-                             : check(cl::api::clEnqueueBarrierWithWaitList(joiner, SVMCHECK_EVENTS(on)));
-      temptation.expect_held(held, {readers, joiner}, *on.event, call);
+      const char* call = check((*join)(joiner, SVMCHECK_EVENTS(on)));
+      hold_check.expect_held(held, {readers, joiner}, *on.event, call);
       check(cl::api::clWaitForEvents(1, on.event));
     }
 

@@ -8,128 +8,129 @@
 namespace svmcheck {
 namespace {
 
-enum class Hold {
-  user_event,
-  no_event,
-  first_of_many,
-  middle_of_many,
-  last_of_many,
-  other_queue,
-  in_order,
-  out_of_order,
-  out_of_order_user_event,
-  barrier
+using Waits = std::vector<cl_event>;
+
+// Puts a latch, and perhaps a command, in front of the command under test.
+struct Obstacle {
+  Case& test;
+  const Issue& issue;
+  cl_command_queue queue;
+  Latch& latch = test.latch();
+  std::vector<cl_command_queue> queues{queue};
+
+  // Each of these returns the wait list for the command under test.
+  Waits latch_alone() { return {*latch.event()}; }
+
+  template <std::size_t place>
+  Waits latch_among_many() {
+    Waits waits;
+    while (waits.size() < 19) {
+      Latch& each = waits.size() == place ? latch : test.latch();
+      if (&each != &latch) each.open();
+      waits.push_back(*each.event());
+    }
+    return waits;
+  }
+
+  // A driver may count a command with nothing to do as complete once those before it are on their way. Work that takes
+  // a GPU a millisecond, and a CPU next to no time, makes that show in every run and not only on a busy device.
+  Waits listed_command() {
+    cl::On on = cl::On{queues.front()}.behind(latch.event());
+    if (test.device().compiler) {
+      const Memory& scratch = test.allocate(kind_named("copy_host_ptr"), 64);
+      cl_event* const delay = test.event();
+      test.kernel("bytes.cl", "churn_alternate").with(scratch, 8000U, 1U).run(on.signalling(delay), 1);
+      on = on.behind(delay);
+    }
+    cl_event* const earlier = test.event();
+    issue.precede(on.signalling(earlier));
+    return {*earlier};
+  }
+
+  Waits command_in_other_queue() {
+    queues.insert(queues.begin(), test.make_queue());
+    return listed_command();
+  }
+
+  template <bool barrier>
+  Waits unlisted_command() {
+    listed_command();
+    if (barrier) check(cl::api::clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr));
+    return {};
+  }
 };
 
-struct Held {
-  const Command* command;
-  Hold how;
+struct Hold {
+  const char* name;
+  Waits (Obstacle::*arrange)();
+  bool every_kind = false;  // The other kinds differ in how the command runs, not in how a list is read.
+  bool out_of_order = false;
+  bool with_event = true;
+
+  cl_command_queue queue(Case& test) const {
+    return out_of_order ? test.make_queue(cl::Order::out_of_order) : test.queue();
+  }
 };
 
-Parameters<Held> held_commands(const Parameters<Hold>& ways, bool blocking,
-                               const std::function<Rule(const Command&)>& rule) {
+constexpr Hold by_user_event{"user_event", &Obstacle::latch_alone, true};
+constexpr Hold by_other_queue{"other_queue", &Obstacle::command_in_other_queue, true};
+constexpr Hold by_queue_order{"in_order", &Obstacle::unlisted_command<false>, true};
+constexpr Hold by_unordered_command{"out_of_order", &Obstacle::listed_command, false, true};
+
+using Held = std::pair<const Command*, Hold>;
+
+Parameters<Held> held_commands(const std::vector<Hold>& holds, bool blocking, Rule (*rule)(const Command&)) {
   Parameters<Held> all;
   for (const Command& command : all_commands()) {
     if (blocking && !command.blocks) continue;
-    for (const Named<Hold>& way : ways) {
-      // The other kinds differ in how the command runs, not in how a list is read.
-      const bool every_kind =
-          way.value == Hold::user_event || way.value == Hold::other_queue || way.value == Hold::in_order;
-      all.push_back({command.name + "_" + way.name,
-                     {&command, way.value},
-                     every_kind ? command.kinds : Kinds{command.kinds[0]},
-                     rule(command)});
+    for (const Hold& hold : holds) {
+      const Kinds kinds = hold.every_kind ? command.kinds : Kinds{command.kinds[0]};
+      all.push_back({command.name + "_" + hold.name, {&command, hold}, kinds, rule(command)});
     }
   }
   return all;
 }
 
-// Puts a latch, and perhaps a command, in front of the command under test.
-class Obstacle {
- public:
-  Obstacle(Case& test, const Issue& issue, Hold how) : latch(test.latch()) {
-    const bool unordered = how == Hold::out_of_order || how == Hold::out_of_order_user_event || how == Hold::barrier;
-    queue = unordered ? test.make_queue(cl::Order::out_of_order) : test.queue();
-    queues = {queue};
-    if (how == Hold::other_queue) queues.insert(queues.begin(), test.make_queue());
-    if (how == Hold::first_of_many || how == Hold::middle_of_many || how == Hold::last_of_many) {
-      for (int i = 0; i < 18; ++i) {
-        Latch& done = test.latch();
-        done.open();
-        waits_.push_back(*done.event());
-      }
-      waits_.insert(waits_.begin() + (how == Hold::first_of_many    ? 0
-                                      : how == Hold::middle_of_many ? 5
-                                                                    : waits_.size()),
-                    *latch.event());
-    } else if (how == Hold::user_event || how == Hold::no_event || how == Hold::out_of_order_user_event) {
-      waits_ = {*latch.event()};
-    } else {
-      cl_event* const earlier = test.event();
-      issue.precede(cl::On{queues.front()}.behind(delay(test)).signalling(earlier));
-      if (how == Hold::barrier) check(cl::api::clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr));
-      if (how == Hold::other_queue || how == Hold::out_of_order) waits_ = {*earlier};
-    }
-    list_ = HostBlock(bytes_of(waits_));
-  }
-
-  cl::On on() const {
-    return waits_.empty() ? cl::On{queue}
-                          : cl::On{queue}.behind(reinterpret_cast<const cl_event*>(list_.data()), waits_.size());
-  }
-  // The list is the caller's again once the call has returned.
-  void reuse_list() const { std::fill(list_.begin(), list_.end(), 0); }
-
-  Latch& latch;
-  cl_command_queue queue;
-  std::vector<cl_command_queue> queues;
-
- private:
-  // A driver may count a command with nothing to do as complete once those before it are on their way. Work that takes
-  // a GPU a millisecond, and a CPU next to no time, makes that show in every run and not only on a busy device.
-  const cl_event* delay(Case& test) {
-    if (!test.device().compiler) return latch.event();
-    const Memory& scratch = test.allocate(kind_named("copy_host_ptr"), 64);
-    const cl::On on = cl::On{queues.front()}.behind(latch.event()).signalling(test.event());
-    test.kernel("bytes.cl", "churn_alternate").with(scratch, 8000U, 1U).run(on, 1);
-    return on.event;
-  }
-
-  std::vector<cl_event> waits_;
-  HostBlock list_;
-};
+cl::On behind_list(cl::On on, const HostBlock& list) {
+  return list.size() == 0 ? on
+                          : on.behind(reinterpret_cast<const cl_event*>(list.data()), list.size() / sizeof(cl_event));
+}
 
 void hold_and_release(Case& test, const Held& held) {
-  const Issue issue = prepare(test, *held.command);
-  Temptation temptation(test);
-  const Obstacle obstacle(test, issue, held.how);
+  const auto [command, hold] = held;
+  const Issue issue = prepare(test, *command);
+  HoldCheck hold_check(test);
+  Obstacle obstacle{test, issue, hold.queue(test)};
+  const HostBlock list(bytes_of((obstacle.*hold.arrange)()));
   cl_event* const done = test.event();
 
-  issue.enqueue(held.how == Hold::no_event ? obstacle.on() : obstacle.on().signalling(done));
-  obstacle.reuse_list();
-  if (held.how == Hold::no_event) check(cl::api::clEnqueueMarkerWithWaitList(obstacle.queue, 0, nullptr, done));
-  temptation.expect_held(obstacle.latch, obstacle.queues, *done, held.command->call);
+  issue.enqueue(behind_list({obstacle.queue}, list).signalling(hold.with_event ? done : nullptr));
+  // The list is the caller's again once the call has returned.
+  std::fill(list.begin(), list.end(), 0);
+  if (!hold.with_event) check(cl::api::clEnqueueMarkerWithWaitList(obstacle.queue, 0, nullptr, done));
+  hold_check.expect_held(obstacle.latch, obstacle.queues, *done, command->call);
 
   check(cl::api::clWaitForEvents(1, done));
   issue.completed();
   issue.verify(test.queue());
 }
 
+Rule waits_rule(const Command& command) {
+  return command.rule(
+      "waits", FaultClass::ordering,
+      "runs only after every event in its wait list, with the arguments that it was given at the time.");
+}
+
 SCENARIO(ordering, wait_list, std::nullopt,
-         once().with(held_commands(
-             {{"user_event", Hold::user_event},
-              {"no_event", Hold::no_event},
-              {"first_of_many", Hold::first_of_many},
-              {"middle_of_many", Hold::middle_of_many},
-              {"last_of_many", Hold::last_of_many},
-              {"other_queue", Hold::other_queue},
-              {"out_of_order", Hold::out_of_order},
-              {"out_of_order_user_event", Hold::out_of_order_user_event}},
-             false, [](const Command& command) {
-               return command.rule(
-                   "waits", FaultClass::ordering,
-                   "runs only after every event in its wait list, with the arguments that it was given at the time.");
-             }))) {
+         once().with(held_commands({by_user_event,
+                                    by_other_queue,
+                                    by_unordered_command,
+                                    {.name = "no_event", .arrange = &Obstacle::latch_alone, .with_event = false},
+                                    {"first_of_many", &Obstacle::latch_among_many<0>},
+                                    {"middle_of_many", &Obstacle::latch_among_many<5>},
+                                    {"last_of_many", &Obstacle::latch_among_many<18>},
+                                    {"out_of_order_user_event", &Obstacle::latch_alone, false, true}},
+                                   false, waits_rule))) {
   hold_and_release(*this, parameter());
 }
 
@@ -138,7 +139,7 @@ const Rule keeps_its_place{
     "A command runs after the earlier commands of an in-order queue, and after a barrier in any queue."};
 
 SCENARIO(ordering, queue_order, std::nullopt,
-         once().with(held_commands({{"in_order", Hold::in_order}, {"barrier", Hold::barrier}}, false,
+         once().with(held_commands({by_queue_order, {"barrier", &Obstacle::unlisted_command<true>, false, true}}, false,
                                    [](const Command& /*command*/) { return keeps_its_place; }))) {
   hold_and_release(*this, parameter());
 }
@@ -158,8 +159,8 @@ SCENARIO(ordering, copy_takes_source_in_turn, keeps_its_place, over(any::fine_sv
 
 // Its own list does not free a command from the barrier in front of it.
 SCENARIO(ordering, join_behind_barrier, keeps_its_place,
-         once().with(Parameters<bool>{{"marker", false}, {"barrier", true}})) {
-  Temptation temptation(*this);
+         once().with(Parameters<Joiner>{{"marker", by_marker}, {"barrier", by_barrier}})) {
+  HoldCheck hold_check(*this);
   cl_command_queue unordered = make_queue(cl::Order::out_of_order);
   cl_event* const complete = event();
   check(cl::api::clEnqueueMarkerWithWaitList(queue(), 0, nullptr, complete));
@@ -168,40 +169,30 @@ SCENARIO(ordering, join_behind_barrier, keeps_its_place,
   check(cl::api::clEnqueueBarrierWithWaitList(unordered, 1, held.event(), nullptr));
   cl_event* const done = event();
 
-  const char* call = parameter() ? check(cl::api::clEnqueueBarrierWithWaitList(unordered, 1, complete, done))
-                                 : check(cl::api::clEnqueueMarkerWithWaitList(unordered, 1, complete, done));
+  const char* call = check((*parameter())(unordered, 1, complete, done));
 
-  temptation.expect_held(held, {unordered}, *done, call);
+  hold_check.expect_held(held, {unordered}, *done, call);
+}
+
+// Until 2.2-9 a blocking write could return once it had taken a copy of the data.
+Rule blocks_rule(const Command& command) {
+  return command.rule("blocks", FaultClass::ordering, "returns, when it blocks, only once the command has completed.",
+                      command.key.starts_with("write_") ? "2.2.9" : nullptr);
 }
 
 SCENARIO(ordering, blocking, std::nullopt,
-         once().with(held_commands({{"user_event", Hold::user_event},
-                                    {"in_order", Hold::in_order},
-                                    {"other_queue", Hold::other_queue},
-                                    {"out_of_order", Hold::out_of_order}},
-                                   true, [](const Command& command) {
-                                     // Until 2.2-9 a blocking write could return once it had taken a copy of the data.
-                                     const bool writes = command.key.starts_with("write_");
-                                     return command.rule(
-                                         "blocks", FaultClass::ordering,
-                                         "returns, when it blocks, only once the command has completed.",
-                                         writes ? "2.2.9" : nullptr);
-                                   }))) {
-  const auto [command, how] = parameter();
+         once().with(held_commands({by_user_event, by_queue_order, by_other_queue, by_unordered_command}, true,
+                                   blocks_rule))) {
+  const auto [command, hold] = parameter();
   const Issue issue = prepare(*this, *command);
-  const Obstacle obstacle(*this, issue, how);
-  cl::On on = obstacle.on();
-  on.blocking = CL_TRUE;
+  Obstacle obstacle{*this, issue, hold.queue(*this)};
+  const HostBlock list(bytes_of((obstacle.*hold.arrange)()));
   obstacle.latch.open_within(std::chrono::milliseconds(2));
-  if (how == Hold::other_queue) check(cl::api::clFlush(obstacle.queues.front()));
+  if (obstacle.queues.front() != obstacle.queue) check(cl::api::clFlush(obstacle.queues.front()));
 
-  issue.enqueue(on);
+  issue.enqueue(behind_list({obstacle.queue, CL_TRUE}, list));
 
-  if (!obstacle.latch.opened()) {
-    return report({FaultClass::ordering, command->call,
-                   std::string(command->call) +
-                       " was to block, and returned while a user event in front of it was still unset."});
-  }
+  expect_waited(obstacle.latch, command->call, std::string("A blocking ") + command->call);
   issue.completed();
   issue.verify(make_queue());
 }

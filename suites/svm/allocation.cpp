@@ -143,14 +143,14 @@ SCENARIO(svm, free_callback, free_callback,
     calls.add(count);
     for (cl_uint i = 0; i < count; ++i) calls.add(reinterpret_cast<std::uintptr_t>(pointers[i]));
   };
-  Temptation temptation(*this);
+  HoldCheck hold_check(*this);
   Latch& held = latch();
   cl_event* const freed = event();
 
   const char* call = check(cl::api::clEnqueueSVMFree(queue(), parameter(), reinterpret_cast<void**>(list.data()), +note,
                                                      &log, 1, held.event(), freed));
   std::fill(list.begin(), list.end(), 0);
-  temptation.expect_held(held, {queue()}, *freed, call, [&] { return !log.seen().empty(); });
+  hold_check.expect_held(held, {queue()}, *freed, call, [&] { return !log.seen().empty(); });
   finish();
 
   const std::vector<std::uintptr_t> seen = log.await(expected.size());
