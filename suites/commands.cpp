@@ -143,78 +143,83 @@ Issue prepare_map_image(Case& test, Memory& /*memory*/) {
           .verify = [&image, mapped](cl_command_queue queue) { image.unmap({queue}, mapped->value); }};
 }
 
+std::vector<Command> listed_commands() {
+  struct Use {
+    const char* name;
+    Issue (*prepare)(Case&, Memory&);
+    Kinds kinds = any::plain_buffer;
+  };
+  std::vector<Command> all;
+  const auto add = [&](const ApiCall& call, cl_command_type type, bool blocks, const std::vector<Use>& uses) {
+    for (const Use& use : uses) all.push_back({call, type, blocks, use.name, use.prepare, use.kinds});
+  };
+  const auto maps = [](const Kinds& kinds) {
+    return std::vector<Use>{{"map", prepare_map<CL_MAP_READ>, kinds},
+                            {"map_write", prepare_map<CL_MAP_WRITE>, {kinds[0]}},
+                            {"map_invalidate", prepare_map<CL_MAP_WRITE_INVALIDATE_REGION>, {kinds[0]}}};
+  };
+  const Kinds buffers = any::plain_buffer | any::host_ptr_buffer;
+  add({"read_buffer", "clEnqueueReadBuffer", section::transfers, "1.0"}, CL_COMMAND_READ_BUFFER, true,
+      {{"read", prepare_read, buffers}});
+  add({"write_buffer", "clEnqueueWriteBuffer", section::transfers, "1.0"}, CL_COMMAND_WRITE_BUFFER, true,
+      {{"write", prepare_write, buffers}});
+  add({"copy_buffer", "clEnqueueCopyBuffer", section::copying, "1.0"}, CL_COMMAND_COPY_BUFFER, false,
+      {{"copy", prepare_copy}});
+  add({"read_rect", "clEnqueueReadBufferRect", section::rectangles, "1.1"}, CL_COMMAND_READ_BUFFER_RECT, true,
+      {{"read_rect", prepare_read_rectangle}});
+  add({"write_rect", "clEnqueueWriteBufferRect", section::rectangles, "1.1"}, CL_COMMAND_WRITE_BUFFER_RECT, true,
+      {{"write_rect", prepare_write_rectangle}});
+  add({"copy_rect", "clEnqueueCopyBufferRect", section::copying_rectangles, "1.1"}, CL_COMMAND_COPY_BUFFER_RECT, false,
+      {{"copy_rect", prepare_copy_rectangle}});
+  add({"fill_buffer", "clEnqueueFillBuffer", section::filling, "1.2"}, CL_COMMAND_FILL_BUFFER, false,
+      {{"fill", prepare_fill}});
+  add({"map", "clEnqueueMapBuffer", section::mapping, "1.0"}, CL_COMMAND_MAP_BUFFER, true, maps(any::buffer_storage));
+  add({"map_image", "clEnqueueMapImage", section::mapping_images, "1.0"}, CL_COMMAND_MAP_IMAGE, true,
+      {{"map_image", prepare_map_image, any::host_ptr_buffer}});
+  add({"unmap", "clEnqueueUnmapMemObject", section::unmapping, "1.0"}, CL_COMMAND_UNMAP_MEM_OBJECT, false,
+      {{"unmap", prepare_unmap, buffers}});
+  add({"migrate", "clEnqueueMigrateMemObjects", section::migrating, "1.2"}, CL_COMMAND_MIGRATE_MEM_OBJECTS, false,
+      {{"migrate", prepare_migration}});
+  add({"kernel", "clEnqueueNDRangeKernel", section::launching, "1.0"}, CL_COMMAND_NDRANGE_KERNEL, false,
+      {{"kernel", prepare_kernel, any::host_ptr_buffer | any::allocated_svm}});
+  add({"svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0"}, CL_COMMAND_SVM_MEMCPY, true,
+      {{"read", prepare_read, any::allocated_svm},
+       {"write", prepare_write, any::coarse_svm},
+       {"copy", prepare_copy, any::coarse_svm | any::system_svm}});
+  add({"svm_fill", "clEnqueueSVMMemFill", section::svm_fill, "2.0"}, CL_COMMAND_SVM_MEMFILL, false,
+      {{"fill", prepare_fill, any::allocated_svm}});
+  add({"svm_map", "clEnqueueSVMMap", section::svm_map, "2.0"}, CL_COMMAND_SVM_MAP, true, maps(any::allocated_svm));
+  add({"svm_unmap", "clEnqueueSVMUnmap", section::svm_unmap, "2.0"}, CL_COMMAND_SVM_UNMAP, false,
+      {{"unmap", prepare_unmap, any::allocated_svm}});
+  add({"svm_migrate", "clEnqueueSVMMigrateMem", section::svm_migrate, "2.1"}, CL_COMMAND_SVM_MIGRATE_MEM, false,
+      {{"migrate", prepare_migration, any::coarse_svm}});
+  add({"svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0"}, CL_COMMAND_SVM_FREE, false,
+      {{"free", prepare_free, any::coarse_svm}, {"free_callback", prepare_free_callback, any::coarse_svm}});
+  add({"usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0"}, CL_COMMAND_MEMCPY_INTEL, true,
+      {{"read", prepare_read, any::device_usm}, {"write", prepare_write, any::device_usm}});
+  add({"usm_fill", "clEnqueueMemFillINTEL", section::usm, "1.0"}, CL_COMMAND_MEMFILL_INTEL, false,
+      {{"fill", prepare_fill, any::device_usm}});
+  add({"usm_migrate", "clEnqueueMigrateMemINTEL", section::usm, "1.0"}, CL_COMMAND_MIGRATEMEM_INTEL, false,
+      {{"migrate", prepare_migration, any::shared_usm}});
+  return all;
+}
+
 }  // namespace
 
-Rule Command::rule(const std::string& aspect, FaultClass fault_class, const std::string& text,
+Rule ApiCall::rule(const std::string& aspect, FaultClass fault_class, const std::string& text,
                    const char* firm_since) const {
   return {key + "." + aspect, fault_class, section, firm_since != nullptr ? firm_since : since, call + (" " + text)};
 }
 
 const std::vector<Command>& all_commands() {
-  static const std::vector<Command> commands = [] {
-    const Kinds buffers = any::plain_buffer | any::host_ptr_buffer;
-    return std::vector<Command>{
-        {"read", "read_buffer", "clEnqueueReadBuffer", section::transfers, "1.0", CL_COMMAND_READ_BUFFER, buffers, true,
-         prepare_read},
-        {"write", "write_buffer", "clEnqueueWriteBuffer", section::transfers, "1.0", CL_COMMAND_WRITE_BUFFER, buffers,
-         true, prepare_write},
-        {"copy", "copy_buffer", "clEnqueueCopyBuffer", section::copying, "1.0", CL_COMMAND_COPY_BUFFER,
-         any::plain_buffer, false, prepare_copy},
-        {"read_rect", "read_rect", "clEnqueueReadBufferRect", section::rectangles, "1.1", CL_COMMAND_READ_BUFFER_RECT,
-         any::plain_buffer, true, prepare_read_rectangle},
-        {"write_rect", "write_rect", "clEnqueueWriteBufferRect", section::rectangles, "1.1",
-         CL_COMMAND_WRITE_BUFFER_RECT, any::plain_buffer, true, prepare_write_rectangle},
-        {"copy_rect", "copy_rect", "clEnqueueCopyBufferRect", section::copying_rectangles, "1.1",
-         CL_COMMAND_COPY_BUFFER_RECT, any::plain_buffer, false, prepare_copy_rectangle},
-        {"fill", "fill_buffer", "clEnqueueFillBuffer", section::filling, "1.2", CL_COMMAND_FILL_BUFFER,
-         any::plain_buffer, false, prepare_fill},
-        {"map", "map", "clEnqueueMapBuffer", section::mapping, "1.0", CL_COMMAND_MAP_BUFFER, any::buffer_storage, true,
-         prepare_map<CL_MAP_READ>},
-        {"map_write", "map", "clEnqueueMapBuffer", section::mapping, "1.0", CL_COMMAND_MAP_BUFFER, any::plain_buffer,
-         true, prepare_map<CL_MAP_WRITE>},
-        {"map_invalidate", "map", "clEnqueueMapBuffer", section::mapping, "1.0", CL_COMMAND_MAP_BUFFER,
-         any::plain_buffer, true, prepare_map<CL_MAP_WRITE_INVALIDATE_REGION>},
-        {"map_image", "map_image", "clEnqueueMapImage", section::mapping_images, "1.0", CL_COMMAND_MAP_IMAGE,
-         any::host_ptr_buffer, true, prepare_map_image},
-        {"unmap", "unmap", "clEnqueueUnmapMemObject", section::unmapping, "1.0", CL_COMMAND_UNMAP_MEM_OBJECT, buffers,
-         false, prepare_unmap},
-        {"migrate", "migrate", "clEnqueueMigrateMemObjects", section::migrating, "1.2", CL_COMMAND_MIGRATE_MEM_OBJECTS,
-         any::plain_buffer, false, prepare_migration},
-        {"kernel", "kernel", "clEnqueueNDRangeKernel", section::launching, "1.0", CL_COMMAND_NDRANGE_KERNEL,
-         any::host_ptr_buffer | any::allocated_svm, false, prepare_kernel},
-        {"read", "svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0", CL_COMMAND_SVM_MEMCPY,
-         any::allocated_svm, true, prepare_read},
-        {"write", "svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0", CL_COMMAND_SVM_MEMCPY,
-         any::coarse_svm, true, prepare_write},
-        {"copy", "svm_memcpy", "clEnqueueSVMMemcpy", section::svm_memcpy, "2.0", CL_COMMAND_SVM_MEMCPY,
-         any::coarse_svm | any::system_svm, true, prepare_copy},
-        {"fill", "svm_fill", "clEnqueueSVMMemFill", section::svm_fill, "2.0", CL_COMMAND_SVM_MEMFILL,
-         any::allocated_svm, false, prepare_fill},
-        {"map", "svm_map", "clEnqueueSVMMap", section::svm_map, "2.0", CL_COMMAND_SVM_MAP, any::allocated_svm, true,
-         prepare_map<CL_MAP_READ>},
-        {"map_write", "svm_map", "clEnqueueSVMMap", section::svm_map, "2.0", CL_COMMAND_SVM_MAP, any::coarse_svm, true,
-         prepare_map<CL_MAP_WRITE>},
-        {"map_invalidate", "svm_map", "clEnqueueSVMMap", section::svm_map, "2.0", CL_COMMAND_SVM_MAP, any::coarse_svm,
-         true, prepare_map<CL_MAP_WRITE_INVALIDATE_REGION>},
-        {"unmap", "svm_unmap", "clEnqueueSVMUnmap", section::svm_unmap, "2.0", CL_COMMAND_SVM_UNMAP, any::allocated_svm,
-         false, prepare_unmap},
-        {"migrate", "svm_migrate", "clEnqueueSVMMigrateMem", section::svm_migrate, "2.1", CL_COMMAND_SVM_MIGRATE_MEM,
-         any::coarse_svm, false, prepare_migration},
-        {"free", "svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0", CL_COMMAND_SVM_FREE,
-         any::coarse_svm, false, prepare_free},
-        {"free_callback", "svm_enqueued_free", "clEnqueueSVMFree", section::svm_enqueued_free, "2.0",
-         CL_COMMAND_SVM_FREE, any::coarse_svm, false, prepare_free_callback},
-        {"read", "usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0", CL_COMMAND_MEMCPY_INTEL, any::device_usm,
-         true, prepare_read},
-        {"write", "usm_memcpy", "clEnqueueMemcpyINTEL", section::usm, "1.0", CL_COMMAND_MEMCPY_INTEL, any::device_usm,
-         true, prepare_write},
-        {"fill", "usm_fill", "clEnqueueMemFillINTEL", section::usm, "1.0", CL_COMMAND_MEMFILL_INTEL, any::device_usm,
-         false, prepare_fill},
-        {"migrate", "usm_migrate", "clEnqueueMigrateMemINTEL", section::usm, "1.0", CL_COMMAND_MIGRATEMEM_INTEL,
-         any::shared_usm, false, prepare_migration},
-    };
-  }();
+  static const std::vector<Command> commands = listed_commands();
   return commands;
+}
+
+const ApiCall& enqueue_call(std::string_view key) {
+  const auto found = std::ranges::find(all_commands(), key, &Command::key);
+  if (found == all_commands().end()) throw std::logic_error("there is no call " + std::string(key));
+  return *found;
 }
 
 std::vector<const Command*> one_command_per_call() {

@@ -21,22 +21,28 @@ struct Issue {
   std::function<void(cl_command_queue)> verify;
 };
 
-struct Command {
-  std::string name;  // In the names of cases.
-  std::string key;   // In the ids of rules; commands that make the same call share it.
+struct ApiCall {
+  std::string key;  // In the ids of rules.
   const char* call;
   Section section;
   const char* since;
-  cl_command_type type;
-  Kinds kinds;  // The first stands for all where the kind cannot matter.
-  bool blocks;
-  Issue (*prepare)(Case& test, Memory& memory);
 
+  // `text` follows the call's name.
   Rule rule(const std::string& aspect, FaultClass fault_class, const std::string& text,
             const char* firm_since = nullptr) const;
 };
 
+// One use of an enqueue call.
+struct Command : ApiCall {
+  cl_command_type type;
+  bool blocks;
+  std::string name;  // In the names of cases.
+  Issue (*prepare)(Case& test, Memory& memory);
+  Kinds kinds;  // The first stands for all where the kind cannot matter.
+};
+
 const std::vector<Command>& all_commands();
+const ApiCall& enqueue_call(std::string_view key);
 // The first of those that share a key.
 std::vector<const Command*> one_command_per_call();
 

@@ -51,13 +51,56 @@ cl::Outcome Attempt::make(const char* call, const std::function<bool(cl_int*)>& 
   return {call, code};
 }
 
-Parameters<InvalidCall> refusals(const RefusedCall& call, const Parameters<Way>& ways,
-                                 const std::vector<Refusal>& rows) {
+Misuse a_read(Range range) {
+  return [=](const Attempt& a) { return a.memory().read(a.on, range, a.host); };
+}
+
+Misuse a_write(Range range) {
+  return [=](const Attempt& a) { return a.memory().write(a.on, range, a.host); };
+}
+
+Misuse a_copy_within(std::size_t from, std::size_t to) {
+  return [=](const Attempt& a) { return a.memory().copy_from(a.on, {to, 64}, a.memory(), from); };
+}
+
+Misuse a_migration(cl_mem_migration_flags flags) {
+  return [=](const Attempt& a) { return a.memory().migrate(a.on, flags); };
+}
+
+Misuse a_query(cl_uint name, std::size_t room) {
+  return [=](const Attempt& a) {
+    return a.test.kind().has(trait::usm_calls)
+               ? cl::api::clGetMemAllocInfoINTEL(a.context(), a.memory().address(), name, room, a.host, nullptr)
+               : cl::api::clGetMemObjectInfo(a.memory().buffer(), name, room, a.host, nullptr);
+  };
+}
+
+Misuse without_host(Misuse call) {
+  return [call = std::move(call)](Attempt a) {
+    a.host = nullptr;
+    return call(a);
+  };
+}
+
+Misuse on_memory_with(cl_mem_flags flags, Misuse call) {
+  return [flags, call = std::move(call)](Attempt a) {
+    a.subject = &a.test.allocate(Attempt::size, flags);
+    return call(a);
+  };
+}
+
+Refusals operator+(Refusals some, const Refusals& more) {
+  some.insert(some.end(), more.begin(), more.end());
+  return some;
+}
+
+Parameters<InvalidCall> refusals(const ApiCall& call, const Parameters<Way>& ways, const Refusals& rows) {
   Parameters<InvalidCall> all;
   for (const Refusal& row : rows) {
-    const Rule rule{std::string(call.key) + "." + row.name, FaultClass::error_code, call.section,
-                    row.since != nullptr ? row.since : call.since,
-                    std::string(call.name) + " gives " + cl::error_name(row.code) + " when " + row.when + "."};
+    const bool own_since = row.since != nullptr && (*row.since == '\0' || std::string_view(row.since) > call.since);
+    const Rule rule =
+        call.rule(row.name, FaultClass::error_code, "gives " + cl::error_name(row.code) + " when " + row.when + ".",
+                  own_since ? row.since : nullptr);
     if (row.first_handle_null) rule.leave_to_loader();
     for (const Named<Way>& way : ways)
       all.push_back({row.name + (way.name.empty() ? "" : "." + way.name), {row, way.value}, {}, rule});

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "suites/sections.hpp"
+#include "suites/commands.hpp"
 
 namespace svmcheck {
 
@@ -34,7 +34,7 @@ struct Attempt {
   Byte* host;       // Twice `size` bytes, page-aligned.
 
   Allocation& memory() const { return subject->raw(); }
-  Allocation& with_flags(cl_mem_flags flags) const { return test.allocate(size, flags).raw(); }
+  Allocation& other_memory() const { return test.allocate(size).raw(); }
   cl_context context() const { return test.context().get(); }
   cl_mem foreign_buffer() const;
   cl_mem image() const;
@@ -49,12 +49,24 @@ struct Attempt {
   }
 };
 
+using Misuse = std::function<cl::Outcome(const Attempt& a)>;
+
+// Calls on the case's memory, each in the form that its kind has.
+Misuse a_read(Range range = {0, 64});
+Misuse a_write(Range range = {0, 64});
+Misuse a_copy_within(std::size_t from, std::size_t to);
+Misuse a_migration(cl_mem_migration_flags flags);
+Misuse a_query(cl_uint name, std::size_t room);
+// The same call with NULL at the host's end, or on memory that was made with these flags.
+Misuse without_host(Misuse call);
+Misuse on_memory_with(cl_mem_flags flags, Misuse call);
+
 struct Refusal {
   const char* name;
   cl_int code;
   const char* when;
-  cl::Outcome (*call)(const Attempt& a);
-  const char* since = nullptr;  // Where it is later than the call.
+  Misuse call;
+  const char* since = nullptr;  // Where it may be later than the call.
   bool first_handle_null = false;
 };
 
@@ -63,25 +75,23 @@ inline Refusal without_handle(Refusal row) {
   return row;
 }
 
-struct RefusedCall {
-  const char* key;
-  const char* name;
-  Section section;
-  const char* since;
-};
+using Refusals = std::vector<Refusal>;
+
+Refusals operator+(Refusals some, const Refusals& more);
 
 struct InvalidCall {
   Refusal refusal;
   Way way;
 };
 
-Parameters<InvalidCall> refusals(const RefusedCall& call, const Parameters<Way>& ways,
-                                 const std::vector<Refusal>& rows);
+Parameters<InvalidCall> refusals(const ApiCall& call, const Parameters<Way>& ways, const Refusals& rows);
 
 // Makes the call, and checks its code, and that a refused call has left the memory alone.
 void attempt(Case& test, const InvalidCall& invalid);
 
 #define REFUSALS(name, kinds, ...) \
   SCENARIO(errors, name, std::nullopt, over(kinds).with(refusals(__VA_ARGS__))) { attempt(*this, parameter()); }
+// For a call that has its row in suites/commands.cpp under this key.
+#define COMMAND_REFUSALS(key, kinds, ...) REFUSALS(key, kinds, enqueue_call(#key), __VA_ARGS__)
 
 }  // namespace svmcheck

@@ -33,59 +33,39 @@ constexpr cl_mem_properties_intel place_on_host = CL_MEM_ALLOC_INITIAL_PLACEMENT
 constexpr cl_mem_properties_intel place_on_device = CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL;
 
 // The extension lists the errors for a large alignment and for no bytes, and then calls both questions unresolved.
-std::vector<Refusal> allocation_refusals(const std::vector<Refusal>& more) {
-  std::vector<Refusal> rows{
-      {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
-       [](const Attempt& a) { return UsmRequest{.with_context = false}(a); }},
-      {"alignment_odd", CL_INVALID_VALUE, "the alignment is no power of two",
-       [](const Attempt& a) { return UsmRequest{.alignment = 12}(a); }},
-      {"alignment_too_large", CL_INVALID_VALUE, "the alignment is beyond that of the device's largest type",
-       [](const Attempt& a) { return UsmRequest{.alignment = 256}(a); }, not_settled},
-      {"unknown_property", CL_INVALID_PROPERTY, "a property is not one that it knows",
-       [](const Attempt& a) {
-         return UsmRequest{.properties = {0x7ffe, 1, 0}}(a);
-       }},
-      {"unknown_flag", CL_INVALID_PROPERTY, "the allocation flags hold a bit that means nothing",
-       [](const Attempt& a) {
-         return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, cl_mem_properties_intel{1} << 62, 0}}(a);
-       }},
-      {"repeated_property", CL_INVALID_PROPERTY, "a property is given twice",
-       [](const Attempt& a) {
-         return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL,
-                                          CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, 0}}(a);
-       }},
-      {"size_zero", CL_INVALID_BUFFER_SIZE, "the size is zero",
-       [](const Attempt& a) { return UsmRequest{.size = 0}(a); }, not_settled},
-  };
-  rows.insert(rows.end(), more.begin(), more.end());
-  return rows;
-}
+const Refusals allocation_refusals{
+    {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid", UsmRequest{.with_context = false}},
+    {"alignment_odd", CL_INVALID_VALUE, "the alignment is no power of two", UsmRequest{.alignment = 12}},
+    {"alignment_too_large", CL_INVALID_VALUE, "the alignment is beyond that of the device's largest type",
+     UsmRequest{.alignment = 256}, not_settled},
+    {"unknown_property", CL_INVALID_PROPERTY, "a property is not one that it knows",
+     UsmRequest{.properties = {0x7ffe, 1, 0}}},
+    {"unknown_flag", CL_INVALID_PROPERTY, "the allocation flags hold a bit that means nothing",
+     UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, cl_mem_properties_intel{1} << 62, 0}}},
+    {"repeated_property", CL_INVALID_PROPERTY, "a property is given twice",
+     UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, CL_MEM_ALLOC_FLAGS_INTEL,
+                               CL_MEM_ALLOC_WRITE_COMBINED_INTEL, 0}}},
+    {"size_zero", CL_INVALID_BUFFER_SIZE, "the size is zero", UsmRequest{.size = 0}, not_settled},
+};
 
 const Refusal placement_refused{"placement", CL_INVALID_PROPERTY, "it is given an initial placement",
-                                [](const Attempt& a) {
-                                  return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host, 0}}(a);
-                                }};
+                                UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host, 0}}};
 
 REFUSALS(usm_host_alloc, any::host_usm, {"usm_host_alloc", "clHostMemAllocINTEL", section::usm, "1.0"}, creating,
-         allocation_refusals({placement_refused}))
+         allocation_refusals + Refusals{placement_refused})
 REFUSALS(usm_device_alloc, any::device_usm, {"usm_device_alloc", "clDeviceMemAllocINTEL", section::usm, "1.0"},
          creating,
-         allocation_refusals({
-             placement_refused,
-             {"invalid_device", CL_INVALID_DEVICE, "the device is not valid",
-              [](const Attempt& a) { return UsmRequest{.with_device = false}(a); }},
-         }))
+         allocation_refusals + Refusals{placement_refused,
+                                        {"invalid_device", CL_INVALID_DEVICE, "the device is not valid",
+                                         UsmRequest{.with_device = false}}})
 REFUSALS(usm_shared_alloc, any::shared_usm, {"usm_shared_alloc", "clSharedMemAllocINTEL", section::usm, "1.0"},
          creating,
-         allocation_refusals({
-             {"both_placements", CL_INVALID_PROPERTY, "it is given both initial placements",
-              [](const Attempt& a) {
-                return UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host | place_on_device, 0}}(a);
-              }},
-         }))
+         allocation_refusals +
+             Refusals{{"both_placements", CL_INVALID_PROPERTY, "it is given both initial placements",
+                       UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host | place_on_device, 0}}}})
 
 template <auto& give_back>
-std::vector<Refusal> free_refusals() {
+Refusals free_refusals() {
   return {
       {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
        [](const Attempt& a) { return give_back(nullptr, a.memory().address()); }},
@@ -93,7 +73,7 @@ std::vector<Refusal> free_refusals() {
        [](const Attempt& a) { return give_back(a.context(), a.host); }},
       {"interior_pointer", CL_INVALID_VALUE, "the pointer lies inside an allocation, and is not its start",
        [](const Attempt& a) {
-         Allocation& memory = a.with_flags(0);
+         Allocation& memory = a.other_memory();
          const cl::Outcome outcome = give_back(a.context(), memory.address() + 64);
          if (outcome.ok()) memory.give_up();
          return outcome;
@@ -113,15 +93,9 @@ REFUSALS(usm_info, any::device_usm, {"usm_info", "clGetMemAllocInfoINTEL", secti
                 return cl::api::clGetMemAllocInfoINTEL(nullptr, a.memory().address(), CL_MEM_ALLOC_SIZE_INTEL, 64,
                                                        a.host, nullptr);
               }},
-             {"unknown_name", CL_INVALID_VALUE, "the query is not one that it knows",
-              [](const Attempt& a) {
-                return cl::api::clGetMemAllocInfoINTEL(a.context(), a.memory().address(), 0x7ffe, 64, a.host, nullptr);
-              }},
+             {"unknown_name", CL_INVALID_VALUE, "the query is not one that it knows", a_query(0x7ffe, 64)},
              {"short_value", CL_INVALID_VALUE, "the room for the answer is too small",
-              [](const Attempt& a) {
-                return cl::api::clGetMemAllocInfoINTEL(a.context(), a.memory().address(), CL_MEM_ALLOC_SIZE_INTEL, 1,
-                                                       a.host, nullptr);
-              }},
+              a_query(CL_MEM_ALLOC_SIZE_INTEL, 1)},
          })
 
 cl::Outcome advise(const Attempt& a, cl::On on, cl_mem_advice_intel advice = 0) {
