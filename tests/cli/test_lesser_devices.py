@@ -53,12 +53,12 @@ class LesserDevices(ProductTest):
         self.expect_no_blame(ONE_DEVICE, {
             "embedded small aligned": "host_ptr.image_map_shows_latest.use_host_ptr.3d",
             "no_compiler no_images no_out_of_order one_context": "ordering.event.use_host_ptr.kernel",
-            "no_formats no_svm big_endian": "host_ptr.image_over_buffer.buffer",
+            "no_formats nosvm big_endian": "host_ptr.image_over_buffer.buffer",
         })
 
     def test_an_unfit_second_device(self):
         both, migration = "multi.devices_take_turns.buffer.by_events", "multi.migration_between_devices.svm_coarse"
-        lost = {"unavailable": both, "solitary": both, "no_compiler": both, "big_endian": both, "no_svm": migration,
+        lost = {"unavailable": both, "solitary": both, "no_compiler": both, "big_endian": both, "nosvm": migration,
                 "2.0": migration, "1.1": migration, "aligned": None}
         self.expect_no_blame(PAIRS, {f"second no_partition {word}": case for word, case in lost.items()}, **TWO_DEVICES)
 

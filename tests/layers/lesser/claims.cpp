@@ -1,37 +1,38 @@
 // What the devices say of themselves.
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <cstring>
 #include <string>
 
+#include "tests/layers/entry/query.hpp"
 #include "tests/layers/lesser/lesser.hpp"
 
 namespace lesser {
 namespace {
 
-using layer::below;
+cl_icd_dispatch undisguised;
+const char* played = "";
 
 bool named(std::string_view word) {
-  const char* words = std::getenv("LESSER");
-  return words != nullptr && (" " + std::string(words) + " ").find(" " + std::string(word) + " ") != std::string::npos;
+  return (" " + std::string(played) + " ").find(" " + std::string(word) + " ") != std::string::npos;
+}
+
+cl_int get_platform_info(cl_platform_id platform, cl_platform_info query, size_t room, void* value, size_t* size) {
+  const int version = version_of(platform);
+  const std::string text = "OpenCL " + dotted(version) + " lesser";
+  if (query == CL_PLATFORM_VERSION && version < 300)
+    return layer::Query{room, value, size}.answer(text.c_str(), text.size() + 1);
+  return below().clGetPlatformInfo(platform, query, room, value, size);
 }
 
 cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, void* value, size_t* size) {
-  const auto bytes = [&](const void* start, size_t length) {
-    if (value != nullptr && room < length) return CL_INVALID_VALUE;
-    if (value != nullptr) std::memcpy(value, start, length);
-    if (size != nullptr) *size = length;
-    return CL_SUCCESS;
-  };
-  const auto number = [&](auto answer) { return bytes(&answer, sizeof answer); };
-  const auto text = [&](const std::string& answer) { return bytes(answer.c_str(), answer.size() + 1); };
+  const layer::Query asked{room, value, size};
+  const auto number = [&](auto answer) { return asked.answer(answer); };
+  const auto text = [&](const std::string& answer) { return asked.answer(answer.c_str(), answer.size() + 1); };
   const auto asks = [&](cl_device_info name, const char* word) { return query == name && is(word, device); };
   const int version = version_of(device);
-  const auto dotted = [](int which) { return std::to_string(which / 100) + "." + std::to_string(which / 10 % 10); };
 
   if (query == CL_DEVICE_VERSION && version < 300) return text("OpenCL " + dotted(version) + " lesser");
-  if (query == CL_DEVICE_OPENCL_C_VERSION && version < 120)
+  if (query == CL_DEVICE_OPENCL_C_VERSION && version < 200)
     return version < 110 ? CL_INVALID_VALUE : text("OpenCL C " + dotted(version) + " lesser");
   // The queries are numbered in the order of their arrival.
   const cl_device_info first_unknown = version < 110   ? CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
@@ -39,8 +40,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
                                        : version < 200 ? CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
                                                        : CL_DEVICE_NUMERIC_VERSION;
   if (version < 300 && query >= first_unknown) return CL_INVALID_VALUE;
-  if (query == CL_DEVICE_EXTENSIONS && (version < 300 || is("embedded", device) || is("no_svm", device)))
-    return text("cl_khr_byte_addressable_store");
+  if (query == CL_DEVICE_EXTENSIONS && lacks_extensions(device)) return text("cl_khr_byte_addressable_store");
 
   if (asks(CL_DEVICE_PROFILE, "embedded")) return text("EMBEDDED_PROFILE");
   if (asks(CL_DEVICE_OPENCL_C_FEATURES, "embedded")) {
@@ -54,7 +54,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
   if (asks(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, "small")) return number(cl_ulong{1024});
   if (asks(CL_DEVICE_MAX_WORK_ITEM_SIZES, "small")) return number(std::array<size_t, 3>{small_group, 1, 1});
   if (asks(CL_DEVICE_MEM_BASE_ADDR_ALIGN, "aligned")) return number(cl_uint{8 * wide_alignment});
-  if (asks(CL_DEVICE_SVM_CAPABILITIES, "no_svm") || asks(CL_DEVICE_QUEUE_PROPERTIES, "no_out_of_order"))
+  if (asks(CL_DEVICE_SVM_CAPABILITIES, "coarse")) return number(cl_bitfield{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER});
+  if (asks(CL_DEVICE_SVM_CAPABILITIES, "nosvm") || asks(CL_DEVICE_QUEUE_PROPERTIES, "no_out_of_order"))
     return number(cl_bitfield{0});
   if (asks(CL_DEVICE_COMPILER_AVAILABLE, "no_compiler") || asks(CL_DEVICE_IMAGE_SUPPORT, "no_images") ||
       asks(CL_DEVICE_AVAILABLE, "unavailable") || asks(CL_DEVICE_ENDIAN_LITTLE, "big_endian"))
@@ -63,6 +64,10 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
 }
 
 }  // namespace
+
+const cl_icd_dispatch& below() { return undisguised; }
+
+bool is(std::string_view word, cl_platform_id /*platform*/) { return named(word) && !named("second"); }
 
 bool is(std::string_view word, cl_device_id device) {
   if (!named(word)) return false;
@@ -89,10 +94,14 @@ bool is(std::string_view word, cl_command_queue queue) {
   return is(word, device);
 }
 
-}  // namespace lesser
-
-void layer::install(cl_icd_dispatch& table) {
-  table.clGetDeviceInfo = lesser::get_device_info;
-  lesser::enforce_limits(table);
-  lesser::remove_later_calls(table);
+void play(cl_icd_dispatch& table, const char* words, Complaint complaint) {
+  if (words == nullptr || *words == '\0') return;
+  undisguised = table;
+  played = words;
+  table.clGetPlatformInfo = get_platform_info;
+  table.clGetDeviceInfo = get_device_info;
+  enforce_limits(table);
+  remove_later_calls(table, complaint);
 }
+
+}  // namespace lesser

@@ -9,20 +9,11 @@
 namespace lesser {
 namespace {
 
-using layer::below;
-
 constexpr cl_mem_flags host_access = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 
 std::nullptr_t refuse(cl_int* errcode_ret, cl_int code) {
   if (errcode_ret != nullptr) *errcode_ret = code;
   return nullptr;
-}
-
-template <class Call, class Object>
-cl_context context_of(Call query, Object object, cl_uint name) {
-  cl_context context = nullptr;
-  if (object != nullptr) query(object, name, sizeof context, &context, nullptr);
-  return context;
 }
 
 void limit_contexts(cl_icd_dispatch& table) {
@@ -49,13 +40,14 @@ void limit_contexts(cl_icd_dispatch& table) {
 void limit_kernels(cl_icd_dispatch& table) {
   table.clBuildProgram = [](cl_program program, cl_uint count, const cl_device_id* devices, const char* given,
                             auto... rest) {
-    cl_context context = context_of(below().clGetProgramInfo, program, CL_PROGRAM_CONTEXT);
+    cl_context context = context_of(program);
     const std::string options = given != nullptr ? given : "";
     if (is("no_compiler", context)) return CL_COMPILER_NOT_AVAILABLE;
     // The driver below has the host's byte order, so it cannot give the other's results.
     if (is("big_endian", context)) return CL_BUILD_PROGRAM_FAILURE;
-    if ((version_of(context) < 300 && options.find("CL3.0") != std::string::npos) ||
-        (version_of(context) < 120 && options.find("-cl-std") != std::string::npos))
+    const size_t language = options.find("-cl-std=CL");
+    if (language != std::string::npos &&
+        (version_of(context) < 120 || options.substr(language + 10, 3) > dotted(version_of(context))))
       return CL_INVALID_BUILD_OPTIONS;
     return below().clBuildProgram(program, count, devices, given, rest...);
   };
@@ -82,7 +74,7 @@ void limit_memory(cl_icd_dispatch& table) {
   };
   table.clCreateSubBuffer = [](cl_mem parent, cl_mem_flags flags, cl_uint type, const void* region, cl_int* code) {
     if (region != nullptr && static_cast<const cl_buffer_region*>(region)->origin % wide_alignment != 0 &&
-        is("aligned", context_of(below().clGetMemObjectInfo, parent, CL_MEM_CONTEXT)))
+        is("aligned", parent))
       return cl_mem{refuse(code, CL_MISALIGNED_SUB_BUFFER_OFFSET)};
     return below().clCreateSubBuffer(parent, flags, type, region, code);
   };
@@ -93,8 +85,37 @@ void limit_memory(cl_icd_dispatch& table) {
     return below().clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, count, waits, event, code);
   };
   table.clSVMAlloc = [](cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) -> void* {
-    if (is("no_svm", context) || (size > small_allocation && is("small", context))) return nullptr;
+    if ((flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 && is("coarse", context)) return nullptr;
+    if (is("nosvm", context) || (size > small_allocation && is("small", context))) return nullptr;
     return below().clSVMAlloc(context, flags, size, alignment);
+  };
+  table.clSVMFree = [](cl_context context, void* pointer) {
+    if (!is("nosvm", context)) below().clSVMFree(context, pointer);
+  };
+  table.clGetMemObjectInfo = [](cl_mem object, cl_mem_info query, auto... rest) {
+    const int version = version_of(object);
+    const bool later =
+        (query == CL_MEM_USES_SVM_POINTER && version < 200) || (query >= CL_MEM_PROPERTIES && version < 300);
+    return later ? CL_INVALID_VALUE : below().clGetMemObjectInfo(object, query, rest...);
+  };
+}
+
+void limit_extensions(cl_icd_dispatch& table) {
+  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+    return lacks_extensions(platform) ? nullptr : below().clGetExtensionFunctionAddressForPlatform(platform, name);
+  };
+  table.clCreateBufferWithProperties = [](cl_context context, const cl_mem_properties* list, cl_mem_flags flags,
+                                          size_t size, void* host, cl_int* code) -> cl_mem {
+    if (list != nullptr && *list != 0 && lacks_extensions(context)) return refuse(code, CL_INVALID_PROPERTY);
+    return below().clCreateBufferWithProperties(context, list, flags, size, host, code);
+  };
+  table.clSetKernelExecInfo = [](cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void* value) {
+    cl_context context = context_of(kernel);
+    if (name > CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && lacks_extensions(context)) return CL_INVALID_VALUE;
+    const bool wants_system = name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && value != nullptr &&
+                              size == sizeof(cl_bool) && *static_cast<const cl_bool*>(value) != CL_FALSE;
+    return wants_system && is("coarse", context) ? CL_INVALID_OPERATION
+                                                 : below().clSetKernelExecInfo(kernel, name, size, value);
   };
 }
 
@@ -120,6 +141,7 @@ void enforce_limits(cl_icd_dispatch& table) {
   limit_contexts(table);
   limit_kernels(table);
   limit_memory(table);
+  limit_extensions(table);
   limit_images(table);
 }
 

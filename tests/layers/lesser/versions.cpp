@@ -1,6 +1,4 @@
 // Calls that an older version of OpenCL does not have, and those for SVM on a device without it.
-#include <cstdio>
-#include <cstdlib>
 #include <type_traits>
 
 #include "tests/layers/lesser/lesser.hpp"
@@ -8,36 +6,15 @@
 namespace lesser {
 namespace {
 
-using layer::below;
-
-// The context or the queue whose version counts.
-template <class Object>
-auto owner_of(Object object) {
-  cl_context context = nullptr;
-  if constexpr (std::is_same_v<Object, cl_mem>) {
-    if (object != nullptr) below().clGetMemObjectInfo(object, CL_MEM_CONTEXT, sizeof context, &context, nullptr);
-    return context;
-  } else if constexpr (std::is_same_v<Object, cl_kernel>) {
-    if (object != nullptr) below().clGetKernelInfo(object, CL_KERNEL_CONTEXT, sizeof context, &context, nullptr);
-    return context;
-  } else if constexpr (std::is_same_v<Object, cl_event>) {
-    below().clGetEventInfo(object, CL_EVENT_CONTEXT, sizeof context, &context, nullptr);
-    return context;
-  } else {
-    return object;
-  }
-}
-
 template <auto call, int since>
-void remove(cl_icd_dispatch& table) {
+void remove(cl_icd_dispatch& table, const char* its_name, Complaint complaint) {
   static const auto present = table.*call;
+  static const char* const name = its_name;
+  static const Complaint complain = complaint;
   table.*call = [](auto object, auto... rest) {
-    if (version_of(owner_of(object)) < since) {
-      std::fprintf(stderr, "lesser: a call of OpenCL %d.%d\n", since / 100, since / 10 % 10);
-      std::abort();
-    }
+    if (version_of(object) < since) complain(name, "is a call that OpenCL " + dotted(version_of(object)) + " lacks");
     if constexpr (since >= 200 && std::is_same_v<decltype(present(object, rest...)), cl_int>) {
-      if (is("no_svm", owner_of(object))) return CL_INVALID_OPERATION;
+      if (is("nosvm", object)) return CL_INVALID_OPERATION;
     }
     return present(object, rest...);
   };
@@ -45,32 +22,38 @@ void remove(cl_icd_dispatch& table) {
 
 }  // namespace
 
-void remove_later_calls(cl_icd_dispatch& table) {
-  remove<&cl_icd_dispatch::clCreateSubBuffer, 110>(table);
-  remove<&cl_icd_dispatch::clCreateUserEvent, 110>(table);
-  remove<&cl_icd_dispatch::clEnqueueCopyBufferRect, 110>(table);
-  remove<&cl_icd_dispatch::clEnqueueReadBufferRect, 110>(table);
-  remove<&cl_icd_dispatch::clEnqueueWriteBufferRect, 110>(table);
-  remove<&cl_icd_dispatch::clSetEventCallback, 110>(table);
-  remove<&cl_icd_dispatch::clSetMemObjectDestructorCallback, 110>(table);
-  remove<&cl_icd_dispatch::clCreateImage, 120>(table);
-  remove<&cl_icd_dispatch::clCreateSubDevices, 120>(table);
-  remove<&cl_icd_dispatch::clEnqueueBarrierWithWaitList, 120>(table);
-  remove<&cl_icd_dispatch::clEnqueueFillBuffer, 120>(table);
-  remove<&cl_icd_dispatch::clEnqueueMarkerWithWaitList, 120>(table);
-  remove<&cl_icd_dispatch::clEnqueueMigrateMemObjects, 120>(table);
-  remove<&cl_icd_dispatch::clEnqueueSVMFree, 200>(table);
-  remove<&cl_icd_dispatch::clEnqueueSVMMap, 200>(table);
-  remove<&cl_icd_dispatch::clEnqueueSVMMemFill, 200>(table);
-  remove<&cl_icd_dispatch::clEnqueueSVMMemcpy, 200>(table);
-  remove<&cl_icd_dispatch::clEnqueueSVMUnmap, 200>(table);
-  remove<&cl_icd_dispatch::clSVMAlloc, 200>(table);
-  remove<&cl_icd_dispatch::clSVMFree, 200>(table);
-  remove<&cl_icd_dispatch::clSetKernelArgSVMPointer, 200>(table);
-  remove<&cl_icd_dispatch::clSetKernelExecInfo, 200>(table);
-  remove<&cl_icd_dispatch::clCloneKernel, 210>(table);
-  remove<&cl_icd_dispatch::clEnqueueSVMMigrateMem, 210>(table);
-  remove<&cl_icd_dispatch::clCreateBufferWithProperties, 300>(table);
+#define REMOVE(call, since) remove<&cl_icd_dispatch::call, since>(table, #call, complaint)
+
+void remove_later_calls(cl_icd_dispatch& table, Complaint complaint) {
+  REMOVE(clCreateSubBuffer, 110);
+  REMOVE(clCreateUserEvent, 110);
+  REMOVE(clEnqueueCopyBufferRect, 110);
+  REMOVE(clEnqueueReadBufferRect, 110);
+  REMOVE(clEnqueueWriteBufferRect, 110);
+  REMOVE(clSetEventCallback, 110);
+  REMOVE(clSetMemObjectDestructorCallback, 110);
+  REMOVE(clCreateImage, 120);
+  REMOVE(clCreateSubDevices, 120);
+  REMOVE(clEnqueueBarrierWithWaitList, 120);
+  REMOVE(clEnqueueFillBuffer, 120);
+  REMOVE(clEnqueueMarkerWithWaitList, 120);
+  REMOVE(clEnqueueMigrateMemObjects, 120);
+  REMOVE(clCreateCommandQueueWithProperties, 200);
+  REMOVE(clEnqueueSVMFree, 200);
+  REMOVE(clEnqueueSVMMap, 200);
+  REMOVE(clEnqueueSVMMemFill, 200);
+  REMOVE(clEnqueueSVMMemcpy, 200);
+  REMOVE(clEnqueueSVMUnmap, 200);
+  REMOVE(clSVMAlloc, 200);
+  REMOVE(clSVMFree, 200);
+  REMOVE(clSetKernelArgSVMPointer, 200);
+  REMOVE(clSetKernelExecInfo, 200);
+  REMOVE(clCloneKernel, 210);
+  REMOVE(clEnqueueSVMMigrateMem, 210);
+  REMOVE(clCreateBufferWithProperties, 300);
+  REMOVE(clCreateImageWithProperties, 300);
 }
+
+#undef REMOVE
 
 }  // namespace lesser

@@ -1,9 +1,9 @@
 // Queues, events, markers and barriers: the calls through which the application sees the scheduler.
 #include <utility>
 
+#include "tests/layers/entry/query.hpp"
 #include "tests/layers/strict/enqueue.hpp"
 #include "tests/layers/strict/hooks.hpp"
-#include "tests/layers/strict/query.hpp"
 
 namespace strict {
 namespace {
@@ -85,7 +85,7 @@ cl_int CL_API_CALL set_user_event_status(cl_event handle, cl_int status) {
 cl_int CL_API_CALL get_event_info(cl_event handle, cl_event_info name, size_t capacity, void* value, size_t* size_out) {
   const Lock lock;
   if (const auto event = find<Event>(handle)) {
-    const Query query{capacity, value, size_out};
+    const layer::Query query{capacity, value, size_out};
     if (name == CL_EVENT_COMMAND_QUEUE) return query.answer(event->queue_handle);
     if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) {
       watch(event);

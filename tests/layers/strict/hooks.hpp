@@ -13,6 +13,5 @@ void hook_maps(cl_icd_dispatch& table);
 void hook_svm(cl_icd_dispatch& table);
 void hook_kernels(cl_icd_dispatch& table);
 void hook_extensions(cl_icd_dispatch& table);
-void hook_disguise(cl_icd_dispatch& table);
 
 }  // namespace strict

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <utility>
 
+#include "tests/layers/entry/query.hpp"
 #include "tests/layers/strict/device_address.hpp"
 #include "tests/layers/strict/hooks.hpp"
-#include "tests/layers/strict/query.hpp"
 
 namespace strict {
 namespace {
@@ -125,7 +125,7 @@ void track_images(cl_icd_dispatch& table, const char* name) {
 cl_int CL_API_CALL get_memory_info(cl_mem handle, cl_mem_info name, size_t capacity, void* value, size_t* size_out) {
   const Lock lock;
   if (const auto memory = find<Memory>(handle); memory && memory->block->storage == Storage::buffer) {
-    const Query query{capacity, value, size_out};
+    const layer::Query query{capacity, value, size_out};
     if (name == CL_MEM_FLAGS) {
       return query.answer((driver_says<cl_mem_flags>(handle, name) & ~host_pointer_flags) | memory->root().host_flags);
     }

@@ -4,9 +4,8 @@
 //
 // Environment
 //   STRICT_LOG     a file to which the report is appended as well
-//   STRICT_DEVICE  "coarse": coarse-grain SVM only, without USM or device addresses
-//                  "nosvm":  no SVM either
-//                  "1.2":    OpenCL 1.2; a later call, query or -cl-std is reported
+//   STRICT_DEVICE  a lesser device to play, in the words of ../lesser/lesser.hpp: "coarse", "nosvm" or "1.2", say.
+//                  A call of a later version is reported.
 //
 // Rules, where there is more than one reading
 //   - One mapped byte makes the whole memory object or coarse allocation mapped, for transfers as for kernels.
@@ -30,8 +29,11 @@
 //     thread is blocked on the kernel. A thread that never calls OpenCL cannot be seen. System SVM is never hidden.
 //   - A freed USE_HOST_PTR block is noticed if its pages are gone or the allocator has changed its first bytes.
 //   - Commands of other extensions, such as command buffers, go past the layer, which does not know their events.
-#include "tests/layers/entry/layer.hpp"
+#include <cstdlib>
+
+#include "tests/layers/lesser/lesser.hpp"
 #include "tests/layers/strict/hooks.hpp"
+#include "tests/layers/strict/report.hpp"
 
 void layer::install(cl_icd_dispatch& table) {
   strict::hook_objects(table);
@@ -43,5 +45,5 @@ void layer::install(cl_icd_dispatch& table) {
   strict::hook_kernels(table);
   strict::hook_extensions(table);
   // Last, so that a hidden call is refused before any other part sees it.
-  strict::hook_disguise(table);
+  lesser::play(table, std::getenv("STRICT_DEVICE"), strict::report);
 }

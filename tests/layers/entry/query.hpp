@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-namespace strict {
+namespace layer {
 
 struct Query {
   cl_int answer(const void* data, size_t size) const {
@@ -25,4 +25,4 @@ struct Query {
   size_t* size_out;
 };
 
-}  // namespace strict
+}  // namespace layer
