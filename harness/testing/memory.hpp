@@ -2,6 +2,7 @@
 // which are kept apart from the memory under test; a refused command ends the case.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "harness/testing/case.hpp"
@@ -61,6 +62,11 @@ class Memory {
   template <class T>
   std::span<T> changed_by(const char* call) {
     return {reinterpret_cast<T*>(changed_by(call, whole()).data()), size() / sizeof(T)};
+  }
+
+  // `call` puts these bytes at the offset.
+  void given_by(const char* call, std::span<const Byte> bytes, std::size_t offset = 0) {
+    std::ranges::copy(bytes, changed_by(call, {offset, bytes.size()}).begin());
   }
 
   // Returns the source, which lives to the end of the case.

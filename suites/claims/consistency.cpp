@@ -5,10 +5,8 @@
 namespace svmcheck {
 namespace {
 
-struct SvmCall {
-  // `pointer` is to 64 bytes of coarse SVM where the device has it, and of host memory where it has not.
-  cl::Outcome (*call)(Case& test, void* pointer);
-};
+// `pointer` is to 64 bytes of coarse SVM where the device has it, and of host memory where it has not.
+using SvmCall = cl::Outcome (*)(Case& test, void* pointer);
 
 Named<SvmCall> svm_call(const std::string& name, const std::string& function, SvmCall call) {
   return {name,
@@ -28,37 +26,42 @@ cl::Outcome map_and_unmap(Case& test, void* pointer, bool report_unmap) {
 
 SCENARIO(claims, svm_call, std::nullopt,
          once().with(Parameters<SvmCall>{
-             svm_call("svm_memcpy", "clEnqueueSVMMemcpy", {[](Case& test, void* pointer) {
+             svm_call("svm_memcpy", "clEnqueueSVMMemcpy",
+                      [](Case& test, void* pointer) {
                         return cl::api::clEnqueueSVMMemcpy(test.queue(), CL_TRUE, pointer, test.pattern(64).data(), 64,
                                                            0, nullptr, nullptr);
-                      }}),
-             svm_call("svm_fill", "clEnqueueSVMMemFill", {[](Case& test, void* pointer) {
+                      }),
+             svm_call("svm_fill", "clEnqueueSVMMemFill",
+                      [](Case& test, void* pointer) {
                         return cl::api::clEnqueueSVMMemFill(test.queue(), pointer, test.keep(test.pattern(4)).data(), 4,
                                                             64, 0, nullptr, nullptr);
-                      }}),
+                      }),
              svm_call("svm_map", "clEnqueueSVMMap",
-                      {[](Case& test, void* pointer) { return map_and_unmap(test, pointer, false); }}),
+                      [](Case& test, void* pointer) { return map_and_unmap(test, pointer, false); }),
              svm_call("svm_unmap", "clEnqueueSVMUnmap",
-                      {[](Case& test, void* pointer) { return map_and_unmap(test, pointer, true); }}),
-             svm_call("svm_migrate", "clEnqueueSVMMigrateMem", {[](Case& test, void* pointer) {
+                      [](Case& test, void* pointer) { return map_and_unmap(test, pointer, true); }),
+             svm_call("svm_migrate", "clEnqueueSVMMigrateMem",
+                      [](Case& test, void* pointer) {
                         return cl::api::clEnqueueSVMMigrateMem(test.queue(), 1, &test.keep<const void*>(pointer),
                                                                nullptr, 0, 0, nullptr, nullptr);
-                      }}),
-             svm_call("svm_enqueued_free", "clEnqueueSVMFree", {[](Case& test, void* pointer) {
+                      }),
+             svm_call("svm_enqueued_free", "clEnqueueSVMFree",
+                      [](Case& test, void* pointer) {
                         const auto keep_it = [](cl_command_queue /*queue*/, cl_uint /*count*/, void** /*pointers*/,
                                                 void* /*data*/) {};
                         return cl::api::clEnqueueSVMFree(test.queue(), 1, &test.keep(pointer), +keep_it, nullptr, 0,
                                                          nullptr, nullptr);
-                      }}),
-             svm_call("svm_argument", "clSetKernelArgSVMPointer", {[](Case& test, void* pointer) {
+                      }),
+             svm_call("svm_argument", "clSetKernelArgSVMPointer",
+                      [](Case& test, void* pointer) {
                         return cl::api::clSetKernelArgSVMPointer(scrambler(test).get(), 0, pointer);
-                      }}),
-             svm_call("exec_info", "clSetKernelExecInfo with a set of SVM pointers", {[](Case& test, void* pointer) {
-                        return scrambler(test).declare_pointers(CL_KERNEL_EXEC_INFO_SVM_PTRS, {pointer});
-                      }})})) {
+                      }),
+             svm_call("exec_info", "clSetKernelExecInfo with a set of SVM pointers", [](Case& test, void* pointer) {
+               return scrambler(test).declare_pointers(CL_KERNEL_EXEC_INFO_SVM_PTRS, {pointer});
+             })})) {
   void* const pointer =
       device().has_svm() ? allocate(kind_named("svm_coarse"), 64).address() : keep(pattern(64)).data();
-  expect_error(parameter().call(*this, pointer), device().has_svm() ? CL_SUCCESS : CL_INVALID_OPERATION);
+  expect_error(parameter()(*this, pointer), device().has_svm() ? CL_SUCCESS : CL_INVALID_OPERATION);
 }
 
 const Rule allocates_as_claimed{"claims.svm_alloc", FaultClass::error_code, section::svm_alloc, "2.0",

@@ -1,6 +1,7 @@
 // Fine-grain memory: no maps, and consistency byte by byte.
 #include "suites/callbacks.hpp"
 #include "suites/fine_grain/beside.hpp"
+#include "suites/host_ptr/buffers.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -103,10 +104,7 @@ const Rule buffer_needs_no_map{"fine_grain.buffer_needs_no_map", FaultClass::dat
 
 SCENARIO(fine_grain, buffer_needs_no_map, buffer_needs_no_map, over(kinds_with(trait::direct | trait::maps))) {
   Memory& memory = allocate();
-  Launch& launch =
-      scrambler(*this).with(keep(cl::Buffer(check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR,
-                                                                          memory.size(), memory.address()))))
-                                .get());
+  Launch& launch = scrambler(*this).with(buffer_over_svm(*this, memory, memory.whole()).part);
   for (int round = 0; round < 3; ++round) {
     memory.host_writes({1000, 5000});
     memory.scramble_with(launch, later(), memory.whole());

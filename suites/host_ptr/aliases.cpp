@@ -111,11 +111,11 @@ const Rule svm_under_buffer{
     "A CL_MEM_USE_HOST_PTR buffer over an SVM allocation, or over its start, has that allocation as its storage."};
 
 SCENARIO(host_ptr, over_svm_shares_storage, svm_under_buffer, over(any::allocated_svm).with(changes)) {
-  change_each_in_turn(*this, buffer_over_svm(*this, allocate(), usual_size), parameter());
+  change_each_in_turn(*this, buffer_over_svm(*this, allocate(), {0, usual_size}), parameter());
 }
 
 SCENARIO(host_ptr, over_start_of_svm, svm_under_buffer, over(any::allocated_svm)) {
-  change_each_in_turn(*this, buffer_over_svm(*this, allocate(), 1001), changes[0].value);
+  change_each_in_turn(*this, buffer_over_svm(*this, allocate(), {0, 1001}), changes[0].value);
 }
 
 SCENARIO(host_ptr, svm_outlives_buffer, svm_under_buffer, over(any::allocated_svm)) {

@@ -30,13 +30,8 @@ struct Alias {
   Memory& part;
   Range range;
 
-  void part_changed() const {
-    std::ranges::copy(part.expected(), whole.changed_by("a change through the part", range).begin());
-  }
-  void whole_changed() const {
-    std::ranges::copy(whole.expected().part(range),
-                      part.changed_by("a change through the whole", part.whole()).begin());
-  }
+  void part_changed() const { whole.given_by("a change through the part", part.expected(), range.offset); }
+  void whole_changed() const { part.given_by("a change through the whole", whole.expected().part(range)); }
 };
 
 inline Alias sub_buffer_of(Case& test, Memory& parent, Range range) {
@@ -45,10 +40,10 @@ inline Alias sub_buffer_of(Case& test, Memory& parent, Range range) {
           range};
 }
 
-// A buffer over the first `size` bytes of an SVM allocation.
-inline Alias buffer_over_svm(Case& test, Memory& svm, std::size_t size) {
-  cl_mem buffer = check(cl::api::clCreateBuffer(test.context().get(), CL_MEM_USE_HOST_PTR, size, svm.address()));
-  return {svm, test.adopt_buffer(buffer, HostBlock(svm.expected().part({0, size}))), {0, size}};
+inline Alias buffer_over_svm(Case& test, Memory& svm, Range range) {
+  cl_mem buffer =
+      check(cl::api::clCreateBuffer(test.context().get(), CL_MEM_USE_HOST_PTR, range.size, svm.address(range.offset)));
+  return {svm, test.adopt_buffer(buffer, HostBlock(svm.expected().part(range))), range};
 }
 
 }  // namespace svmcheck

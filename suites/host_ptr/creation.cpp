@@ -127,7 +127,7 @@ SCENARIO(host_ptr, transfer_end, any_transfer_end, over(transfer_paths).with(hos
   Memory& memory = allocate();
   const std::span<Byte> host(keep(parameter()(usual_size)).get(), usual_size);
   fill_pattern(host, random().next());
-  std::ranges::copy(host, memory.changed_by("a transfer from the host", memory.whole()).begin());
+  memory.given_by("a transfer from the host", host);
 
   check(memory.raw().write(later(), memory.whole(), host.data()));
   memory.scramble(later(), memory.whole());

@@ -139,7 +139,7 @@ SCENARIO(host_ptr, released_while_in_use, commands_keep_alive,
     check(cl::api::clFinish(busy.get()));
     check(released);
   }
-  std::ranges::copy(mortal.contents, result.changed_by("clReleaseMemObject", result.whole()).begin());
+  result.given_by("clReleaseMemObject", mortal.contents);
   result.expect_read_gives();
   mortal.expect_dead();
 }

@@ -87,23 +87,15 @@ void stage_through(Case& test, const Grid& grid, Memory& source, Memory& destina
   if (mapped) {
     on_device.copy_from({copier}, on_device.whole(), source, 0);
   } else {
-    std::ranges::copy(
-        source.expected(),
-        on_device
-            .changed_by(check(on_device.raw().write({copier}, on_device.whole(), source.address())), on_device.whole())
-            .begin());
+    on_device.given_by(check(on_device.raw().write({copier}, on_device.whole(), source.address())), source.expected());
   }
   check(cl::api::clFinish(copier));
   add_position(test, grid, on_device, on_device);
   if (mapped) {
     destination.copy_from(test.later(), destination.whole(), on_device, 0);
   } else {
-    std::ranges::copy(
-        on_device.expected(),
-        destination
-            .changed_by(check(on_device.raw().read(test.later(), on_device.whole(), destination.address())),
-                        destination.whole())
-            .begin());
+    destination.given_by(check(on_device.raw().read(test.later(), on_device.whole(), destination.address())),
+                         on_device.expected());
   }
   destination.expect_host_sees();
 }

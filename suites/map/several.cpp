@@ -135,14 +135,14 @@ SCENARIO(map, pointer_serves_transfers, mapped_pointer_transfers,
 
   Mapping mapping = staging.map(now(), CL_MAP_WRITE, range);
   const char* call = check(source.raw().read(later(), range, mapping.data()));
-  std::ranges::copy(source.expected().part(range), staging.changed_by(call, range).begin());
+  staging.given_by(call, source.expected().part(range), range.offset);
   finish();
   mapping.unmap(later());
   staging.expect_kernel_sees();
 
   mapping = staging.map(now(), CL_MAP_READ, range);
   call = check(destination.raw().write(now(), range, mapping.data()));
-  std::ranges::copy(staging.expected().part(range), destination.changed_by(call, range).begin());
+  destination.given_by(call, staging.expected().part(range), range.offset);
   mapping.unmap(later());
   destination.expect_kernel_sees();
 }

@@ -58,10 +58,7 @@ SCENARIO(open, unsafe_buffer_inside_svm,
                        "A CL_MEM_USE_HOST_PTR buffer at an address inside an SVM allocation shares its storage."),
          over(any::allocated_svm)) {
   Memory& svm = allocate();
-  const Range range{4096, 1000};
-  cl_mem buffer =
-      check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR, range.size, svm.address(range.offset)));
-  const Alias alias{svm, adopt_buffer(buffer, HostBlock(svm.expected().part(range))), range};
+  const Alias alias = buffer_over_svm(*this, svm, {4096, 1000});
   alias.part.scramble(later(), alias.part.whole());
   alias.part_changed();
   svm.expect_read_gives();

@@ -1,5 +1,6 @@
 // Commands that write memory, behind an event that fails. The context may be of no more use afterwards, so they write
 // fine-grain memory, which the host can look at with no further call.
+#include "suites/host_ptr/buffers.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -21,11 +22,7 @@ SCENARIO(ordering, failed_event_leaves_memory, terminated_writes_nothing,
   const bool buffers = parameter() == Doomed::buffer_commands;
   Memory& svm = allocate();
   const Memory& source = allocate(buffers ? kind_named("buffer") : kind());
-  Memory& target =
-      !buffers ? svm
-               : adopt_buffer(
-                     check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR, svm.size(), svm.address())),
-                     HostBlock(svm.expected().part(svm.whole())));
+  Memory& target = buffers ? buffer_over_svm(*this, svm, svm.whole()).part : svm;
   // A first launch may take a compiler's time, in which it would run unseen.
   if (parameter() == Doomed::kernel) svm.scramble(later(), svm.whole());
   finish();

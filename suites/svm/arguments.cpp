@@ -39,7 +39,7 @@ SCENARIO(svm, two_arguments_in_one_allocation, svm_argument, pointer_arguments) 
   const char* call = kernel("bytes.cl", "gather")
                          .with(PointerInto{memory, 3}, PointerInto{memory, 5000}, 0U, 3000U, 1U, 3000U)
                          .run(later(), 3000);
-  std::ranges::copy(memory.expected().part({3, 3000}), memory.changed_by(call, {5000, 3000}).begin());
+  memory.given_by(call, memory.expected().part({3, 3000}), 5000);
   memory.expect_host_sees();
 }
 
@@ -53,8 +53,7 @@ SCENARIO(svm, constant_argument, constant_argument, over(kinds_with(trait::point
   Launch& gather = kernel("bytes.cl", "gather_constant").with(PointerInto{memory, 256}, seen, seen.size());
   for (int round = 0; round < 2; ++round) {
     memory.host_writes(memory.whole());
-    std::ranges::copy(memory.expected().part({256, seen.size()}),
-                      seen.changed_by(gather.run(later(), seen.size()), seen.whole()).begin());
+    seen.given_by(gather.run(later(), seen.size()), memory.expected().part({256, seen.size()}));
     seen.expect_read_gives();
   }
 }

@@ -2,29 +2,27 @@
 #include <algorithm>
 
 #include "suites/boundaries.hpp"
+#include "suites/commands.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
 namespace {
 
-const Rule buffer_write{"write_buffer.data", FaultClass::data, section::transfers, "1.0",
-                        "clEnqueueWriteBuffer puts the host's bytes at the offset, and changes no others."};
-const Rule buffer_read{
-    "read_buffer.data", FaultClass::data, section::transfers, "1.0",
-    "clEnqueueReadBuffer delivers the latest bytes from the offset, and writes nowhere else on the host."};
-const Rule buffer_copy{
-    "copy_buffer.data", FaultClass::data, section::copying, "1.0",
-    "clEnqueueCopyBuffer moves the range between the two offsets, and changes nothing else in either buffer."};
-const Rule buffer_fill{"fill_buffer.data", FaultClass::data, section::filling, "1.2",
-                       "clEnqueueFillBuffer repeats a pattern of 1 to 128 bytes over exactly the range."};
-const Rule svm_copy{"svm_memcpy.data", FaultClass::data, section::svm_memcpy, "2.0",
-                    "clEnqueueSVMMemcpy moves exactly the given bytes, whether each end is SVM or host memory."};
-const Rule svm_fill{"svm_fill.data", FaultClass::data, section::svm_fill, "2.0",
-                    "clEnqueueSVMMemFill repeats a pattern of 1 to 128 bytes over exactly the range."};
-const Rule usm_copy{"usm_memcpy.data", FaultClass::data, section::usm, "1.0",
-                    "clEnqueueMemcpyINTEL moves exactly the given bytes, whether each end is USM or host memory."};
-const Rule usm_fill{"usm_fill.data", FaultClass::data, section::usm, "1.0",
-                    "clEnqueueMemFillINTEL repeats a pattern of 1 to 128 bytes over exactly the range."};
+Rule data_rule(std::string_view key, const char* text) {
+  return enqueue_call(key).rule("data", FaultClass::data, text);
+}
+
+constexpr const char* repeats_pattern = "repeats a pattern of 1 to 128 bytes over exactly the range.";
+const Rule buffer_write = data_rule("write_buffer", "puts the host's bytes at the offset, and changes no others.");
+const Rule buffer_read =
+    data_rule("read_buffer", "delivers the latest bytes from the offset, and writes nowhere else on the host.");
+const Rule buffer_copy =
+    data_rule("copy_buffer", "moves the range between the two offsets, and changes nothing else in either buffer.");
+const Rule buffer_fill = data_rule("fill_buffer", repeats_pattern);
+const Rule svm_copy = data_rule("svm_memcpy", "moves exactly the given bytes, whether each end is SVM or host memory.");
+const Rule svm_fill = data_rule("svm_fill", repeats_pattern);
+const Rule usm_copy = data_rule("usm_memcpy", "moves exactly the given bytes, whether each end is USM or host memory.");
+const Rule usm_fill = data_rule("usm_fill", repeats_pattern);
 
 const auto copies = over(all_kinds()).citing(trait::svm_calls, svm_copy).citing(trait::usm_calls, usm_copy);
 const auto fills = over(kinds_with(trait::fills)).citing(trait::svm_calls, svm_fill).citing(trait::usm_calls, usm_fill);
@@ -200,9 +198,7 @@ SCENARIO(transfer, same_host_block_again, repeated_transfers,
   const HostBlock& block = keep(HostBlock(memory.size(), Placement{page_size()}));
   for (int round = 0; round < 5; ++round) {
     fill_pattern(block, random().next());
-    std::ranges::copy(
-        block,
-        memory.changed_by(check(memory.raw().write(now(), memory.whole(), block.data())), memory.whole()).begin());
+    memory.given_by(check(memory.raw().write(now(), memory.whole(), block.data())), block);
     memory.scramble(later(), memory.whole());
     check(memory.raw().read(now(), memory.whole(), block.data()));
     memory.expect_equal(block, 0, "a read gave");

@@ -1,19 +1,16 @@
 // Reads, writes and copies of rectangles.
+#include "suites/commands.hpp"
 #include "suites/rectangle.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
 namespace {
 
-const Rule rectangle_write{"write_rect.data", FaultClass::data, section::rectangles, "1.1",
-                           "clEnqueueWriteBufferRect follows both origins and all four pitches, takes 0 for a tight "
-                           "pitch, and leaves the padding alone."};
-const Rule rectangle_read{"read_rect.data", FaultClass::data, section::rectangles, "1.1",
-                          "clEnqueueReadBufferRect follows both origins and all four pitches, takes 0 for a tight "
-                          "pitch, and leaves the padding alone."};
-const Rule rectangle_copy{"copy_rect.data", FaultClass::data, section::copying_rectangles, "1.1",
-                          "clEnqueueCopyBufferRect follows both origins and all four pitches, takes 0 for a tight "
-                          "pitch, and leaves the padding alone."};
+Rule rectangle_rule(std::string_view key) {
+  return enqueue_call(key).rule(
+      "data", FaultClass::data,
+      "follows both origins and all four pitches, takes 0 for a tight pitch, and leaves the padding alone.");
+}
 
 struct RectangleCase {
   Rectangle shape;
@@ -45,7 +42,7 @@ const auto rectangles =
              main_buffers},
         });
 
-SCENARIO(transfer, write_rectangle, rectangle_write, rectangles) {
+SCENARIO(transfer, write_rectangle, rectangle_rule("write_rect"), rectangles) {
   const auto& [shape, spare] = parameter();
   Memory& memory = allocate(shape.destination.extent(shape.region) + spare);
   memory.scramble(later(), memory.whole());
@@ -56,7 +53,7 @@ SCENARIO(transfer, write_rectangle, rectangle_write, rectangles) {
   memory.expect_host_sees();
 }
 
-SCENARIO(transfer, read_rectangle, rectangle_read, rectangles) {
+SCENARIO(transfer, read_rectangle, rectangle_rule("read_rect"), rectangles) {
   const auto& [shape, spare] = parameter();
   Memory& memory = allocate(shape.source.extent(shape.region) + spare);
   memory.scramble(later(), memory.whole());
@@ -64,7 +61,7 @@ SCENARIO(transfer, read_rectangle, rectangle_read, rectangles) {
   read_rectangle(*this, now(), memory, shape).expect_right();
 }
 
-SCENARIO(transfer, copy_rectangle, rectangle_copy, rectangles) {
+SCENARIO(transfer, copy_rectangle, rectangle_rule("copy_rect"), rectangles) {
   const auto& [shape, spare] = parameter();
   Memory& source = allocate(shape.source.extent(shape.region) + spare);
   Memory& destination = allocate(shape.destination.extent(shape.region) + spare);
@@ -77,7 +74,7 @@ SCENARIO(transfer, copy_rectangle, rectangle_copy, rectangles) {
 }
 
 // Their rows interleave, so the spans overlap although no byte does.
-SCENARIO(transfer, copy_rectangle_within, rectangle_copy, over(main_buffers)) {
+SCENARIO(transfer, copy_rectangle_within, rectangle_rule("copy_rect"), over(main_buffers)) {
   Memory& memory = allocate();
 
   copy_rectangle(later(), memory, memory, {{16, 8, 3}, {{0, 0, 0}, 64, 1024}, {{16, 1, 0}, 64, 1024}});

@@ -119,7 +119,7 @@ SCENARIO(usm, blocking_free_waits, blocking_free_waits,
   const cl::On on = later().behind(held.event());
   const char* call =
       parameter() ? gather.run(on, usual_size) : check(copy.raw().copy_from(on, copy.whole(), doomed.raw(), 0));
-  std::ranges::copy(doomed.expected(), copy.changed_by(call, copy.whole()).begin());
+  copy.given_by(call, doomed.expected());
   held.open_within(std::chrono::milliseconds(10));
   check(cl::api::clFlush(queue()));
 
