@@ -11,7 +11,7 @@ using BesideClock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds full_patience{1000};
 constexpr std::chrono::milliseconds least_patience{10};
 constexpr std::chrono::milliseconds longest_attempt{100};
-// It shrinks with each case that saw no overlap, so that a driver which never allows any costs little time.
+// It shrinks with each case that saw too little overlap, so that a driver which never allows any costs little time.
 std::chrono::milliseconds patience = full_patience;
 
 }  // namespace
@@ -37,11 +37,11 @@ void until_overlap(const std::function<std::size_t(cl_uint)>& attempt, std::size
   const auto start = BesideClock::now();
   for (cl_uint effort = 2; turns < wanted; effort = std::min(2 * effort, 16U)) {
     if (::testing::Test::HasFailure()) return;
-    if (BesideClock::now() - start > (turns > 0 ? longest_attempt : patience)) break;
+    if (BesideClock::now() - start > patience) break;
     turns += attempt(effort);
   }
-  patience = turns > 0 ? full_patience : std::max(patience / 2, least_patience);
-  if (turns == 0) not_tested("the host and the kernel were never seen to run at the same time");
+  patience = turns >= wanted ? full_patience : std::max(patience / 2, least_patience);
+  if (turns < wanted) not_tested("the host and the kernel hardly ran at the same time");
 }
 
 }  // namespace svmcheck

@@ -15,6 +15,7 @@ std::size_t run_beside(Case& test, Launch& launch, std::size_t items, const std:
 
 // Repeats `attempt`, which checks its own results and returns its turns, until there were `wanted` or time is up.
 // Its argument grows from 1 to 16: the factor by which to make the kernel longer.
-void until_overlap(const std::function<std::size_t(cl_uint effort)>& attempt, std::size_t wanted = 32);
+// A few turns prove little: threads that share a core take turns too, but seldom in the middle of an update.
+void until_overlap(const std::function<std::size_t(cl_uint effort)>& attempt, std::size_t wanted = 256);
 
 }  // namespace svmcheck
