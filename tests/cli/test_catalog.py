@@ -35,6 +35,19 @@ class Catalog(unittest.TestCase):
         usual = subprocess.check_output([SVMCHECK, "list"], text=True).split()
         self.assertEqual({name.split(".")[0] for name in set(NAMES) - set(usual)}, {"large"})
 
+    def test_a_rule_whose_text_is_not_firm_only_warns(self):
+        rules = [f"usm_{kind}_alloc.alignment_too_large" for kind in ("host", "device", "shared")]
+        rules += """map.count usm_migrate.to_host managed.usm_staging exec_info.old_address_set_is_dropped
+            threads.svm_is_not_refused""".split()
+        self.assertEqual([key for key in rules if LISTING["requirements"][key]["since"]], [])
+
+    def test_the_loader_answers_a_null_first_handle_in_core_calls_only(self):
+        marked = {case["case"] for case in LISTING["cases"] if case.get("loader")}
+        pattern = r"errors\..*\.invalid_(queue|context|kernel|parent)\b|errors\.(retain|release|destructor|mem_info)\..*invalid_"
+        null_first = {name for name in NAMES if re.match(pattern, name)}
+        self.assertEqual(marked, {name for name in null_first if not re.search("usm_|device_address", name)})
+        self.assertGreaterEqual(len(marked), 45)
+
     def test_the_coverage_table_is_current(self):
         written = subprocess.check_output([sys.executable, ROOT / "scripts/write-coverage", SVMCHECK], text=True)
         self.assertTrue(written == (ROOT / "docs/coverage.md").read_text(), "run scripts/write-coverage")

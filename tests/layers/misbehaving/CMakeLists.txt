@@ -1,1 +1,1 @@
-svmcheck_layer(misbehaving_layer calls.cpp identity.cpp misdeeds.cpp)
+svmcheck_layer(misbehaving_layer calls.cpp commands.cpp identity.cpp misdeeds.cpp)

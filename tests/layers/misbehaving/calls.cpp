@@ -25,6 +25,7 @@ bool is_chosen_map(size_t offset) {
 
 void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,
                  size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event, cl_int* error) {
+  if (setting("MISBEHAVE_CALL") == "kernel") std::thread(misbehave_in, "kernel").join();
   const Answer answer = is_chosen_map(offset) ? misbehave_in("clEnqueueMapBuffer") : Answer::honest;
   if (answer == Answer::error) return refusal<void>(error);
   void* mapped = layer::below().clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count, wait_list,
@@ -76,5 +77,6 @@ void layer::install(cl_icd_dispatch& table) {
   table.clReleaseContext = misbehaving::release_context;
   table.clReleaseProgram = misbehaving::release_program;
   table.clSetUserEventStatus = misbehaving::set_user_event_status;
+  misbehaving::spoil_commands(table);
   misbehaving::disguise_devices(table);
 }

@@ -1,8 +1,15 @@
 // A layer that makes a driver misbehave, to test the harness and not the suites. Variables steer it:
 //
-//   MISBEHAVE               crash, hang, exit, flood, error, corrupt, kill_supervisor or unkillable
+//   MISBEHAVE               crash, wild_store, hang, exit, flood, error, corrupt, kill_supervisor or unkillable
 //   MISBEHAVE_CALL          where: clEnqueueMapBuffer (the default), clGetDeviceIDs, clCreateContext, clReleaseContext,
-//                           clReleaseProgram, clSetUserEventStatus, or load or exit
+//                           clReleaseProgram, clSetUserEventStatus, or load or exit; or one of these, with its misdeed:
+//                             kernel (wild_store)                  on another thread, while a map waits
+//                             clEnqueueReadBuffer (error)          once the driver has refused a read
+//                             clSetKernelExecInfo (error)
+//                             clSetEventCallback (corrupt)         the callback never comes
+//                             clSVMFree (corrupt)                  it changes the allocation that was made first
+//                             clCreateProgramWithSource (corrupt)  atomics become plain loads and stores
+//                             clEnqueueNDRangeKernel (corrupt)     it returns only once the kernel has run
 //   MISBEHAVE_OFFSET        only in a map at this offset, which is how a test picks one case
 //   MISBEHAVE_AFTER_OFFSET  only in a process that has mapped at this offset before
 //   MISBEHAVE_LOG           a file that gets the process's id, on a line, before each misdeed
@@ -28,6 +35,7 @@ inline std::string_view setting(const char* name) {
 enum class Answer { honest, error, corrupt };
 
 Answer misbehave_in(std::string_view call);
+void spoil_commands(cl_icd_dispatch& table);
 void disguise_devices(cl_icd_dispatch& table);
 
 }  // namespace misbehaving

@@ -1,5 +1,6 @@
 // The ways to misbehave.
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <unistd.h>
@@ -77,6 +78,8 @@ Answer misbehave_in(std::string_view call) {
     std::signal(SIGSEGV, SIG_DFL);
     std::raise(SIGSEGV);
   }
+  if (misdeed == "wild_store")
+    *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
   if (misdeed == "hang") hang();
   if (misdeed == "exit") std::exit(0);
   if (misdeed == "flood") flood();
