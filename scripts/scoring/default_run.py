@@ -20,7 +20,7 @@ FAILURES = ("fail", "crash", "timeout", "flaky")
 @dataclass
 class Outcome(Bug):
     verdict: str  # "caught", "SURVIVED", "WARNED" (a new warning, which stops no gate) or "NO VERDICT"
-    case: str  # The first that caught it, or that warned.
+    case: str  # The first that caught it, or the first few that warned.
     status: str
     seconds: float
 
@@ -88,7 +88,9 @@ def judge(bench: Bench, bug: Bug, baseline: Path, clean: Clean, out: Path) -> tu
         return "caught", case, results[case]["status"]
     known = set(clean.warnings)
     warned = [case for case, result in results.items() if result["status"] == "warn" and case not in known]
-    return ("WARNED", warned[0], "warn") if warned else ("SURVIVED", "", "")
+    # A busy machine brings warnings of its own, so one alone could hide those of the bug.
+    more = f" and {len(warned) - 5} more" if len(warned) > 5 else ""
+    return ("WARNED", " ".join(warned[:5]) + more, "warn") if warned else ("SURVIVED", "", "")
 
 
 def read_outcomes(path: Path) -> dict[str, Outcome]:

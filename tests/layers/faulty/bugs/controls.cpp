@@ -5,12 +5,15 @@
 namespace faulty::history {
 namespace {
 
-void copy_before_each_command(Turn& turn, const Access& access) { snapshot_before(turn, access.within(0, MiB)); }
+void surround_harmlessly(Turn& turn, const Access& access) {
+  snapshot_before(turn, access.within(0, MiB));
+  if (access.writes) turn.after.push_back({access.store, [](unsigned char*) {}});
+}
 
 constexpr Bug control_table[] = {
     {"control_model_only", data, "The model follows every call.", [] { watch(); }},
-    {"control_snapshots", data, "Memory is copied before each command that uses it.",
-     at_each_access<copy_before_each_command>},
+    {"control_snapshots", data, "Memory is copied before each command that uses it, and visited after each write.",
+     at_each_access<surround_harmlessly>},
 };
 
 }  // namespace

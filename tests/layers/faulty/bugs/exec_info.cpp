@@ -216,7 +216,7 @@ constexpr Bug exec_info_table[] = {
     {"exec_info_usm_first_only", data, "Only the first USM pointer of a kernel's list is honoured.",
      [] {
        after_setting(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, [](auto& honoured) {
-         if (!honoured.usm.empty()) honoured.usm.resize(1);
+         if (!honoured.usm.empty()) honoured.usm.erase(honoured.usm.begin() + 1, honoured.usm.end());
        });
      }},
     {"exec_info_reads_past_list", data, "The word behind a list of SVM pointers is read too, which may crash.",

@@ -76,10 +76,12 @@ cl_int enqueue_task(cl_command_queue queue, cl_uint wait_count, const cl_event* 
     if (owned->run) owned->run(arguments + 1);
   };
   auto* copy = new BufferTask(task);
-  std::vector<void*> arguments{copy};
-  arguments.insert(arguments.end(), task.buffers.begin(), task.buffers.end());
+  std::vector<void*> arguments(task.buffers.size() + 1, copy);
   std::vector<const void*> places(task.buffers.size());
-  for (size_t i = 0; i < places.size(); ++i) places[i] = &arguments[i + 1];
+  for (size_t i = 0; i < places.size(); ++i) {
+    arguments[i + 1] = task.buffers[i];
+    places[i] = &arguments[i + 1];
+  }
   const bool none = places.empty();
   const cl_int status = below().clEnqueueNativeKernel(
       queue, run_once, arguments.data(), arguments.size() * sizeof(void*), places.size(),
@@ -92,9 +94,11 @@ cl_int enqueue_task_in_place_of(const Command& command, const BufferTask& task, 
   return enqueue_task(command.queue, command.wait_count, command.waits, task, done);
 }
 
-cl_int conclude(const Takeover& takeover, const OwnedEvent& work, const BufferTask& task) {
+cl_int conclude(const Takeover& takeover, const OwnedEvent& work, const BufferTask& task,
+                std::vector<cl_event> waits = {}) {
+  waits.push_back(work.handle);
   OwnedEvent done;
-  const cl_int status = enqueue_task(takeover.command.queue, 1, &work.handle, task, done);
+  const cl_int status = enqueue_task(takeover.command.queue, waits.size(), waits.data(), task, done);
   return status == CL_SUCCESS ? takeover.hand_out(done, work.type()) : status;
 }
 
@@ -141,16 +145,21 @@ cl_int surround(const Command& command, const Task& before, const Task& after) {
 
 cl_int surround_with_buffers(const Command& command, const BufferTask& before, const BufferTask& after) {
   const Takeover takeover(command);
+  // Each part keeps the wait list, since Intel passes the failure of an event on to its direct followers only.
+  std::vector<cl_event> waits;
+  if (command.waits != nullptr) waits.assign(command.waits, command.waits + command.wait_count);
   OwnedEvent prepared;
   if (before.run) {
     // A bad queue or wait list: let the real call choose the error.
     if (enqueue_task_in_place_of(command, before, prepared) != CL_SUCCESS) return command.run();
-    takeover.wait_for(prepared);
+    waits.push_back(prepared.handle);
+    command.wait_count = waits.size();
+    command.waits = waits.data();
   }
   if (!after.run) return command.run();
   OwnedEvent work;
   const cl_int status = takeover.run_without_blocking(work);
-  return status == CL_SUCCESS ? conclude(takeover, work, after) : status;
+  return status == CL_SUCCESS ? conclude(takeover, work, after, waits) : status;
 }
 
 void run_task(cl_command_queue queue, const BufferTask& task) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "tests/layers/faulty/history/turn.hpp"
 
@@ -10,6 +11,9 @@ namespace faulty::history {
 
 // A span's bytes as they were at some point in a queue.
 struct Snapshot {
+  Snapshot() = default;
+  explicit Snapshot(Span of) : span(std::move(of)) {}
+
   Span span;
   std::shared_ptr<Bytes> bytes = std::make_shared<Bytes>();  // From its first byte to its last; empty until taken.
 };

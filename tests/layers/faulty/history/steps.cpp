@@ -12,7 +12,7 @@ namespace {
 // Invalid calls pass numbers whose sums wrap. The functions here answer those with an empty span.
 bool plausible(const Span& shape) {
   return std::max({shape.offset, shape.width, shape.row_pitch, shape.slice_pitch}) < size_t{1} << 40 &&
-         std::max(shape.rows, shape.slices) < size_t{1} << 20 && shape.size() > 0;
+         std::max(shape.rows, shape.slices) < size_t{1} << 20 && std::min({shape.width, shape.rows, shape.slices}) > 0;
 }
 
 Span rectangle(const size_t* origin, const size_t* region, size_t row_pitch, size_t slice_pitch) {

@@ -85,6 +85,15 @@ void settle(std::vector<StepName> names, bool with_all_before) {
   }
 }
 
+// Intel crashes on a native kernel that has both buffers and a bad wait list.
+bool has_valid_waits(const Command& command) {
+  if ((command.wait_count == 0) != (command.waits == nullptr)) return false;
+  return std::all_of(command.waits, command.waits + command.wait_count, [&](cl_event event) {
+    return event != nullptr &&
+           ask<cl_context>(below().clGetEventInfo, event, CL_EVENT_CONTEXT) == context_of(command.queue);
+  });
+}
+
 void record_turn(Turn& turn, const Command& command, void* const* mapped) {
   if (turn.accepted) turn.accepted();
   for (const Access& access : turn.accesses) {
@@ -117,10 +126,8 @@ QueueRef queue_behind(cl_event event) {
 
 cl_int play(const Command& command, Step step, void* const* mapped) {
   Turn turn{std::move(step), find_queue(command.queue)};
-  if (!turn.queue || (command.wait_count == 0) != (command.waits == nullptr) ||
-      std::ranges::any_of(turn.accesses, &Access::empty)) {
+  if (!turn.queue || !has_valid_waits(command) || std::ranges::any_of(turn.accesses, &Access::empty))
     return command.run();
-  }
   auto lock = lock_model();
   turn.moment = now();
   turn.blocking = command.blocking != nullptr && *command.blocking != CL_FALSE;
@@ -160,6 +167,12 @@ void follow_waits() {
   upon_success<WaitForEvents>([](auto& call) {
     const auto lock = lock_model();
     settle(steps_behind(call.events, call.count), false);
+  });
+  misreport<GetEventInfo, cl_int>(CL_EVENT_COMMAND_EXECUTION_STATUS, [](auto& call, cl_int status) {
+    if (status != CL_COMPLETE) return status;
+    const auto lock = lock_model();
+    settle(steps_behind(&call.event, 1), false);
+    return status;
   });
 }
 

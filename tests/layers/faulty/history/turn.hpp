@@ -28,7 +28,7 @@ struct Turn : Step {
 };
 
 // Shows the step to the bug, enqueues it and records it. `mapped` is where a map's call leaves its address.
-// A step that names unknown memory, or bytes outside it, goes to the driver unseen.
+// A step that names unknown memory, bytes outside it or bad events goes to the driver unseen.
 cl_int play(const Command& command, Step step, void* const* mapped = nullptr);
 
 void follow_waits();

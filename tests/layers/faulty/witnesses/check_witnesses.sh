@@ -23,10 +23,11 @@ export -f fails_with_bug
 
 names=$("$layers/list_faulty_bugs" "$@" | cut -f 1)
 mapfile -t bugs <<<"$names"
-if ! output=$("$layers/witnesses" "${bugs[@]}" 2>&1); then
-  printf 'FAIL with no bug:\n%s\n' "$(tail -n 5 <<<"$output")"
+for control in "" control_snapshots; do
+  output=$(FAULTY_BUG=$control "$layers/witnesses" "${bugs[@]}" 2>&1) && continue
+  printf 'FAIL with %s:\n%s\n' "${control:-no bug}" "$(tail -n 5 <<<"$output")"
   exit 1
-fi
+done
 # More at once than there are cores, since several only wait for what never comes.
 # shellcheck disable=SC2016
 xargs -n 1 -P 3 bash -c 'fails_with_bug "$0"' <<<"$names"
