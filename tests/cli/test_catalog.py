@@ -35,6 +35,15 @@ class Catalog(unittest.TestCase):
         usual = subprocess.check_output([SVMCHECK, "list"], text=True).split()
         self.assertEqual({name.split(".")[0] for name in set(NAMES) - set(usual)}, {"large"})
 
+    def test_kinds_with_the_same_traits_get_the_same_scenarios(self):
+        twins = {name.replace(".svm_fine", ".svm_atomics") for name in NAMES if "_svm_atomics" not in name}
+        self.assertEqual(twins - set(NAMES), set())
+
+    def test_no_case_branches_on_the_name_of_a_kind(self):
+        kinds = "|".join({case["kind"] for case in LISTING["cases"] if case.get("kind")})
+        sources = [path for folder in ("suites", "harness") for path in (ROOT / folder).rglob("*.?pp")]
+        self.assertEqual([path for path in sources if re.search(f'name [!=]= "({kinds})"', path.read_text())], [])
+
     def test_a_rule_whose_text_is_not_firm_only_warns(self):
         rules = [f"usm_{kind}_alloc.alignment_too_large" for kind in ("host", "device", "shared")]
         rules += """map.count usm_migrate.to_host managed.usm_staging exec_info.old_address_set_is_dropped
