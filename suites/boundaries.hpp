@@ -32,7 +32,7 @@ inline Parameters<Part> parts(unsigned wanted = 0) {
           {"past_64kib", {68_KiB + 8, {3, 64_KiB + 1}}},
           {"offset_past_64kib", {68_KiB + 8, {64_KiB + 64, 131}}},
           {"past_1mib", {1_MiB + 200, {64, 1_MiB + 1}}},
-          {"past_32mib", {32_MiB + 200, {64, 32_MiB + 1}}, kinds_for_large_data(wanted)}};
+          {"past_32mib", {32_MiB + 200, {67, 32_MiB + 1}}, kinds_for_large_data(wanted)}};
 }
 
 // Parameters that are named by their values, but for 0.

@@ -1,5 +1,7 @@
 #include "harness/testing/memory.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "harness/testing/launch.hpp"
@@ -7,19 +9,22 @@
 namespace svmcheck {
 namespace {
 
+// Above this, a work-item for each byte would take too long, and each takes a piece.
 constexpr std::size_t small_memory = 128_KiB;
 
-// The bytes of a range that a kernel touches; `sampled` in bytes.cl is the other half of this.
-struct Sample {
-  explicit Sample(std::size_t range_size)
-      : size(range_size), stride(size <= small_memory ? 1 : size / 8192 | 1), count((size + stride - 2) / stride + 1) {}
+std::size_t pieces_in(std::size_t size) { return (size + piece_size - 1) / piece_size; }
 
-  std::size_t at(std::size_t i) const { return std::min(i * stride, size - 1); }
-
-  std::size_t size;
-  std::size_t stride;
-  std::size_t count;
-};
+// A buffer for a kernel to fill, which starts out wrong in every byte, and then what the kernel has left in it.
+template <class Run>
+HostBlock kernel_output(Case& test, cl_command_queue queue, std::span<const Byte> expected, Run run) {
+  HostBlock seen(expected.size());
+  poison(seen, expected);
+  cl::Buffer made(check(cl::api::clCreateBuffer(test.context().get(), CL_MEM_COPY_HOST_PTR, seen.size(), seen.data())));
+  cl_mem output = test.keep(std::move(made)).get();
+  run(output);
+  check(cl::api::clEnqueueReadBuffer(queue, output, CL_TRUE, 0, seen.size(), seen.data(), 0, nullptr, nullptr));
+  return seen;
+}
 
 }  // namespace
 
@@ -100,20 +105,22 @@ Mapping Memory::map(cl::On on, cl_map_flags flags, Range range) {
 Launch& scrambler(Case& test) { return test.kernel("bytes.cl", "scramble"); }
 
 void Memory::scramble(cl::On on, Range range) {
-  if (scrambler_ == nullptr) scrambler_ = &scrambler(test_);
-  scramble_with(scrambler_->with(*this), on, range);
+  if (range.size <= small_memory) {
+    if (scrambler_ == nullptr) scrambler_ = &scrambler(test_);
+    return scramble_with(scrambler_->with(*this), on, range);
+  }
+  const Byte key = random_.next() | 1;
+  Launch& kernel = test_.kernel("pieces.cl", "scramble_pieces").with(*this, key, range.offset, range.size);
+  scramble_bytes(changed_by(kernel.run(on, pieces_in(range.size) + 1), range), key);
 }
 
 void Memory::scramble_with(Launch& kernel, cl::On on, Range range, std::size_t argument_offset) {
-  const Sample sample(range.size);
   const Byte key = random_.next() | 1;
   cl_uint index = 1;
   for (const std::size_t value :
-       {std::size_t{key}, range.offset - argument_offset, sample.size, sample.stride, sample.count}) {
+       {std::size_t{key}, range.offset - argument_offset, range.size, std::size_t{1}, range.size})
     kernel.set(index++, value);
-  }
-  Byte* const expected = changed_by(kernel.run(on, sample.count), range).data();
-  for (std::size_t i = 0; i < sample.count; ++i) expected[sample.at(i)] = expected[sample.at(i)] * 5 + key;
+  scramble_bytes(changed_by(kernel.run(on, range.size), range), key);
 }
 
 void Memory::stamp(cl::On on, Range range) {
@@ -145,13 +152,10 @@ void Memory::host_stores(Range range, cl_command_queue queue) {
   }
 }
 
-Observation Memory::observation(Range range, const std::string& how) const {
-  return {last_call_, how, range.offset, 1, old_.size() > 0 ? old_.part(range) : std::span<Byte>()};
-}
-
 void Memory::expect_equal(std::span<const Byte> got, std::size_t offset, const std::string& how) const {
   const Range range{offset, got.size()};
-  expect_bytes(got, expected_.part(range), observation(range, how));
+  expect_bytes(got, expected_.part(range),
+               {last_call_, how, offset, 1, old_.size() > 0 ? old_.part(range) : std::span<Byte>()});
 }
 
 void Memory::expect_host_sees(cl_command_queue queue) {
@@ -175,25 +179,32 @@ void Memory::expect_read_gives(cl_command_queue queue) {
   expect_guards(got.damage(), call);
 }
 
-void Memory::expect_kernel_sees(cl_command_queue queue) {
-  const Sample sample(size());
-  const HostBlock sampled(sample.stride > 1 ? sample.count : 0);
-  for (std::size_t i = 0; i < sampled.size(); ++i) sampled[i] = expected_[sample.at(i)];
-  const HostBlock& expected = sample.stride > 1 ? sampled : expected_;
-  const HostBlock seen(sample.count);
-  poison(seen, expected);
+void Memory::expect_gathered(Range range, cl_command_queue queue) {
+  const HostBlock seen = kernel_output(test_, queue, expected_.part(range), [&](cl_mem output) {
+    test_.kernel("bytes.cl", "gather")
+        .with(*this, output, range.offset, range.size, 1U, range.size)
+        .run({queue}, range.size);
+  });
+  expect_equal(seen, range.offset, "a kernel saw");
+}
 
-  cl_mem output = test_
-                      .keep(cl::Buffer(check(cl::api::clCreateBuffer(test_.context().get(), CL_MEM_COPY_HOST_PTR,
-                                                                     seen.size(), seen.data()))))
-                      .get();
-  test_.kernel("bytes.cl", "gather")
-      .with(*this, output, 0U, sample.size, sample.stride, sample.count)
-      .run({or_own(queue)}, sample.count);
-  check(cl::api::clEnqueueReadBuffer(or_own(queue), output, CL_TRUE, 0, seen.size(), seen.data(), 0, nullptr, nullptr));
-  Observation how = observation(whole(), "a kernel saw");
-  how.stride = sample.stride;
-  expect_bytes(seen, expected, how);
+// Of a large memory only a digest of each piece comes back. Where one is wrong, the bytes are fetched for the message.
+void Memory::expect_kernel_sees(cl_command_queue queue) {
+  queue = or_own(queue);
+  if (size() <= small_memory) return expect_gathered(whole(), queue);
+  const std::vector<std::uint32_t> digests = digests_of(expected_);
+  const std::span<const Byte> expected = bytes_of(digests);
+  const HostBlock seen = kernel_output(test_, queue, expected, [&](cl_mem output) {
+    test_.kernel("pieces.cl", "digest_pieces").with(*this, output, size()).run({queue}, digests.size());
+  });
+  if (std::memcmp(seen.data(), expected.data(), seen.size()) == 0) return;
+  const std::size_t wrong = std::ranges::mismatch(seen, expected).in1 - seen.begin();
+  const std::size_t start = wrong / sizeof digests[0] * piece_size;
+  expect_gathered({start, std::min(small_memory, size() - start)}, queue);
+  report({FaultClass::data, last_call_,
+          fmt::format("After {}, a kernel saw wrong data at {}..{}; a second kernel saw the right data there.",
+                      last_call_, start, std::min(start + piece_size, size()) - 1)});
+  throw CaseOver();
 }
 
 void Memory::expect_everywhere(cl_command_queue queue) {

@@ -57,6 +57,8 @@ class Memory {
   }
 
   const HostBlock& expected() const { return expected_; }
+  // The call that changed it last, for messages.
+  const char* last_call() const { return last_call_; }
   // For a command that the case enqueues itself: the expected bytes, to be changed as `call` changes the memory.
   std::span<Byte> changed_by(const char* call, Range range);
   template <class T>
@@ -77,7 +79,7 @@ class Memory {
   const HostBlock& fill(cl::On on, Range range, std::size_t pattern_size);
   void migrate(cl::On on, cl_mem_migration_flags flags);
   Mapping map(cl::On on, cl_map_flags flags, Range range);
-  // A kernel reads and changes the range; of one beyond 128 KiB, a sample with the first and the last byte.
+  // A kernel reads and changes every byte of the range.
   void scramble(cl::On on, Range range);
   // The same through a kernel object of the case's, made with scrambler() and with this memory as its argument 0.
   void scramble_with(Launch& kernel, cl::On on, Range range, std::size_t argument_offset = 0);
@@ -103,7 +105,7 @@ class Memory {
   friend class Mapping;
 
   cl_command_queue or_own(cl_command_queue queue) const { return queue != nullptr ? queue : queue_; }
-  Observation observation(Range range, const std::string& how) const;
+  void expect_gathered(Range range, cl_command_queue queue);
 
   Case& test_;
   cl_command_queue queue_;

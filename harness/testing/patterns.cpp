@@ -1,6 +1,8 @@
 #include "harness/testing/patterns.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 namespace svmcheck {
@@ -58,6 +60,31 @@ void repeat_pattern(std::span<Byte> bytes, std::span<const Byte> pattern) {
     std::memcpy(bytes.data() + done, bytes.data(), step);
     done += step;
   }
+}
+
+void scramble_bytes(std::span<Byte> bytes, Byte key) {
+  for (Byte& byte : bytes) byte = static_cast<Byte>(byte * 5 + key);
+}
+
+std::vector<std::uint32_t> digests_of(std::span<const Byte> bytes) {
+  std::vector<std::uint32_t> digests;
+  while (!bytes.empty()) {
+    std::span<const Byte> piece = bytes.first(std::min(piece_size, bytes.size()));
+    bytes = bytes.subspan(piece.size());
+    std::array<std::uint32_t, 16> lanes{};
+    for (; piece.size() >= sizeof lanes; piece = piece.subspan(sizeof lanes)) {
+      for (std::size_t i = 0; i < lanes.size(); ++i) {
+        std::uint32_t word = 0;
+        std::memcpy(&word, &piece[4 * i], 4);
+        lanes[i] = std::rotl(lanes[i], 5) + word;
+      }
+    }
+    std::uint32_t digest = 0;
+    for (const std::uint32_t lane : lanes) digest = digest * 33 + lane;
+    for (const Byte byte : piece) digest = digest * 33 + byte;
+    digests.push_back(digest);
+  }
+  return digests;
 }
 
 }  // namespace svmcheck

@@ -1,4 +1,4 @@
-// Ranges that a driver splits into whole chunks with nothing left over, and offsets that need more than 20 bits.
+// Ranges that a driver splits into whole chunks with nothing left over or with odd ends, and offsets past 20 bits.
 #include "suites/boundaries.hpp"
 #include "suites/sections.hpp"
 
@@ -7,7 +7,7 @@ namespace {
 
 const Rule round_and_far{"transfer.round_sizes_and_far_offsets", FaultClass::data, section::transfers, "1.2",
                          "Writes, reads, copies, fills and maps are right when their size is a large power of two, "
-                         "and when their offset is large."};
+                         "and when their offset is large or odd."};
 
 // A read of the whole after each step, since the next one covers the same range.
 SCENARIO(transfer, every_command, round_and_far,
@@ -15,6 +15,7 @@ SCENARIO(transfer, every_command, round_and_far,
              .with(Parameters<Range>{{"size_64kib", {0, 64_KiB}},
                                      {"size_256kib", {4096, 256_KiB}},
                                      {"size_1mib", {0, 1_MiB}, any::plain_buffer | any::coarse_svm},
+                                     {"odd_past_1mib", {4099, 1_MiB + 4094}},
                                      {"offset_past_1mib", {1_MiB + 128, 384}, any::plain_buffer | any::coarse_svm}})) {
   const Range range = parameter();
   Memory& memory = allocate(range.end() + 128);
@@ -25,12 +26,14 @@ SCENARIO(transfer, every_command, round_and_far,
   memory.expect_read_gives();
   memory.copy_from(later(), range, other, 0);
   memory.expect_read_gives();
-  memory.fill(later(), range, std::min<std::size_t>(128, device().largest_type));
+  memory.fill(later(), range, range.offset % 2 != 0 ? 1 : std::min<std::size_t>(128, device().largest_type));
   other.copy_from(later(), other.whole(), memory, range.offset);
   other.expect_read_gives();
   if (kind().has(trait::maps))
     memory.map(now(), CL_MAP_READ | CL_MAP_WRITE, range).expect_current().write().unmap(later());
   memory.expect_read_gives();
+  memory.scramble(later(), range);
+  memory.expect_kernel_sees();
 }
 
 }  // namespace
