@@ -223,6 +223,10 @@ const Refusals rectangle_copy_refusals{
     {"unequal_slice_pitches", CL_INVALID_VALUE, "the slice pitches differ within one buffer",
      in_one_buffer({{0, 0, 10}, 20, 120}), "3.1"},
     {"overlap", CL_MEM_COPY_OVERLAP, "the two rectangles overlap in one buffer", in_one_buffer({{9, 1, 1}, 20, 100})},
+    {"overlap_beyond_a_row", CL_MEM_COPY_OVERLAP, "they overlap, and an origin's x lies beyond a row",
+     in_one_buffer({{129, 0, 0}, 20, 100})},
+    {"overlap_beyond_a_slice", CL_MEM_COPY_OVERLAP, "they overlap, and an origin's y lies beyond a slice",
+     in_one_buffer({{9, 6, 0}, 20, 100})},
     {"overlap_of_sub_buffers", CL_MEM_COPY_OVERLAP, "the rectangles, in two sub-buffers, overlap in their parent",
      rectangle_between_siblings}};
 
