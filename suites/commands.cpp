@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "suites/callbacks.hpp"
-#include "suites/host_ptr/image.hpp"
+#include "suites/images/commands.hpp"
+#include "suites/rectangle.hpp"
 
 namespace svmcheck {
 namespace {
@@ -133,16 +134,6 @@ Issue prepare_free(Case& test, Memory& memory) {
   return issue;
 }
 
-Issue prepare_map_image(Case& test, Memory& /*memory*/) {
-  Image& image = test.keep_new<Image>(test, CL_MEM_OBJECT_IMAGE2D, CL_MEM_USE_HOST_PTR);
-  const auto mapped = std::make_shared<Image::Mapped>();
-  return {.enqueue = [&image,
-                      mapped](cl::On on) { check<void*>(*mapped = image.map(on, CL_MAP_READ, {}, image.extent())); },
-          .precede = [&image](cl::On on) { image.write(on); },
-          .completed = [&image, mapped] { image.expect_mapped(*mapped, {}, image.extent()); },
-          .verify = [&image, mapped](cl_command_queue queue) { image.unmap({queue}, mapped->value); }};
-}
-
 std::vector<Command> listed_commands() {
   struct Use {
     const char* name;
@@ -159,6 +150,7 @@ std::vector<Command> listed_commands() {
                             {"map_invalidate", prepare_map<CL_MAP_WRITE_INVALIDATE_REGION>, {kinds[0]}}};
   };
   const Kinds buffers = any::plain_buffer | any::host_ptr_buffer;
+  const Kinds& images = any::host_ptr_buffer;
   add({"read_buffer", "clEnqueueReadBuffer", section::transfers, "1.0"}, CL_COMMAND_READ_BUFFER, true,
       {{"read", prepare_read, buffers}});
   add({"write_buffer", "clEnqueueWriteBuffer", section::transfers, "1.0"}, CL_COMMAND_WRITE_BUFFER, true,
@@ -175,9 +167,22 @@ std::vector<Command> listed_commands() {
       {{"fill", prepare_fill}});
   add({"map", "clEnqueueMapBuffer", section::mapping, "1.0"}, CL_COMMAND_MAP_BUFFER, true, maps(any::buffer_storage));
   add({"map_image", "clEnqueueMapImage", section::mapping_images, "1.0"}, CL_COMMAND_MAP_IMAGE, true,
-      {{"map_image", prepare_map_image, any::host_ptr_buffer}});
+      {{"map_image", prepare_map_image, images}, {"map_image_write", prepare_map_image_for_writing, images}});
+  add({"read_image", "clEnqueueReadImage", section::image_transfers, "1.0"}, CL_COMMAND_READ_IMAGE, true,
+      {{"read_image", prepare_read_image, images}});
+  // That it blocks is checked in suites/images.
+  add({"write_image", "clEnqueueWriteImage", section::image_transfers, "1.0"}, CL_COMMAND_WRITE_IMAGE, false,
+      {{"write_image", prepare_write_image, images}});
+  add({"fill_image", "clEnqueueFillImage", section::filling_images, "1.2"}, CL_COMMAND_FILL_IMAGE, false,
+      {{"fill_image", prepare_fill_image, images}});
+  add({"copy_image", "clEnqueueCopyImage", section::copying_images, "1.0"}, CL_COMMAND_COPY_IMAGE, false,
+      {{"copy_image", prepare_copy_image, images}});
+  add({"image_to_buffer", "clEnqueueCopyImageToBuffer", section::images_and_buffers, "1.0"},
+      CL_COMMAND_COPY_IMAGE_TO_BUFFER, false, {{"image_to_buffer", prepare_image_to_buffer, images}});
+  add({"buffer_to_image", "clEnqueueCopyBufferToImage", section::images_and_buffers, "1.0"},
+      CL_COMMAND_COPY_BUFFER_TO_IMAGE, false, {{"buffer_to_image", prepare_buffer_to_image, images}});
   add({"unmap", "clEnqueueUnmapMemObject", section::unmapping, "1.0"}, CL_COMMAND_UNMAP_MEM_OBJECT, false,
-      {{"unmap", prepare_unmap, buffers}});
+      {{"unmap", prepare_unmap, buffers}, {"unmap_image", prepare_unmap_image, images}});
   add({"migrate", "clEnqueueMigrateMemObjects", section::migrating, "1.2"}, CL_COMMAND_MIGRATE_MEM_OBJECTS, false,
       {{"migrate", prepare_migration}});
   add({"kernel", "clEnqueueNDRangeKernel", section::launching, "1.0"}, CL_COMMAND_NDRANGE_KERNEL, false,

@@ -3,28 +3,12 @@
 #include <algorithm>
 
 namespace svmcheck {
-namespace {
 
-// The three arrays of a call. They are the caller's again once it returns, so they are then overwritten, with values
-// that keep a driver which reads them late inside its memory.
-class PassedShape {
- public:
-  explicit PassedShape(const Rectangle& shape) : shape_(shape) {}
-  PassedShape(const PassedShape&) = delete;
-  PassedShape& operator=(const PassedShape&) = delete;
-  ~PassedShape() {
-    for (Triple* each : {&shape_.source.origin, &shape_.destination.origin, &shape_.region}) {
-      for (volatile std::size_t& value : *each) value = each == &shape_.region ? 1 : 0;
-    }
+Passed::~Passed() {
+  for (Triple* each : {&triples_.from, &triples_.to, &triples_.region}) {
+    for (volatile std::size_t& value : *each) value = each == &triples_.region ? 1 : 0;
   }
-
-  const Rectangle* operator->() const { return &shape_; }
-
- private:
-  Rectangle shape_;
-};
-
-}  // namespace
+}
 
 std::size_t Side::offset_of(const Triple& region, std::size_t row, std::size_t slice) const {
   const std::size_t rows = row_pitch != 0 ? row_pitch : region[0];
@@ -48,41 +32,44 @@ void copy_rectangle(const Rectangle& shape, const Byte* source, Byte* destinatio
 
 const HostBlock& write_rectangle(Case& test, cl::On on, Memory& memory, const Rectangle& shape) {
   const HostBlock& source = test.keep(test.pattern(shape.source.extent(shape.region)));
-  const PassedShape passed(shape);
+  const Passed passed({shape.source.origin, shape.destination.origin, shape.region});
   const char* call = check(cl::api::clEnqueueWriteBufferRect(
-      on.queue, memory.buffer(), on.blocking, passed->destination.origin.data(), passed->source.origin.data(),
-      passed->region.data(), shape.destination.row_pitch, shape.destination.slice_pitch, shape.source.row_pitch,
-      shape.source.slice_pitch, source.data(), SVMCHECK_EVENTS(on)));
+      on.queue, memory.buffer(), on.blocking, passed.to(), passed.from(), passed.region(), shape.destination.row_pitch,
+      shape.destination.slice_pitch, shape.source.row_pitch, shape.source.slice_pitch, source.data(),
+      SVMCHECK_EVENTS(on)));
   copy_rectangle(shape, source.data(), memory.changed_by(call, memory.whole()).data());
   return source;
 }
 
-Arrival& read_rectangle(Case& test, cl::On on, const Memory& memory, const Rectangle& shape) {
+Arrival& await_rectangle(Case& test, const Rectangle& shape, const Byte* source, Placement placement) {
   const std::size_t size = shape.destination.extent(shape.region);
-  Arrival& arrival = test.keep(Arrival{HostBlock(size), test.pattern(size)});
-  copy_rectangle(shape, memory.expected().data(), arrival.expected.data());
+  Arrival& arrival = test.keep(Arrival{HostBlock(size, placement), test.pattern(size)});
+  copy_rectangle(shape, source, arrival.expected.data());
   // The padding starts as it must end; the rectangle starts wrong.
   const HostBlock wrong(size);
   poison(wrong, arrival.expected);
   std::ranges::copy(arrival.expected, arrival.got.begin());
   copy_rectangle({shape.region, shape.destination, shape.destination}, wrong.data(), arrival.got.data());
+  return arrival;
+}
 
-  const PassedShape passed(shape);
-  arrival.observation = {
-      check(cl::api::clEnqueueReadBufferRect(
-          on.queue, memory.buffer(), on.blocking, passed->source.origin.data(), passed->destination.origin.data(),
-          passed->region.data(), shape.source.row_pitch, shape.source.slice_pitch, shape.destination.row_pitch,
-          shape.destination.slice_pitch, arrival.got.data(), SVMCHECK_EVENTS(on))),
-      "the host received"};
+Arrival& read_rectangle(Case& test, cl::On on, const Memory& memory, const Rectangle& shape) {
+  Arrival& arrival = await_rectangle(test, shape, memory.expected().data());
+  const Passed passed({shape.source.origin, shape.destination.origin, shape.region});
+  arrival.observation = {check(cl::api::clEnqueueReadBufferRect(
+                             on.queue, memory.buffer(), on.blocking, passed.from(), passed.to(), passed.region(),
+                             shape.source.row_pitch, shape.source.slice_pitch, shape.destination.row_pitch,
+                             shape.destination.slice_pitch, arrival.got.data(), SVMCHECK_EVENTS(on))),
+                         "the host received"};
   return arrival;
 }
 
 void copy_rectangle(cl::On on, const Memory& source, Memory& destination, const Rectangle& shape) {
-  const PassedShape passed(shape);
+  const Passed passed({shape.source.origin, shape.destination.origin, shape.region});
   const char* call = check(cl::api::clEnqueueCopyBufferRect(
-      on.queue, source.buffer(), destination.buffer(), passed->source.origin.data(), passed->destination.origin.data(),
-      passed->region.data(), shape.source.row_pitch, shape.source.slice_pitch, shape.destination.row_pitch,
-      shape.destination.slice_pitch, SVMCHECK_EVENTS(on)));
+      on.queue, source.buffer(), destination.buffer(), passed.from(), passed.to(), passed.region(),
+      shape.source.row_pitch, shape.source.slice_pitch, shape.destination.row_pitch, shape.destination.slice_pitch,
+      SVMCHECK_EVENTS(on)));
   copy_rectangle(shape, source.expected().data(), destination.changed_by(call, destination.whole()).data());
 }
 

@@ -26,7 +26,32 @@ struct Rectangle {
   Side destination;
 };
 
+// The arrays of a call. They are the caller's again once it returns, so they are then overwritten, with values that
+// keep a driver which reads them late inside its memory.
+class Passed {
+ public:
+  struct Triples {
+    Triple from;
+    Triple to;
+    Triple region;
+  };
+
+  explicit Passed(const Triples& triples) : triples_(triples) {}
+  Passed(const Passed&) = delete;
+  Passed& operator=(const Passed&) = delete;
+  ~Passed();
+
+  const std::size_t* from() const { return triples_.from.data(); }
+  const std::size_t* to() const { return triples_.to.data(); }
+  const std::size_t* region() const { return triples_.region.data(); }
+
+ private:
+  Triples triples_;
+};
+
 void copy_rectangle(const Rectangle& shape, const Byte* source, Byte* destination);
+// Host memory for a read of the rectangle, which `source` has the expected bytes of.
+Arrival& await_rectangle(Case& test, const Rectangle& shape, const Byte* source, Placement placement = {});
 
 const HostBlock& write_rectangle(Case& test, cl::On on, Memory& memory, const Rectangle& shape);
 Arrival& read_rectangle(Case& test, cl::On on, const Memory& memory, const Rectangle& shape);

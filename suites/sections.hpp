@@ -19,6 +19,14 @@ inline constexpr Section copying_rectangles =
     SVMCHECK_API("Reading, Writing and Copying Buffer Objects", "clEnqueueCopyBufferRect");
 inline constexpr Section filling = SVMCHECK_API("Filling Buffer Objects", "clEnqueueFillBuffer");
 inline constexpr Section mapping = SVMCHECK_API("Mapping Buffer Objects", "clEnqueueMapBuffer");
+inline constexpr Section image_descriptor = SVMCHECK_API("Image Descriptor", "_image_descriptor");
+inline constexpr Section image_transfers =
+    SVMCHECK_API("Reading, Writing and Copying Image Objects", "clEnqueueReadImage");
+inline constexpr Section copying_images =
+    SVMCHECK_API("Reading, Writing and Copying Image Objects", "clEnqueueCopyImage");
+inline constexpr Section filling_images = SVMCHECK_API("Filling Image Objects", "clEnqueueFillImage");
+inline constexpr Section images_and_buffers =
+    SVMCHECK_API("Copying Between Image and Buffer Objects", "clEnqueueCopyImageToBuffer");
 inline constexpr Section mapping_images = SVMCHECK_API("Mapping Image Objects", "clEnqueueMapImage");
 inline constexpr Section releasing = SVMCHECK_API("Retaining and Releasing Memory Objects", "clReleaseMemObject");
 inline constexpr Section destructors =

@@ -5,7 +5,7 @@
 #include "suites/chase/addresses.hpp"
 #include "suites/commands.hpp"
 #include "suites/exec_info/indirect.hpp"
-#include "suites/host_ptr/image.hpp"
+#include "suites/images/image.hpp"
 
 namespace svmcheck {
 namespace {

@@ -91,9 +91,11 @@ const std::vector<Condition> bad_arguments{
      [](const Command& it) { return it.key != "svm_enqueued_free"; }},
     {"foreign_memory", CL_INVALID_CONTEXT, "the queue and the memory object are of different contexts",
      in_other_context, takes_object},
-    // An unmap and an image's map are given no object in errors/maps.cpp.
+    // An unmap and an image's map are given no object in errors/maps.cpp. Calls on images alone ignore the buffer.
     {"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object", [](Case&, cl::On on) { return on; },
-     [](const Command& it) { return takes_object(it) && it.key != "unmap" && it.key != "map_image"; }}};
+     [](const Command& it) {
+       return takes_object(it) && it.key != "unmap" && (!it.key.ends_with("_image") || it.key == "buffer_to_image");
+     }}};
 
 SCENARIO(errors, enqueue, std::nullopt,
          once().with(flawed_commands(bad_arguments, {perhaps_blocking[1], perhaps_blocking[2]}, enqueuing))) {

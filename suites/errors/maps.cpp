@@ -1,7 +1,7 @@
 // Invalid maps and unmaps, of buffers, SVM and images.
 #include "suites/errors/refusals.hpp"
 #include "suites/host_ptr/buffers.hpp"
-#include "suites/host_ptr/image.hpp"
+#include "suites/images/image.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -114,7 +114,7 @@ struct ImageMap {
 
   cl::Outcome operator()(const Attempt& a) const {
     Image& image = a.test.keep_new<Image>(a.test, type, CL_MEM_COPY_HOST_PTR | memory_flags);
-    if (after_write_map) check<void*>(image.map(a.test.now(), CL_MAP_WRITE, {1, 1, 0}, {4, 4, 1}));
+    if (after_write_map) image.map(a.test.now(), CL_MAP_WRITE, {{1, 1, 0}, {4, 4, 1}});
     Triple pitches{};
     return image.track(cl::api::clEnqueueMapImage(a.on.queue, image.get(), a.on.blocking, flags,
                                                   origin ? origin->data() : nullptr, region ? region->data() : nullptr,

@@ -1,7 +1,7 @@
 #include "suites/errors/refusals.hpp"
 
 #include "harness/cl/names.hpp"
-#include "suites/host_ptr/image.hpp"
+#include "suites/images/image.hpp"
 
 namespace svmcheck {
 namespace {

@@ -1,7 +1,7 @@
 // Two devices in one context: another of the platform's, or else two halves of this one.
 #include "suites/exec_info/indirect.hpp"
 #include "suites/host_ptr/buffers.hpp"
-#include "suites/host_ptr/image.hpp"
+#include "suites/images/ways.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -124,16 +124,31 @@ SCENARIO(multi, image_map, devices_in_turn, over(any::copied_buffer | any::host_
   const auto queues = two_devices(*this);
   Image& image = keep_new<Image>(*this, CL_MEM_OBJECT_IMAGE2D,
                                  kind().has(trait::host_ptr) ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR);
-  const auto [origin, region] = image.inside();
+  const Box box = image.inside();
   for (std::size_t turn = 0; turn < 3; ++turn) {
-    const Image::Mapped mapped = image.map({queues[turn % 2], CL_TRUE}, CL_MAP_READ | CL_MAP_WRITE, origin, region);
-    check<void*>(mapped);
-    image.expect_mapped(mapped, origin, region);
-    image.write_mapped(mapped, origin, region);
-    image.unmap({queues[turn % 2]}, mapped.value);
+    const ImageMapping mapped = image.map({queues[turn % 2], CL_TRUE}, CL_MAP_READ | CL_MAP_WRITE, box);
+    image.expect_mapped(mapped);
+    image.write_mapped(mapped);
+    image.unmap({queues[turn % 2]}, mapped);
     check(cl::api::clFinish(queues[turn % 2]));
   }
   image.expect_read_gives();
+}
+
+// Each device writes what the other has just read. Kernels are left out, since this context would build them anew.
+SCENARIO(multi, image_commands, devices_in_turn, once().with(main_image_forms())) {
+  const auto queues = two_devices(*this);
+  Easel easel(*this, parameter());
+  const unsigned offered = means_of(easel) & ~means::kernels;
+  InTurn readers{ways_with(image_readers(), offered)};
+  for (const ImageWriter* writer : ways_with(image_writers(), offered)) {
+    for (const auto& [one, other] : {queues, {queues[1], queues[0]}}) {
+      writer->write(easel, one, easel.box(random().below(8)));
+      check(cl::api::clFinish(one));
+      readers.next()->expect_right(easel, easel.image.whole(), other);
+      check(cl::api::clFinish(other));
+    }
+  }
 }
 
 const Rule separate_contexts{"devices.two_contexts", FaultClass::data, section::threads, "1.0",

@@ -45,6 +45,8 @@ struct Mapping {
   const Memory* memory = nullptr;  // null for an SVM map
   cl_map_flags flags = 0;
   Range range;
+  size_t row_pitch = 0;  // of an image over a buffer, between whose rows lie bytes that are not mapped; else 0
+  size_t row_size = 0;
   Range scope;                  // what counts as mapped: the whole object
   std::byte* given = nullptr;   // the pointer that the application has
   std::byte* driver = nullptr;  // the pointer that the driver returned

@@ -54,7 +54,9 @@ void copy_out(const Use& use, const Mapping& mapping, const char* call) {
   HostBlock* host_block = host_block_of(use, call);
   std::byte* contents = device_side(block, mapping);
   if (mapping.given == contents) return;
-  if (mapping.writes()) std::memcpy(contents, mapping.given, mapping.range.size());
+  const size_t row = mapping.row_pitch != 0 ? mapping.row_size : mapping.range.size();
+  for (size_t at = 0; mapping.writes() && at < mapping.range.size(); at += std::max(mapping.row_pitch, row))
+    std::memcpy(contents + at, mapping.given + at, row);
   if (mapping.copy) {
     fill_with_junk(mapping.given, mapping.range.size());
   } else if (host_block == nullptr || mapping.writes() || mapping.changed_host_view) {
@@ -177,7 +179,14 @@ void* CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool blocki
     for (Use& use : command.work.uses) {
       if (use.memory->parent) use.range = span_in_buffer(use, origin, region, row_pitch != nullptr ? *row_pitch : 0);
     }
-    given = open_mapping(command.work, call, flags, driver);
+    // Junk in the gaps between rows could reach another map.
+    const bool has_gaps = region[1] > 1 && !command.work.uses.empty() && command.work.uses.front().memory->parent;
+    given = open_mapping(command.work, call, has_gaps && flags != CL_MAP_READ ? CL_MAP_WRITE : flags, driver);
+    if (has_gaps && row_pitch != nullptr) {
+      Mapping& mapping = *command.work.uses.front().block->mappings.back();
+      mapping.row_pitch = *row_pitch;
+      mapping.row_size = mapping.range.size() - (region[1] - 1) * *row_pitch;
+    }
     return result;
   });
   return map_result(status, given, error);
