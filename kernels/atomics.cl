@@ -2,8 +2,20 @@
 
 #define RELAXED memory_order_relaxed, memory_scope_all_svm_devices
 
-uint apply(uint operation, volatile global atomic_uint* cell, uint operand) {
-  volatile global atomic_int* signed_cell = (volatile global atomic_int*)cell;
+#ifdef WIDE_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define SignedWord long
+#define AtomicWord atomic_ulong
+#define SignedAtomicWord atomic_long
+#else
+#define SignedWord int
+#define AtomicWord atomic_uint
+#define SignedAtomicWord atomic_int
+#endif
+
+Word apply(uint operation, volatile global AtomicWord* cell, Word operand) {
+  volatile global SignedAtomicWord* signed_cell = (volatile global SignedAtomicWord*)cell;
   switch (operation) {
     case atomic_add_operation:
       return atomic_fetch_add_explicit(cell, operand, RELAXED);
@@ -20,13 +32,13 @@ uint apply(uint operation, volatile global atomic_uint* cell, uint operand) {
     case atomic_max_operation:
       return atomic_fetch_max_explicit(cell, operand, RELAXED);
     case atomic_signed_min_operation:
-      return atomic_fetch_min_explicit(signed_cell, (int)operand, RELAXED);
+      return atomic_fetch_min_explicit(signed_cell, (SignedWord)operand, RELAXED);
     case atomic_signed_max_operation:
-      return atomic_fetch_max_explicit(signed_cell, (int)operand, RELAXED);
+      return atomic_fetch_max_explicit(signed_cell, (SignedWord)operand, RELAXED);
     case atomic_exchange_operation:
       return atomic_exchange_explicit(cell, operand, RELAXED);
     default: {
-      const uint old = atomic_load_explicit(cell, RELAXED);
+      const Word old = atomic_load_explicit(cell, RELAXED);
       atomic_store_explicit(cell, operand, RELAXED);
       return old;
     }
@@ -34,16 +46,16 @@ uint apply(uint operation, volatile global atomic_uint* cell, uint operand) {
 }
 
 // Each work-item applies the operation to a cell of its own, and then `rounds` times to the cell that all share.
-kernel void apply_atomic(global struct AtomicStep* steps, global uint* shared, uint operation, uint rounds,
+kernel void apply_atomic(global struct AtomicStep* steps, global Word* shared, uint operation, uint rounds,
                          uint count) {
   const uint i = get_global_id(0);
   if (i >= count) return;
-  steps[i].old = apply(operation, (volatile global atomic_uint*)&steps[i].cell, steps[i].operand);
-  uint operand = steps[i].operand;
-  uint change = 0;
+  steps[i].old = apply(operation, (volatile global AtomicWord*)&steps[i].cell, steps[i].operand);
+  Word operand = steps[i].operand;
+  Word change = 0;
   for (uint round = 0; round < rounds; ++round) {
     operand = operand * 1664525 + 1013904223;
-    const uint old = apply(operation, (volatile global atomic_uint*)shared, operand);
+    const Word old = apply(operation, (volatile global AtomicWord*)shared, operand);
     change += atomic_result(operation, old, operand) - old;
   }
   steps[i].tally = change;
@@ -51,11 +63,11 @@ kernel void apply_atomic(global struct AtomicStep* steps, global uint* shared, u
 
 // On its own cell, one exchange that must fail and one that must succeed; then `rounds` tries to add 1 to the shared
 // cell. A weak exchange may fail for no reason, so it gets many tries and then a strong one.
-kernel void compare_exchange(global struct AtomicStep* steps, global uint* shared, uint weak, uint rounds, uint count) {
+kernel void compare_exchange(global struct AtomicStep* steps, global Word* shared, uint weak, uint rounds, uint count) {
   const uint i = get_global_id(0);
   if (i >= count) return;
-  volatile global atomic_uint* own = (volatile global atomic_uint*)&steps[i].cell;
-  uint expected = ~atomic_load_explicit(own, RELAXED);
+  volatile global AtomicWord* own = (volatile global AtomicWord*)&steps[i].cell;
+  Word expected = ~atomic_load_explicit(own, RELAXED);
   bool swapped = false;
   for (uint tries = 0; weak && tries < 100 && !swapped; ++tries) {
     swapped = atomic_compare_exchange_weak_explicit(own, &expected, steps[i].operand, memory_order_relaxed, RELAXED);
@@ -65,16 +77,18 @@ kernel void compare_exchange(global struct AtomicStep* steps, global uint* share
   }
   steps[i].old = swapped ? expected : ~expected;
 
-  volatile global atomic_uint* counter = (volatile global atomic_uint*)shared;
+  volatile global AtomicWord* counter = (volatile global AtomicWord*)shared;
   uint successes = 0;
   for (uint round = 0; round < rounds; ++round) {
-    uint seen = atomic_load_explicit(counter, RELAXED);
+    Word seen = atomic_load_explicit(counter, RELAXED);
     successes += weak
                      ? atomic_compare_exchange_weak_explicit(counter, &seen, seen + 1, memory_order_relaxed, RELAXED)
                      : atomic_compare_exchange_strong_explicit(counter, &seen, seen + 1, memory_order_relaxed, RELAXED);
   }
   steps[i].tally = successes;
 }
+
+#ifndef WIDE_ATOMICS
 
 // words[0] is the next free item; each item that is taken gets its count raised. A work-item takes at most `most`.
 kernel void take_work(global uint* words, uint items, uint most) {
@@ -118,4 +132,5 @@ kernel void count_under_lock(global uint* words, uint rounds) {
   atomic_fetch_add_explicit((volatile global atomic_uint*)words + 2, successes, RELAXED);
 }
 
+#endif
 #endif

@@ -53,6 +53,11 @@ struct Mixed {
   float real;
 };
 
+// An argument of more than a cache line.
+struct Parcel {
+  uint words[34];
+};
+
 enum AtomicOperation {
   atomic_add_operation,
   atomic_sub_operation,
@@ -67,8 +72,21 @@ enum AtomicOperation {
   atomic_load_store_operation
 };
 
+// A program has one width of atomics; the host has both.
+#ifdef __cplusplus
+#define OF_ANY_WORD template <class Word>
+#else
+#define OF_ANY_WORD
+#ifdef WIDE_ATOMICS
+typedef ulong Word;
+#else
+typedef uint Word;
+#endif
+#endif
+
 // What the operation leaves in a cell that held `old`.
-static inline uint atomic_result(uint operation, uint old, uint operand) {
+OF_ANY_WORD static inline Word atomic_result(uint operation, Word old, Word operand) {
+  const Word sign = (Word)1 << (8 * sizeof(Word) - 1);
   switch (operation) {
     case atomic_add_operation:
       return old + operand;
@@ -85,20 +103,20 @@ static inline uint atomic_result(uint operation, uint old, uint operand) {
     case atomic_max_operation:
       return old > operand ? old : operand;
     case atomic_signed_min_operation:
-      return (int)old < (int)operand ? old : operand;
+      return (old ^ sign) < (operand ^ sign) ? old : operand;
     case atomic_signed_max_operation:
-      return (int)old > (int)operand ? old : operand;
+      return (old ^ sign) > (operand ^ sign) ? old : operand;
     default:
       return operand;
   }
 }
 
 // One work-item's part in a test of an atomic operation.
-struct AtomicStep {
-  uint cell;
-  uint operand;
-  uint old;
-  uint tally;  // By how much it changed the shared cell.
+OF_ANY_WORD struct AtomicStep {
+  Word cell;
+  Word operand;
+  Word old;
+  Word tally;  // By how much it changed the shared cell.
 };
 
 enum { letter_words = 64 };
@@ -114,6 +132,7 @@ struct Mailbox {
 #ifdef __cplusplus
 }  // namespace svmcheck::layout
 #undef SHARED
+#undef OF_ANY_WORD
 #endif
 
 #endif

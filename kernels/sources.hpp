@@ -6,6 +6,7 @@
 namespace svmcheck::kernels {
 
 // The program in `file`, such as "bytes.cl", with layouts.h in front. The text stays in place until the process ends.
-std::string_view source(std::string_view file);
+// With a `macro`, it is another program, in which that is defined.
+std::string_view source(std::string_view file, std::string_view macro = "");
 
 }  // namespace svmcheck::kernels

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "kernels/sources.hpp"
 #include "suites/chase/graph.hpp"
 #include "suites/fine_grain/beside.hpp"
 #include "suites/sections.hpp"
@@ -14,6 +15,7 @@ using Cell = std::atomic_ref<cl_uint>;
 const auto with_atomics = over(kinds_with(trait::atomics));
 constexpr std::size_t atomic_items = 256;
 
+template <class Word = cl_uint>
 Launch& atomic_kernel(Case& test, const char* name, bool acquires = false) {
   const cl::Capabilities& device = test.device();
   if (test.kind().has(trait::usm_calls)) {
@@ -26,31 +28,38 @@ Launch& atomic_kernel(Case& test, const char* name, bool acquires = false) {
        "the device's compiler does not claim memory_scope_all_svm_devices");
   need(!acquires || device.has_feature("__opencl_c_atomic_order_acq_rel"),
        "the device's compiler does not claim acquire and release");
-  return test.kernel("atomics.cl", name);
+  constexpr bool wide = sizeof(Word) == 8;
+  need(!wide || (device.has("cl_khr_int64_base_atomics") && device.has("cl_khr_int64_extended_atomics")),
+       "the device does not claim 64-bit atomics");
+  cl::Context& context = test.context();
+  return test.keep_new<Launch>(context,
+                               context.make_kernel(kernels::source("atomics.cl", wide ? "WIDE_ATOMICS" : ""), name));
 }
 
 constexpr const char* launch_call = "clEnqueueNDRangeKernel";
 
 // The host's additions to a cell that a kernel changes too.
+template <class Word>
 struct Additions {
-  cl_uint& cell;
-  cl_uint left = cell;  // What the last one left there.
-  cl_uint sum = 0;
+  Word& cell;
+  Word left = cell;  // What the last one left there.
+  Word sum = 0;
 
   // Returns whether the kernel has been at the cell since the last one.
-  bool add(cl_uint amount) {
-    const cl_uint old = Cell(cell).fetch_add(amount, std::memory_order_relaxed);
+  bool add(Word amount) {
+    const Word old = std::atomic_ref<Word>(cell).fetch_add(amount, std::memory_order_relaxed);
     sum += amount;
     return std::exchange(left, old + amount) != old;
   }
 };
 
 // Each work-item must have applied the operation to its own cell. Returns the sum of their tallies.
-cl_uint expect_applied(Memory& memory, cl_uint operation) {
-  cl_uint tallies = 0;
-  std::vector<layout::AtomicStep> steps = records_in<layout::AtomicStep>(memory);
+template <class Word>
+Word expect_applied(Memory& memory, cl_uint operation) {
+  Word tallies = 0;
+  std::vector<layout::AtomicStep<Word>> steps = records_in<layout::AtomicStep<Word>>(memory);
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const cl_uint tally = memory.address<layout::AtomicStep>()[i].tally;
+    const Word tally = memory.address<layout::AtomicStep<Word>>()[i].tally;
     steps[i] = {layout::atomic_result(operation, steps[i].cell, steps[i].operand), steps[i].operand, steps[i].cell,
                 tally};
     tallies += tally;
@@ -60,20 +69,31 @@ cl_uint expect_applied(Memory& memory, cl_uint operation) {
   return tallies;
 }
 
+// In every fourth step, only the lower half of the word tells cell and operand apart.
+template <class Word>
+Memory& atomic_steps(Case& test) {
+  std::vector<layout::AtomicStep<Word>> steps(atomic_items);
+  fill_pattern({reinterpret_cast<Byte*>(steps.data()), bytes_of(steps).size()}, test.random().next());
+  for (std::size_t i = 0; i < steps.size(); i += 4)
+    steps[i].operand = steps[i].cell ^ (steps[i].operand >> 4 * sizeof(Word));
+  return test.allocate_holding(test.kind(), HostBlock(bytes_of(steps)));
+}
+
 // Both sides add up by how much they changed one cell, each by the old values that it was given. An update that is lost
 // is missing from the cell, whatever the operation. The host adds random numbers, so each of its updates counts, and
 // an `or` or a `max` never runs out of things to change.
+template <class Word>
 void contend(Case& test, const char* kernel, cl_uint variant, cl_uint operation) {
-  Launch& launch = atomic_kernel(test, kernel);
-  Memory& memory = test.allocate(atomic_items * sizeof(layout::AtomicStep));
-  Memory& shared = test.allocate(sizeof(cl_uint));
+  Launch& launch = atomic_kernel<Word>(test, kernel);
+  Memory& memory = atomic_steps<Word>(test);
+  Memory& shared = test.allocate(sizeof(Word));
   until_overlap([&](cl_uint effort) {
-    Additions host{*shared.address<cl_uint>()};
-    const cl_uint start = host.cell;
+    Additions<Word> host{*shared.address<Word>()};
+    const Word start = host.cell;
     launch.with(memory, shared, variant, 200 * effort, atomic_items);
     const std::size_t turns =
         run_beside(test, launch, atomic_items, [&] { return host.add(test.random().next() | 1); });
-    const cl_uint total = start + host.sum + expect_applied(memory, operation);
+    const Word total = start + host.sum + expect_applied<Word>(memory, operation);
     expect_value(host.cell, total, FaultClass::data, launch_call, "the cell that host and device shared");
     return turns;
   });
@@ -88,33 +108,43 @@ Named<cl_uint> operation(const std::string& name, const std::string& function, l
                           "of the host's or of another work-item's."}};
 }
 
-SCENARIO(fine_grain, atomic, std::nullopt,
-         with_atomics.with(Parameters<cl_uint>{
-             operation("add", "atomic_fetch_add", layout::atomic_add_operation),
-             operation("sub", "atomic_fetch_sub", layout::atomic_sub_operation),
-             operation("or", "atomic_fetch_or", layout::atomic_or_operation),
-             operation("xor", "atomic_fetch_xor", layout::atomic_xor_operation),
-             operation("and", "atomic_fetch_and", layout::atomic_and_operation),
-             operation("min", "atomic_fetch_min of unsigned numbers", layout::atomic_min_operation),
-             operation("max", "atomic_fetch_max of unsigned numbers", layout::atomic_max_operation),
-             operation("signed_min", "atomic_fetch_min of signed numbers", layout::atomic_signed_min_operation),
-             operation("signed_max", "atomic_fetch_max of signed numbers", layout::atomic_signed_max_operation),
-             operation("exchange", "atomic_exchange", layout::atomic_exchange_operation)})) {
-  contend(*this, "apply_atomic", parameter(), parameter());
+const Parameters<cl_uint> atomic_operations{
+    operation("add", "atomic_fetch_add", layout::atomic_add_operation),
+    operation("sub", "atomic_fetch_sub", layout::atomic_sub_operation),
+    operation("or", "atomic_fetch_or", layout::atomic_or_operation),
+    operation("xor", "atomic_fetch_xor", layout::atomic_xor_operation),
+    operation("and", "atomic_fetch_and", layout::atomic_and_operation),
+    operation("min", "atomic_fetch_min of unsigned numbers", layout::atomic_min_operation),
+    operation("max", "atomic_fetch_max of unsigned numbers", layout::atomic_max_operation),
+    operation("signed_min", "atomic_fetch_min of signed numbers", layout::atomic_signed_min_operation),
+    operation("signed_max", "atomic_fetch_max of signed numbers", layout::atomic_signed_max_operation),
+    operation("exchange", "atomic_exchange", layout::atomic_exchange_operation)};
+
+SCENARIO(fine_grain, atomic, std::nullopt, with_atomics.with(atomic_operations)) {
+  contend<cl_uint>(*this, "apply_atomic", parameter(), parameter());
+}
+
+SCENARIO(fine_grain, atomic_64, std::nullopt, with_atomics.with(atomic_operations)) {
+  contend<cl_ulong>(*this, "apply_atomic", parameter(), parameter());
 }
 
 const Rule load_and_store{
     "atomics.load_and_store", FaultClass::data, section::atomics, "2.0",
     "atomic_load gives what the host stored in shared memory, and the host gets what atomic_store put there."};
 
-SCENARIO(fine_grain, atomic_load_and_store, load_and_store, with_atomics) {
-  Launch& launch = atomic_kernel(*this, "apply_atomic");
-  Memory& memory = allocate(atomic_items * sizeof(layout::AtomicStep));
-  launch.with(memory, allocate(sizeof(cl_uint)), cl_uint{layout::atomic_load_store_operation}, 0U, atomic_items)
-      .run(later(), atomic_items);
-  finish();
-  expect_applied(memory, layout::atomic_load_store_operation);
+template <class Word>
+void load_then_store(Case& test) {
+  Launch& launch = atomic_kernel<Word>(test, "apply_atomic");
+  Memory& memory = atomic_steps<Word>(test);
+  launch.with(memory, test.allocate(sizeof(Word)), cl_uint{layout::atomic_load_store_operation}, 0U, atomic_items)
+      .run(test.later(), atomic_items);
+  test.finish();
+  expect_applied<Word>(memory, layout::atomic_load_store_operation);
 }
+
+SCENARIO(fine_grain, atomic_load_and_store, load_and_store, with_atomics) { load_then_store<cl_uint>(*this); }
+
+SCENARIO(fine_grain, atomic_load_and_store_64, load_and_store, with_atomics) { load_then_store<cl_ulong>(*this); }
 
 const Rule compare_exchange{"atomics.compare_exchange", FaultClass::data, section::atomics, "2.0",
                             "A compare-and-exchange on shared memory stores only over the expected value, reports the "
@@ -122,7 +152,12 @@ const Rule compare_exchange{"atomics.compare_exchange", FaultClass::data, sectio
 
 SCENARIO(fine_grain, compare_exchange, compare_exchange,
          with_atomics.with(Parameters<cl_uint>{{"strong", 0}, {"weak", 1}})) {
-  contend(*this, "compare_exchange", parameter(), layout::atomic_exchange_operation);
+  contend<cl_uint>(*this, "compare_exchange", parameter(), layout::atomic_exchange_operation);
+}
+
+SCENARIO(fine_grain, compare_exchange_64, compare_exchange,
+         with_atomics.with(Parameters<cl_uint>{{"strong", 0}, {"weak", 1}})) {
+  contend<cl_ulong>(*this, "compare_exchange", parameter(), layout::atomic_exchange_operation);
 }
 
 Memory& zeroed_words(Case& test, std::size_t count) {
@@ -204,7 +239,7 @@ SCENARIO(fine_grain, work_queue, work_queue, with_atomics) {
 
   until_overlap([&](cl_uint /*effort*/) {
     std::fill_n(words, 1 + items, 0);
-    Additions host{words[0]};
+    Additions<cl_uint> host{words[0]};
     // The device could take them all. The host starts once the device has, and leaves it at least half.
     const std::size_t turns = run_beside(*this, launch, atomic_items, [&] {
       if (host.sum >= items / 2 || Cell(words[0]).load(std::memory_order_relaxed) == 0) return false;
