@@ -32,6 +32,23 @@ kernel void gather_constant(constant uchar* memory, global uchar* seen, uint cou
   if (i < count) seen[i] = memory[i];
 }
 
+// Each work-item copies 64 bytes.
+kernel void carry(global const uchar* from, global uchar* to, uint from_offset, uint to_offset, uint size) {
+  const uint first = get_global_id(0) * 64;
+  for (uint i = first; i < min(first + 64, size); ++i) to[to_offset + i] = from[from_offset + i];
+}
+
+kernel void carry_constant(constant uchar* from, global uchar* to, uint from_offset, uint to_offset, uint size) {
+  const uint i = get_global_id(0);
+  if (i < size) to[to_offset + i] = from[from_offset + i];
+}
+
+// The destination is given by its end.
+kernel void carry_backward(global const uchar* from, global uchar* end, uint from_offset, uint size) {
+  const uint i = get_global_id(0);
+  if (i < size) (end - size)[i] = from[from_offset + i];
+}
+
 // Each work-item takes 16 ints.
 kernel void double_ints(global int* values, uint count) {
   const uint first = get_global_id(0) * 16;

@@ -36,9 +36,9 @@ class Callbacks {
 
   // The same, once there are `count`. The specification sets no time for a callback; seconds on an idle device are
   // taken for never.
-  std::vector<std::uintptr_t> await(std::size_t count) {
+  std::vector<std::uintptr_t> await(std::size_t count, std::chrono::milliseconds patience = std::chrono::seconds(5)) {
     std::unique_lock lock(mutex_);
-    arrived_.wait_for(lock, std::chrono::seconds(5), [&] { return calls_.size() >= count; });
+    arrived_.wait_for(lock, patience, [&] { return calls_.size() >= count; });
     return calls_;
   }
 
@@ -47,6 +47,14 @@ class Callbacks {
   std::condition_variable arrived_;
   std::vector<std::uintptr_t> calls_;
 };
+
+// A log that gets an entry when the memory object dies.
+inline Callbacks& on_destruction(cl_mem object) {
+  Callbacks& log = Callbacks::make();
+  const auto note = [](cl_mem /*object*/, void* data) { static_cast<Callbacks*>(data)->add(0); };
+  check(cl::api::clSetMemObjectDestructorCallback(object, +note, &log));
+  return log;
+}
 
 // Has `action` run, and then an entry added to the log, when the event completes. The action must own all it touches.
 inline Callbacks& on_completion(cl_event event, std::function<void()> action) {

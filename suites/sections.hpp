@@ -64,6 +64,10 @@ inline constexpr Section device_address{"OpenCL API, \"cl_ext_buffer_device_addr
                                         SVMCHECK_SPECS
                                         "specs/3.0-unified/html/OpenCL_API.html#cl_ext_buffer_device_address",
                                         "cl_ext_buffer_device_address"};
+inline constexpr Section immutable{"OpenCL API, \"cl_ext_immutable_memory_objects\"",
+                                   SVMCHECK_SPECS
+                                   "specs/3.0-unified/html/OpenCL_API.html#cl_ext_immutable_memory_objects",
+                                   "cl_ext_immutable_memory_objects"};
 inline constexpr Section atomics{"OpenCL C, \"Atomic Functions\"",
                                  SVMCHECK_SPECS "specs/3.0-unified/html/OpenCL_C.html#atomic-functions"};
 inline constexpr Section usm{"cl_intel_unified_shared_memory",

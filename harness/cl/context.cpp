@@ -99,8 +99,9 @@ std::unique_ptr<Context> Context::of_two_halves() {
 Queue Context::make_queue(Order order, std::size_t device_index) const {
   const bool out_of_order = order == Order::out_of_order;
   if (out_of_order && !capabilities_.out_of_order_queues) throw Unsupported("the device has no out-of-order queues");
-  return Queue(check(api::clCreateCommandQueue(get(), devices_.at(device_index),
-                                               out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0)));
+  const cl_command_queue_properties properties = (out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0) |
+                                                 (order == Order::in_order_profiled ? CL_QUEUE_PROFILING_ENABLE : 0);
+  return Queue(check(api::clCreateCommandQueue(get(), devices_.at(device_index), properties)));
 }
 
 Program Context::build(std::string_view source) const {

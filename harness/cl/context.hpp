@@ -10,7 +10,7 @@
 
 namespace svmcheck::cl {
 
-enum class Order { in_order, out_of_order };
+enum class Order { in_order, out_of_order, in_order_profiled };
 
 // Whether Context::pair() has a second device for this one.
 bool can_pair(cl_device_id device, const Capabilities& claims);

@@ -1,10 +1,12 @@
 #include "harness/os/pages.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <stdexcept>
 
@@ -30,11 +32,25 @@ void* map_pages(std::size_t size, Backing backing) {
 
 void unmap_pages(void* pages, std::size_t size) { munmap(pages, size); }
 
+void replace_pages(void* pages, std::size_t size) {
+  if (size > 0 && mmap(pages, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != pages)
+    throw std::bad_alloc();
+}
+
 bool protect_pages(void* pages, std::size_t size, Access access) {
   const int rights = access == Access::none ? PROT_NONE : access == Access::read ? PROT_READ : PROT_READ | PROT_WRITE;
   return mprotect(pages, size, rights) == 0;
 }
 
 void prefer_huge_pages(void* pages, std::size_t size) { madvise(pages, size, MADV_HUGEPAGE); }
+
+std::size_t resident_bytes() {
+  malloc_trim(0);
+  std::size_t mapped = 0;
+  std::size_t resident = 0;
+  if (!(std::ifstream("/proc/self/statm") >> mapped >> resident))
+    throw std::runtime_error("/proc/self/statm cannot be read");
+  return resident * page_size();
+}
 
 }  // namespace svmcheck::os

@@ -12,7 +12,11 @@ std::size_t page_size();
 // Throws std::bad_alloc, or std::runtime_error when a temporary file cannot be written.
 void* map_pages(std::size_t size, Backing backing = Backing::private_pages);
 void unmap_pages(void* pages, std::size_t size);
+// Gives private pages back, and puts fresh ones at the same address.
+void replace_pages(void* pages, std::size_t size);
 bool protect_pages(void* pages, std::size_t size, Access access);
 void prefer_huge_pages(void* pages, std::size_t size);
+// The memory that this process occupies, once its heap has given back what is free.
+std::size_t resident_bytes();
 
 }  // namespace svmcheck::os

@@ -17,6 +17,7 @@ std::mutex findings_mutex;
 std::vector<Finding> findings_so_far;
 std::string attached_payload;
 std::string why_not_tested;
+std::string history_so_far;
 
 std::string hex_pairs(std::span<const Byte> bytes) { return fmt::format("{:02x}", fmt::join(bytes, " ")); }
 
@@ -40,6 +41,7 @@ const char* diagnose(std::span<const Byte> got, std::span<const Byte> expected, 
 void report(const Finding& finding) {
   const std::lock_guard lock(findings_mutex);
   findings_so_far.push_back(finding);
+  if (!history_so_far.empty()) findings_so_far.back().message += "\nHistory: " + history_so_far;
   ADD_FAILURE() << finding.message;
 }
 
@@ -54,8 +56,11 @@ void put_refusal_under(const std::string& requirement) {
 
 std::vector<Finding> take_findings() {
   const std::lock_guard lock(findings_mutex);
+  history_so_far.clear();
   return std::exchange(findings_so_far, {});
 }
+
+std::string& history() { return history_so_far; }
 
 void attach_payload(std::string payload) { attached_payload = std::move(payload); }
 

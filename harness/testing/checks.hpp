@@ -25,6 +25,9 @@ void put_refusal_under(const std::string& requirement);
 // The findings since the last call.
 std::vector<Finding> take_findings();
 
+// What the running case has done that its name does not say. A finding ends with it, as it stands then.
+std::string& history();
+
 // Hands `payload` to the command that made the running case, as Result::payload.
 void attach_payload(std::string payload);
 std::string take_payload();

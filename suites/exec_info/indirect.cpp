@@ -8,16 +8,29 @@ std::array<std::size_t, 3> places_in(const Memory& target) { return {0, target.s
 }  // namespace
 
 Indirect::Indirect(Case& test, const Kind& table_kind, std::vector<Memory*> targets, Access access)
-    : test_(test), targets_(std::move(targets)) {
+    : test_(test),
+      access_(access),
+      targets_(std::move(targets)),
+      table_(&test.allocate_holding(table_kind, HostBlock(bytes_of(fresh_slots())))) {}
+
+std::vector<layout::Slot> Indirect::fresh_slots() const {
   std::vector<layout::Slot> slots;
   for (const Memory* target : targets_) {
     for (const std::size_t place : places_in(*target)) {
       slots.push_back({target->address(place), ~0U,
-                       access == Access::change ? static_cast<cl_uint>(test.random().below(256) | 1) : 0});
+                       access_ == Access::change ? static_cast<cl_uint>(test_.random().below(256) | 1) : 0});
     }
   }
   slots.push_back({nullptr, ~0U, 0});
-  table_ = &test.allocate_holding(table_kind, HostBlock(bytes_of(slots)));
+  return slots;
+}
+
+void Indirect::point_at(std::vector<Memory*> targets) {
+  targets_ = std::move(targets);
+  std::vector<layout::Slot> slots = fresh_slots();
+  slots.resize(table_->size() / sizeof(layout::Slot));
+  expect_records(*table_, "", slots);
+  table_->host_stores(table_->whole());
 }
 
 Launch& Indirect::aim(Launch& launch) const { return launch.with(*table_, table_->size() / sizeof(layout::Slot)); }
@@ -34,7 +47,7 @@ void Indirect::run(Launch& launch, cl::On on) {
       ++slot;
     }
   }
-  slot->seen = 256;
+  for (; slot != slots.end(); ++slot) slot->seen = 256;
   expect_records(*table_, call, slots);
 }
 

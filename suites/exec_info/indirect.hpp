@@ -32,6 +32,8 @@ class Indirect {
   // A new kernel object whose arguments are set, and nothing declared.
   Launch& kernel() const { return aim(test_.kernel("pointers.cl", "follow")); }
   Launch& aim(Launch& launch) const;
+  // Has the table point at other targets, at most as many as at first. The kernel's arguments stay as they are.
+  void point_at(std::vector<Memory*> targets);
   // Launches a kernel that is aimed at this table, and updates what the table and the targets must hold.
   void run(Launch& launch, cl::On on);
   void expect_right(cl_command_queue queue = nullptr);
@@ -41,7 +43,10 @@ class Indirect {
   }
 
  private:
+  std::vector<layout::Slot> fresh_slots() const;
+
   Case& test_;
+  Access access_;
   std::vector<Memory*> targets_;
   Memory* table_;
 };
