@@ -1,0 +1,105 @@
+// Rectangles and patterns that a driver may take for simpler ones.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "suites/boundaries.hpp"
+#include "suites/rectangle.hpp"
+#include "suites/staging/rules.hpp"
+
+namespace svmcheck {
+namespace {
+
+enum class RectangleCall { write, read, copy };
+
+const Parameters<RectangleCall> rectangle_calls{
+    {"write", RectangleCall::write}, {"read", RectangleCall::read}, {"copy", RectangleCall::copy}};
+
+void move_rectangle(Case& test, RectangleCall call, Memory& memory, const Memory& source, const Rectangle& shape) {
+  const auto words = [](const Side& side) {
+    return fmt::format("origin {} with pitches {} and {}", fmt::join(side.origin, ","), side.row_pitch,
+                       side.slice_pitch);
+  };
+  history() = fmt::format("A region of {}, from {} to {}.", fmt::join(shape.region, " x "), words(shape.source),
+                          words(shape.destination));
+  if (call == RectangleCall::read) return read_rectangle(test, test.now(), memory, shape).expect_right();
+  if (call == RectangleCall::write) write_rectangle(test, test.later(), memory, shape);
+  if (call == RectangleCall::copy) copy_rectangle(test.later(), source, memory, shape);
+  memory.expect_read_gives();
+}
+
+// Rows, slices, both or neither follow each other without a gap; and pitches that are left to the driver.
+std::vector<Side> layouts_of(const Triple& region) {
+  const std::size_t tight = region[0];
+  const std::size_t wide = tight + 4;
+  return {{{}, 0, 0},
+          {{}, tight, tight * region[1]},
+          {{}, tight, tight * (region[1] + 1)},
+          {{}, wide, 0},
+          {{}, wide, wide * (region[1] + 2)}};
+}
+
+SCENARIO(staging, nearly_linear_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_calls)) {
+  Memory& memory = allocate(4_KiB);
+  const Memory& source = allocate(4_KiB);
+  const auto some_origin = [&](std::size_t turn) {
+    Triple origin{};
+    for (std::size_t axis = 0; axis < 3; ++axis) origin.at(axis) = (turn >> axis & 1) * (1 + random().below(3));
+    return origin;
+  };
+  for (const Triple& region :
+       {Triple{37, 1, 1}, Triple{1, 9, 1}, Triple{16, 5, 1}, Triple{12, 1, 4}, Triple{1, 1, 5}, Triple{8, 4, 3}}) {
+    for (Side from : layouts_of(region)) {
+      for (Side to : layouts_of(region)) {
+        for (const std::size_t turn : {7 * random().below(2), 1 + random().below(6)}) {
+          from.origin = some_origin(turn);
+          to.origin = some_origin(turn == 7 ? 7 : random().below(8));
+          move_rectangle(*this, parameter(), memory, source, {region, from, to});
+        }
+      }
+    }
+  }
+}
+
+// A copy engine counts rows, slices and pitches in fields of 11 to 19 bits, and a staging block ends inside a row.
+SCENARIO(staging, long_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_calls)) {
+  Memory& memory = allocate(2_MiB + 256_KiB);
+  const Memory& source = parameter() == RectangleCall::copy ? allocate(memory.size()) : memory;
+  for (const Rectangle& shape :
+       std::initializer_list<Rectangle>{{{3, 66000, 1}, {{1, 2, 0}, 5}, {{0, 1, 0}, 4}},
+                                        {{16, 4096, 1}, {{}, 32}, {{4, 0, 0}, 20}},
+                                        {{5, 3, 4100}, {{0, 0, 1}, 5, 20}, {{1, 1, 0}, 7, 28}},
+                                        {{70001, 3, 1}, {{3, 0, 0}, 70004}, {{1, 1, 0}, 512_KiB + 3}},
+                                        {{33, 2, 2}, {{7, 1, 0}, 256_KiB + 4, 1_MiB + 16}, {{}, 64_KiB, 1_MiB}},
+                                        {{1021, 700, 3}, {{2, 1, 0}, 1024, 1024 * 702}, {{5, 0, 0}, 1031, 1031 * 701}}})
+    move_rectangle(*this, parameter(), memory, source, shape);
+}
+
+// Each pattern repeats with a shorter period, or does so but for one byte.
+SCENARIO(staging, nearly_shorter_patterns, any_size_and_shape,
+         over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm | any::device_usm)) {
+  Memory& memory = allocate(1_KiB);
+  const HostBlock& bytes = keep(HostBlock(128, Placement{128}));
+  for (std::size_t size = 2; size <= device().largest_type; size *= 2) {
+    // A period of 0 stands for zeros.
+    for (std::size_t period = 0; period < size; period = std::max<std::size_t>(2 * period, 1)) {
+      for (const std::size_t odd_one : {size, std::size_t{0}, period, size / 2 + size / 8, size - 1}) {
+        history() = fmt::format("A fill whose pattern of {} bytes {}{}.", size,
+                                period == 0 ? "was zero" : fmt::format("repeated after {}", period),
+                                odd_one < size ? fmt::format(", but for byte {}", odd_one) : "");
+        const std::span<Byte> unit = bytes.part({0, size});
+        std::ranges::fill(unit, 0);
+        if (period > 0) repeat_pattern(unit, pattern(period));
+        if (odd_one < size) unit[odd_one] ^= 0x80;
+        const Range range{size * random().below(3), size * (1 + random().below(5))};
+        const char* call = check(memory.raw().fill(later(), range, unit.data(), size));
+        repeat_pattern(memory.changed_by(call, range), unit);
+        memory.expect_read_gives();
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck

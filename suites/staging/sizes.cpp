@@ -1,0 +1,72 @@
+// The sizes at which a driver changes its path, or cuts a command into chunks.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "suites/boundaries.hpp"
+#include "suites/staging/rules.hpp"
+#include "suites/traffic.hpp"
+
+namespace svmcheck {
+namespace {
+
+// A write is read back with the bytes around it; a read finds bytes that no earlier one has seen.
+void move_and_check(Case& test, Traffic& traffic, Use use, cl::On on, Range range) {
+  const std::size_t start = range.offset - std::min<std::size_t>(range.offset, 300);
+  const Range around{start, std::min(range.end() + 300, traffic.memory().size()) - start};
+  if (!writes(use)) traffic.run(Use::write, test.later(), {range.end() - 1, 1});
+  traffic.run(use, on, range);
+  if (writes(use)) traffic.run(Use::read, test.later(), around);
+  if (range.size > 512) traffic.settle(test.queue());
+}
+
+SCENARIO(staging, thresholds, any_size_and_shape, once().with(each_use(kinds_for_large_data(0)))) {
+  const Use use = parameter();
+  constexpr std::size_t most = 256_KiB;
+  Traffic& traffic = traffic_on(*this, kind(), most * 3 / 2 + 8_KiB);
+  history() = "Each power of two up to 256 KiB as a size, with one byte less, one more and half as much again.";
+  for (std::size_t power = 2; power <= most; power *= 2) {
+    const std::size_t odd = 1 + 2 * random().below(2048);
+    for (const Range range : {Range{4096, power}, Range{odd, power}, Range{4 * odd % 4096, power - 1},
+                              Range{0, power + 1}, Range{odd + 2, power * 3 / 2 + random().below(2) * 3}}) {
+      traffic.align_host(range.offset % 4096 == 0 && random().below(4) > 0 ? page_size() : 1);
+      move_and_check(*this, traffic, use, random().below(3) == 0 ? now() : later(), range);
+    }
+  }
+  traffic.settle(queue());
+}
+
+// Whole chunks, whole chunks and a bit, and enough of them to come round to the first of two or four again.
+SCENARIO(staging, chunks, any_size_and_shape, once().with(each_use(device_side_kinds(), [](Use use) {
+  return use != Use::copy_out && use != Use::kernel_read;
+}))) {
+  const Use use = parameter();
+  Traffic& traffic = traffic_on(*this, kind(), 4_MiB + 80_KiB);
+  history() = "Sizes from 512 KiB to past 4 MiB, at odd offsets and even ones.";
+  // A fill needs even ones to take a wide pattern.
+  const std::size_t skew = use == Use::fill ? 128 : 1;
+  for (const Range range : {Range{3 * skew, 512_KiB}, Range{4096, 1_MiB - 1}, Range{4097 * skew, 2_MiB},
+                            Range{0, 2_MiB + skew}, Range{61 * skew, 4_MiB + 64_KiB + 7 * skew}}) {
+    traffic.align_host(range.offset == 0 ? page_size() : 1);
+    move_and_check(*this, traffic, use, range.size == 2_MiB ? now() : later(), range);
+  }
+}
+
+// A driver may keep a short list of changed ranges, or a bit for each page or line, and copy only those.
+SCENARIO(staging, scattered_changes, any_size_and_shape,
+         once().with(each_use(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm, writes))) {
+  Traffic& traffic = traffic_on(*this, kind(), 272_KiB);
+  const Use observer = parameter() == Use::host_write ? Use::kernel_read : Use::host_read;
+  traffic.expect_right(queue(), observer);
+  for (const std::size_t count : {2, 5, 9, 17, 67}) {
+    history() = fmt::format("{} small changes, far apart and across page ends, between two looks at the whole.", count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t page = 1 + (count + i * 29) % 67;
+      traffic.run(parameter(), later(), {page * 4_KiB - random().below(40), 1 + random().below(80)});
+    }
+    traffic.expect_right(queue(), observer);
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck
