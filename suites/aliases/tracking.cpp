@@ -1,0 +1,194 @@
+// A driver with a copy on each side notes which is newer. Every command that writes must update that note, whichever
+// name of the bytes it goes through, and every command that reads must ask it.
+#include <fmt/format.h>
+
+#include <array>
+
+#include "suites/aliases/family.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Rule one_store{"aliases.one_store", FaultClass::data, section::sub_buffers, "1.2",
+                     "A buffer and its sub-buffers, or SVM and a buffer over it, are the same bytes: each command sees "
+                     "the last change, through whichever of them it was made and whatever was read before."};
+
+Kinds kinds_with_views() { return any::buffer_storage | any::allocated_svm; }
+
+Parameters<const Access*> each_access(bool writing, const Kinds& kinds) {
+  Parameters<const Access*> parameters;
+  for (const Access& access : all_accesses()) {
+    Kinds fitting = kinds;
+    // SVM takes the buffer calls through its views.
+    std::erase_if(fitting, [&](const Kind* kind) {
+      return !kind->has(kind->has(trait::svm_calls) ? access.traits & ~trait::buffer_calls : access.traits);
+    });
+    if (access.writes == writing && !fitting.empty()) parameters.push_back({access.name, &access, fitting});
+  }
+  return parameters;
+}
+
+// The same look comes before and after each change, so that whatever the driver keeps of the first is out of date.
+void look_between_changes(Case& test, Aliases& aliases, const Touch& look) {
+  const Range range = test.random().below(3) == 0 ? aliases.around_core() : look.view->range;
+  const auto take_look = [&] {
+    aliases.run(look, test.now(), range);
+    if (aliases.must_settle()) aliases.settle(test.queue());
+  };
+  history() = fmt::format("A first {}.", look.words());
+  take_look();
+  for (const Touch& change : aliases.touches(true)) {
+    history() = fmt::format("A {0}, a {1}, and the {0} again.", look.words(), change.words());
+    aliases.run(change, test.later(), test.random().below(4) == 0 ? change.view->range : aliases.some_of_core());
+    take_look();
+  }
+  aliases.settle(test.queue());
+}
+
+SCENARIO(aliases, look_again, one_store,
+         once().with(each_access(false, kinds_with_views() | kinds_with(trait::usm_calls)))) {
+  Aliases aliases(*this);
+  aliases.add_usual_views();
+  for (const Touch& look : aliases.touches(false)) {
+    if (look.access == parameter()) look_between_changes(*this, aliases, look);
+  }
+}
+
+struct Restriction {
+  cl_mem_flags whole;
+  cl_mem_flags part;
+};
+
+Parameters<Restriction> restrictions() {
+  Parameters<Restriction> all;
+  for (const auto& [name, flag] : {std::pair<std::string, cl_mem_flags>{"read_only", CL_MEM_READ_ONLY},
+                                   {"write_only", CL_MEM_WRITE_ONLY},
+                                   {"host_read_only", CL_MEM_HOST_READ_ONLY},
+                                   {"host_write_only", CL_MEM_HOST_WRITE_ONLY},
+                                   {"host_no_access", CL_MEM_HOST_NO_ACCESS}}) {
+    const Kinds kinds = any::plain_buffer | any::host_ptr_buffer;
+    all.push_back({name, {flag, 0}, flag <= CL_MEM_READ_ONLY ? kinds | any::coarse_svm : kinds});
+    all.push_back({name + "_part", {0, flag}, any::plain_buffer});
+  }
+  return all;
+}
+
+// A flag forbids some ways to the bytes. A driver may conclude that they never change, or are never looked at.
+SCENARIO(aliases, restricted, one_store, once().with(restrictions())) {
+  Aliases aliases(*this, parameter().whole);
+  if (parameter().part != 0) aliases.add_view("a sub-buffer with the flag", aliases.core(), parameter().part);
+  for (const Touch& look : aliases.touches(false)) look_between_changes(*this, aliases, look);
+}
+
+// A change that starts from an old copy, or is written back late, undoes another.
+SCENARIO(
+    aliases, change_again, one_store,
+    over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)
+        .with(Parameters<const char*>{
+            {"write", "write"}, {"fill", "fill"}, {"kernel_write", "kernel_write"}, {"host_write", "host_write"}})) {
+  Aliases aliases(*this);
+  aliases.add_usual_views();
+  const std::vector<Touch> changes = aliases.touches(true);
+  for (const Touch& first : changes) {
+    if (first.access->name != parameter()) continue;
+    const Range range = aliases.some_of_core();
+    for (const Touch& second : changes) {
+      history() = fmt::format("A {0}, a {1}, and the {0} again.", first.words(), second.words());
+      aliases.run(first, later(), range);
+      aliases.run(second, later(), random().below(2) == 0 ? aliases.around_core() : aliases.some_of_core());
+      aliases.run(first, later(), range);
+      aliases.run({&access_named(random().below(2) == 0 ? "read" : "host_read"), &aliases.whole()}, now());
+    }
+  }
+  aliases.settle(queue());
+}
+
+// A migration changes no byte, but it changes what the driver believes of them.
+SCENARIO(aliases, migrated, one_store,
+         over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)
+             .with(Parameters<cl_mem_migration_flags>{{"to_device", 0},
+                                                      {"to_host", CL_MIGRATE_MEM_OBJECT_HOST},
+                                                      {"undefined", CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED}})) {
+  Aliases aliases(*this);
+  aliases.add_usual_views();
+  const bool discards = parameter() == CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  const std::vector<Touch> changes = aliases.touches(true);
+  for (const Touch& change : changes) {
+    for (const char* look : {"read", "host_read", "kernel_read"}) {
+      const View& moved = *changes[random().below(changes.size())].view;
+      const std::size_t then = random().below(3);
+      history() = fmt::format("A migration of {}{}, a {}, {}and a {} through the whole.", moved.name,
+                              discards ? " and a write over it" : "", change.words(),
+                              std::array{"a migration to the device ", "a migration to the host ", ""}.at(then), look);
+      moved.memory().migrate(later(), parameter());
+      if (discards) aliases.run({&access_named("write"), &moved}, later());
+      aliases.run(change, later(), aliases.some_of_core());
+      if (then < 2) moved.memory().migrate(later(), then == 0 ? 0 : CL_MIGRATE_MEM_OBJECT_HOST);
+      aliases.run({&access_named(look), &aliases.whole()}, now());
+      if (aliases.must_settle()) aliases.settle(queue());
+    }
+  }
+}
+
+// A new view must start from what is known of the whole, and hand on what it knows when it goes.
+SCENARIO(aliases, passing_view, one_store, over(kinds_with_views())) {
+  Aliases aliases(*this);
+  const std::vector<Touch> changes = aliases.touches(true);
+  std::size_t turn = 0;
+  for (const Access& inner : all_accesses()) {
+    if (!inner.writes || (inner.traits & trait::pointers) != 0) continue;
+    for (const char* look : {"host_read", "kernel_read", "read"}) {
+      const Touch& outer = changes[turn++ % changes.size()];
+      history() = fmt::format("A {}; a new sub-buffer had a {} and a {}, and was released; a {} through the whole.",
+                              outer.words(), look, inner.name, look);
+      aliases.run(outer, later(), aliases.around_core());
+      const View& part = aliases.add_view("a sub-buffer", aliases.core());
+      aliases.run({&access_named(look), &part}, later());
+      aliases.run({&inner, &part}, later(), aliases.some_of_core());
+      aliases.settle(queue());
+      aliases.drop_view();
+      if (kind().has(trait::svm_calls)) aliases.drop_view();
+      aliases.run({&access_named(look), &aliases.whole()}, now());
+      aliases.settle(queue());
+    }
+  }
+}
+
+enum class Handover { wait_list, barrier, host };
+
+// What one queue knows of the bytes is out of date once the other has changed them.
+SCENARIO(aliases, other_queue, one_store, over(kinds_with_views() | any::device_usm)) {
+  Aliases aliases(*this);
+  aliases.add_usual_views();
+  cl_command_queue other = make_queue();
+  for (const char* name : {"read", "host_read", "kernel_read"}) {
+    const Touch look{&access_named(name), &aliases.whole()};
+    if (!look.access->fits(aliases.whole())) continue;
+    aliases.run(look, now());
+    aliases.settle(queue());
+    for (const Touch& change : aliases.touches(true)) {
+      for (const Handover link : {Handover::wait_list, Handover::barrier, Handover::host}) {
+        if (change.view != &aliases.whole() && random().below(3) > 0) continue;
+        history() = fmt::format(
+            "A {0}, a {1} on another queue, and the {0} again, which {2} put behind that.", look.words(),
+            change.words(), std::array{"its wait list", "a barrier", "the host"}.at(static_cast<std::size_t>(link)));
+        cl::Event changed;
+        aliases.run(change, cl::On{other}.signalling(changed.address()), aliases.some_of_core());
+        if (changed.get() == nullptr) check(cl::api::clEnqueueMarkerWithWaitList(other, 0, nullptr, changed.address()));
+        check(cl::api::clFlush(other));
+        const bool listed = link == Handover::wait_list && look.access->name != "host_read";
+        if (!listed) {
+          check(link == Handover::barrier
+                    ? cl::api::clEnqueueBarrierWithWaitList(queue(), 1, changed.address(), nullptr)
+                    : cl::api::clWaitForEvents(1, changed.address()));
+        }
+        aliases.run(look, listed ? now().behind(changed.address()) : now());
+        aliases.settle(queue());
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck
