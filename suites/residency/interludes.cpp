@@ -1,0 +1,350 @@
+// Memory that is left alone while much else happens: a driver may evict it, or forget that a kernel needs it.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <future>
+#include <list>
+
+#include "kernels/sources.hpp"
+#include "suites/boundaries.hpp"
+#include "suites/exec_info/indirect.hpp"
+#include "suites/pointer_calls.hpp"
+#include "suites/sections.hpp"
+#include "suites/traffic.hpp"
+
+namespace svmcheck {
+namespace {
+
+const Rule outlasts_all_else{
+    "residency.outlasts_other_work", FaultClass::data, section::memory_order, "1.2",
+    "Contents, mappings, arguments and exec info last, whatever is done meanwhile with other memory, kernels, queues "
+    "and contexts."};
+
+// Memory of one kind, in each state in which an interlude can find it.
+class Sleeper {
+ public:
+  Sleeper(Case& test, const Kind& kind, cl_command_queue idle)
+      : test_(test),
+        argument_(test.allocate(kind, size)),
+        result_(test.allocate(kind, size)),
+        written_(test.allocate(kind, 66_KiB + 100)),
+        filled_(test.allocate(kind, 200)),
+        pending_(traffic_on(test, kind, size).prepare(test.queue())),
+        idle_(idle),
+        carry_(test.kernel("bytes.cl", "carry").with(argument_, result_, 0U, 0U, size)) {
+    if (kind.has(trait::maps)) mapped_ = &test.allocate(kind, size);
+    if (!kind.has(trait::pointers)) return;
+    indirect_.emplace(test, kind_named("buffer"), allocate_several(test, kind, 2));
+    follow_ = &indirect_->kernel().reach(indirect_->targets());
+  }
+
+  // The newest bytes are then on the device for some memories, and on the host or in a mapping for others.
+  void doze() {
+    use(test_.queue());
+    argument_.scramble(test_.later(), argument_.whole());
+    written_.scramble(test_.later(), {62_KiB, 4_KiB + 100});
+    written_.host_writes({61_KiB, 2000});
+    filled_.scramble(test_.later(), filled_.whole());
+    filled_.fill(test_.later(), {8, 100}, 4);
+    if (mapped_ != nullptr) mapping_ = mapped_->map(test_.now(), CL_MAP_WRITE, {100, 3000}).write({100, 1500});
+    test_.finish();
+    // Nobody waits for these until the interlude is over.
+    for (const Use each : commands_of(argument_.kind())) pending_.run(each, {idle_}, pending_.some_range(2000));
+  }
+
+  // Nothing is set anew.
+  void use(cl_command_queue queue) {
+    result_.given_by(carry_.run({queue}, size / 64 + 1), argument_.expected());
+    if (indirect_) indirect_->run(*follow_, {queue});
+  }
+
+  // Other kernel objects take the same memory, and are released.
+  void lend(cl_command_queue queue, bool cloning) {
+    const auto twin = [&](const Launch& launch, const char* file, const char* name) -> auto& {
+      cl::Context& context = test_.context();
+      return test_.keep(std::make_unique<Launch>(
+          context, cloning ? launch.clone() : context.make_kernel(kernels::source(file), name)));
+    };
+    auto& carry = twin(carry_, "bytes.cl", "carry");
+    carry->with(result_, argument_, 0U, 0U, 0U).run({queue}, 1);
+    check(cl::api::clFinish(queue));
+    carry.reset();
+    if (!indirect_) return;
+    auto& follow = twin(*follow_, "pointers.cl", "follow");
+    indirect_->run(indirect_->aim(*follow).reach(indirect_->targets()), {queue});
+    check(cl::api::clFinish(queue));
+    follow.reset();
+  }
+
+  void retain_and_release() const {
+    for (const Launch* launch : {&carry_, follow_}) {
+      if (launch == nullptr) continue;
+      check(cl::api::clRetainKernel(launch->get()));
+      check(cl::api::clReleaseKernel(launch->get()));
+    }
+    for (const Memory* memory : {&argument_, &result_, &written_, mapped_}) {
+      if (memory == nullptr || memory->buffer() == nullptr) continue;
+      check(cl::api::clRetainMemObject(memory->buffer()));
+      check(cl::api::clReleaseMemObject(memory->buffer()));
+    }
+  }
+
+  void expect_unharmed(const std::string& interlude) {
+    history() = fmt::format("This {} was last used before {}.", argument_.kind().name, interlude);
+    if (mapping_) mapping_->expect_current().write({1600, 1500}).unmap(test_.later());
+    use(test_.queue());
+    result_.expect_host_sees();
+    if (indirect_) indirect_->expect_right();
+    written_.expect_read_gives();
+    filled_.expect_kernel_sees();
+    pending_.expect_right(idle_);
+    if (mapped_ != nullptr) mapped_->expect_read_gives();
+    argument_.expect_read_gives();
+  }
+
+ private:
+  static constexpr std::size_t size = 4_KiB + 100;
+
+  Case& test_;
+  Memory &argument_, &result_, &written_, &filled_;
+  Traffic& pending_;
+  cl_command_queue idle_;
+  Memory* mapped_ = nullptr;
+  std::optional<Mapping> mapping_;
+  Launch& carry_;
+  std::optional<Indirect> indirect_;
+  Launch* follow_ = nullptr;
+};
+
+using Sleepers = std::list<Sleeper>;
+
+void many_launches(Case& test, Sleepers& /*sleepers*/) {
+  Traffic& busy = traffic_on(test, test.kind(), 256);
+  for (int i = 1; i <= 1100; ++i) {
+    busy.run(Use::kernel_write, test.later());
+    if (i % 4 == 0) check(cl::api::clFlush(test.queue()));
+  }
+  busy.expect_right(test.queue());
+}
+
+// Each has memory of its own, and a set where the kind has those.
+void many_kernels(Case& test, Sleepers& /*sleepers*/) {
+  const std::vector<Memory*> memories = allocate_several(test, test.kind(), 70, 64);
+  std::optional<Indirect> indirect;
+  if (test.kind().has(trait::pointers)) indirect.emplace(test, kind_named("buffer"), std::vector{memories[0]});
+  for (Memory* memory : memories) {
+    if (indirect) {
+      indirect->point_at({memory});
+      indirect->run(indirect->kernel().reach({memory}), test.later());
+    } else {
+      memory->scramble(test.later(), memory->whole());
+    }
+  }
+  for (Memory* memory : memories) memory->expect_read_gives();
+}
+
+void many_waits(Case& test, Sleepers& /*sleepers*/) {
+  Traffic& busy = traffic_on(test, test.kind(), 1_KiB);
+  const Uses uses = uses_of(test.kind(), [](Use use) { return use != Use::copy_out && use != Use::kernel_read; });
+  for (std::size_t i = 0; i < 270; ++i) {
+    busy.run(uses[i % uses.size()], test.later().signalling(test.event()), busy.some_range());
+    busy.settle(test.queue());
+  }
+  busy.expect_right(test.queue());
+}
+
+// Only the ends of each block are touched. A driver counts the whole against its budget all the same.
+void churn(Case& test, std::size_t count, std::size_t size, std::size_t alive) {
+  const Kind& kind = test.kind();
+  Launch& carry = test.kernel("bytes.cl", "carry");
+  Memory& source = test.allocate(64);
+  auto& blocks = test.keep(std::vector<std::shared_ptr<void>>(alive));
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i % alive == 0) test.finish();
+    std::shared_ptr<void>& block = blocks[i % alive];
+    block.reset();
+    carry.with(source);
+    if (kind.has(trait::buffer_calls)) {
+      cl_mem buffer = check(cl::api::clCreateBuffer(test.context().get(), 0, size, nullptr));
+      block = std::make_shared<cl::Buffer>(buffer);
+      carry.set(1, buffer);
+    } else {
+      block = bare_pointer(test.context(), kind, size, 0);
+      if (!block) throw cl::Refused(kind.allocator->call, "Expected an address, got NULL.");
+      check(source.raw().bind_pointer(carry.get(), 1, block.get()));
+    }
+    cl_uint index = 2;
+    for (const std::size_t value : {std::size_t{0}, size - 64, source.size()}) carry.set(index++, value);
+    carry.run(test.later(), 1);
+  }
+  test.finish();
+  blocks.clear();
+}
+
+void many_allocations(Case& test, Sleepers& /*sleepers*/) { churn(test, 300, 5000, 270); }
+
+void large_allocations(Case& test, Sleepers& /*sleepers*/) {
+  const std::size_t size = std::min<cl_ulong>(8_MiB, test.device().global_memory / 64);
+  churn(test, 40, std::min<cl_ulong>(size, test.device().max_allocation), 10);
+}
+
+// The first two use the sleepers too.
+void passing_queues(Case& test, Sleepers& sleepers) {
+  Traffic& busy = traffic_on(test, test.kind(), 1_KiB);
+  const Uses uses = uses_of(test.kind(), writes);
+  for (std::size_t i = 0; i < 20; ++i) {
+    cl::Queue& queue = test.keep(test.context().make_queue());
+    for (Sleeper& sleeper : sleepers) {
+      if (i < 2) sleeper.use(queue.get());
+    }
+    busy.run(uses[i % uses.size()], {queue.get()}, busy.some_range());
+    check(cl::api::clFinish(queue.get()));
+    check(queue.reset());
+  }
+  busy.expect_right(test.queue());
+}
+
+// Each thread has ended before the next starts.
+void passing_threads(Case& test, Sleepers& sleepers) {
+  for (Sleeper& sleeper : sleepers) {
+    std::async(std::launch::async, [&] { sleeper.use(test.queue()); }).get();
+    std::async(std::launch::async, [&] { sleeper.lend(test.queue(), false); }).get();
+  }
+}
+
+// Not every release is the last one.
+void passing_references(Case& test, Sleepers& sleepers) {
+  check(cl::api::clRetainContext(test.context().get()));
+  check(cl::api::clReleaseContext(test.context().get()));
+  for (Sleeper& sleeper : sleepers) {
+    sleeper.use(test.queue());
+    check(cl::api::clRetainCommandQueue(test.queue()));
+    check(cl::api::clReleaseCommandQueue(test.queue()));
+    sleeper.retain_and_release();
+  }
+}
+
+template <bool cloning>
+void passing_kernels(Case& test, Sleepers& sleepers) {
+  for (Sleeper& sleeper : sleepers) sleeper.lend(test.queue(), cloning);
+}
+
+void passing_context(Case& test, Sleepers& /*sleepers*/) {
+  cl::Context other(test.context().devices());
+  const cl::Queue queue = other.make_queue();
+  const HostBlock contents = test.pattern(4_KiB);
+  for (const Kind* kind : all_kinds()) {
+    if (kind->missing(test.device()) != nullptr) continue;
+    const std::unique_ptr<Allocation> allocation = create_allocation({*kind, other, queue.get(), contents});
+    const Range half{0, contents.size() / 2};
+    Launch carry(other, other.make_kernel(kernels::source("bytes.cl"), "carry"));
+    for (const cl_uint index : {0, 1}) check(allocation->bind(carry.get(), index));
+    cl_uint index = 2;
+    for (const std::size_t value : {half.offset, half.end(), half.size}) carry.set(index++, value);
+    carry.run({queue.get()}, half.size / 64);
+    if (kind->has(trait::fills)) check(allocation->fill({queue.get()}, half, contents.data(), 4));
+    if (kind->has(trait::maps))
+      check(allocation->unmap({queue.get()}, check(allocation->map({queue.get(), CL_TRUE}, CL_MAP_READ, half))));
+    const HostBlock got = test.pattern(half.size);
+    const char* call = check(allocation->read({queue.get(), CL_TRUE}, {half.end(), half.size}, got.data()));
+    check(cl::api::clFinish(queue.get()));
+    expect_bytes(got, contents.part(half), {call, fmt::format("{} of the second context gave", kind->name)});
+  }
+}
+
+struct Interlude {
+  const char* what;
+  void (*play)(Case& test, Sleepers& sleepers);
+};
+
+// The case's kind makes the interlude. All kinds sleep through it, since it costs more than they do.
+SCENARIO(residency, after, outlasts_all_else,
+         over(device_side_kinds())
+             .with(Parameters<Interlude>{
+                 {"launches", {"1100 launches of another kernel", many_launches}},
+                 {"kernels", {"launches of 70 other kernel objects, each with other memory", many_kernels}},
+                 {"waits", {"270 commands on other memory, each followed by clFinish", many_waits}},
+                 {"allocations", {"300 allocations that kernels used, and their frees", many_allocations}},
+                 {"pressure", {"40 large allocations that kernels used, ten at a time", large_allocations}},
+                 {"queues", {"20 queues came and went, of which two used it", passing_queues}},
+                 {"threads", {"other threads used it, and ended", passing_threads}},
+                 {"references",
+                  {"it, its kernels, its queue and its context were retained and released", passing_references}},
+                 {"twins", {"another kernel object took it and was released", passing_kernels<false>}},
+                 {"clones", {"a clone of its kernel ran and was released", passing_kernels<true>}},
+                 {"context", {"another context came and went", passing_context}, any::plain_buffer}})) {
+  Sleepers sleepers;
+  cl_command_queue idle = make_queue();
+  for (const Kind* each : kinds_of_storage() | any::host_usm | any::addressed_buffer) {
+    const unsigned calls = kind().traits & (trait::buffer_calls | trait::svm_calls | trait::usm_calls);
+    const bool asked = each->has(calls) || parameter().play == passing_context;
+    if (asked && each->missing(device()) == nullptr) sleepers.emplace_back(*this, *each, idle).doze();
+  }
+
+  history() = fmt::format("Amid {}.", parameter().what);
+  parameter().play(*this, sleepers);
+
+  for (Sleeper& sleeper : sleepers) sleeper.expect_unharmed(parameter().what);
+}
+
+// A driver may make its list of all that a kernel can reach once, and not again.
+SCENARIO(residency, made_after_first_launch, outlasts_all_else,
+         over(kinds_with(trait::usm_calls) | kinds_with(trait::system))) {
+  Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));
+  Memory* const oldest = indirect.targets()[0];
+  Launch& launch = indirect.kernel();
+  if (kind().reached_by != 0) check(launch.set_flag(kind().reached_by, CL_TRUE));
+  indirect.run_and_check(launch);
+  const std::array queues{queue(), make_queue()};
+  std::unique_ptr<Traffic>* last = nullptr;
+  for (std::size_t turn = 0; turn < 6; ++turn) {
+    history() = "The kernel may reach all memory of the kind; some was made, and some freed, since it last ran.";
+    if (turn >= 2) last->reset();
+    last = &brief_traffic(*this, kind(), turn < 4 ? 300 : 70_KiB, queue());
+    indirect.point_at({oldest, &(*last)->memory()});
+    indirect.run(launch, {queues.at(turn / 3)});
+    indirect.expect_right(queues.at(turn / 3));
+  }
+}
+
+// The queue that made a mapping, or has the newest bytes, is gone by the time they are needed.
+SCENARIO(residency, queue_is_gone, outlasts_all_else, over(kinds_of_storage())) {
+  Traffic& traffic = traffic_on(*this, kind()).prepare(queue());
+  const Uses readers = uses_of(kind(), [](Use use) { return !writes(use); });
+  for (const Use use : uses_of(kind(), writes)) {
+    history() = fmt::format("A {} on a queue that was then finished and released.", name_of(use));
+    cl::Queue& brief = keep(context().make_queue());
+    traffic.run(use, {brief.get()}, traffic.some_range());
+    std::optional<Mapping> mapping;
+    if (use == Use::host_write && kind().has(trait::maps))
+      mapping = traffic.memory().map({brief.get(), CL_TRUE}, CL_MAP_WRITE, {100, 5000});
+    check(cl::api::clFinish(brief.get()));
+    // The case's end unmaps through the queue that mapped, so nothing may throw between here and the unmap.
+    brief.reset();
+    if (mapping) mapping->write({200, 3000}).unmap(later());
+    traffic.expect_right(queue(), readers[random().below(readers.size())]);
+  }
+}
+
+// A version number of 8 bits is the same again after 256 changes, or after one or two fewer with the looks counted in.
+SCENARIO(residency, version_wraps, outlasts_all_else,
+         over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)
+             .with(Parameters<Use>{{"kernels", Use::kernel_write},
+                                   {"writes", Use::write, any::plain_buffer | any::coarse_svm},
+                                   {"maps", Use::host_write, any::plain_buffer}})) {
+  Traffic& traffic = traffic_on(*this, kind(), 256);
+  const auto look = [&] {
+    for (const Use use : {Use::host_read, Use::read, Use::kernel_read}) traffic.run(use, later());
+    traffic.settle(queue());
+  };
+  look();
+  for (const std::size_t count : {256, 255}) {
+    history() = fmt::format("Just {} changes between two looks.", count);
+    for (std::size_t i = 0; i < count; ++i) traffic.run(parameter(), later(), {i % 128, 128});
+    look();
+  }
+}
+
+}  // namespace
+}  // namespace svmcheck
