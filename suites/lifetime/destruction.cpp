@@ -1,0 +1,223 @@
+// After each errand, objects are alive while they are held, and gone when they are not.
+#include <fmt/format.h>
+
+#include <array>
+
+#include "harness/os/pages.hpp"
+#include "suites/callbacks.hpp"
+#include "suites/lifetime/errands.hpp"
+#include "suites/sections.hpp"
+
+namespace svmcheck {
+namespace {
+
+using namespace std::chrono_literals;
+
+Parameters<const Errand*> errands_over(const Kinds& kinds) {
+  Parameters<const Errand*> parameters;
+  for (const Errand& errand : all_errands()) {
+    Kinds fitting = kinds;
+    std::erase_if(fitting, [&](const Kind* kind) { return !errand.fits(*kind); });
+    if (!fitting.empty()) parameters.push_back({errand.name, &errand, fitting});
+  }
+  return parameters;
+}
+
+const Rule buffer_dies_in_time{
+    "lifetime.buffer_dies", FaultClass::ordering, section::releasing, "1.2",
+    "Whatever was done with a buffer, it lives until its release, and dies once its commands, events, kernels and "
+    "queues are gone too."};
+
+// Once one buffer has been waited for in vain, the driver's other leaks need not cost as much.
+void expect_death(Callbacks& deaths) {
+  static std::chrono::milliseconds patience = 5s;
+  const std::size_t count = deaths.await(1, patience).size();
+  if (count == 0) patience = 200ms;
+  expect_true(count == 1, FaultClass::ordering, "clReleaseMemObject",
+              fmt::format("The buffer's destructor callback ran {} times.", count));
+}
+
+SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
+         once().with(errands_over(any::buffer_storage | any::plain_sub_buffer))) {
+  cl::Queue& own = keep(context().make_queue());
+  std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), 1_KiB, own.get());
+  cl_mem buffer = traffic->memory().buffer();
+  // A parent dies only after its sub-buffer.
+  if (kind().has(trait::sub_buffer))
+    buffer = cl::query<cl_mem>(cl::api::clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  Callbacks& deaths = on_destruction(buffer);
+  history() = "The command ran plainly, blocking with an event, and behind a user event.";
+
+  run_in_every_way(*this, *parameter(), *traffic, own.get());
+
+  if (!deaths.seen().empty()) {
+    report({FaultClass::ordering, "clReleaseMemObject", "The destructor callback ran before the buffer's release."});
+    return abandon();
+  }
+  traffic->expect_right(own.get());
+  traffic.reset();
+  check(own.reset());
+  expect_death(deaths);
+}
+
+// A large transfer and the hundredth command take other paths, and a second queue has records of its own.
+SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
+         over(any::plain_buffer | any::host_ptr_buffer)
+             .with(Parameters<std::size_t>{
+                 {"many", 1_KiB}, {"past_64kib", 68_KiB}, {"past_1mib", 1_MiB + 128, any::plain_buffer}})) {
+  const std::array queues{&keep(context().make_queue()), &keep(context().make_queue())};
+  std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), parameter(), queues[0]->get());
+  Callbacks& deaths = on_destruction(traffic->memory().buffer());
+  const Uses uses = uses_of(kind(), [](Use use) { return use != Use::kernel_read; });
+  const std::size_t rounds = parameter() > 1_KiB ? 2 : 70;
+  history() = fmt::format("{} commands of each sort, on two queues in turn.", rounds);
+
+  for (std::size_t turn = 0; turn < uses.size(); ++turn) {
+    cl_command_queue next = queues.at(turn % 2)->get();
+    const std::size_t size = uses[turn] == Use::kernel_write || rounds > 2 ? 200 : parameter();
+    for (std::size_t i = 0; i < rounds; ++i) {
+      traffic->run(uses[turn], {next, i == 0}, {0, size});
+      if (i == 0) traffic->settle(next);
+    }
+    traffic->settle(next);
+  }
+
+  expect_true(deaths.seen().empty(), FaultClass::ordering, "clReleaseMemObject",
+              "The destructor callback ran before the buffer's release.");
+  traffic.reset();
+  for (cl::Queue* each : queues) check(each->reset());
+  expect_death(deaths);
+}
+
+const Rule nothing_is_left{
+    "lifetime.nothing_is_left", FaultClass::ordering, section::releasing, not_settled,
+    "What is released is soon destroyed, the context too, and its memory given back. The specification sets no time."};
+
+// The specification offers these counts for finding leaks. A driver may keep what it makes at a first use.
+SCENARIO(lifetime, references_after, nothing_is_left, once().with(errands_over(device_side_kinds()))) {
+  const auto counts = [&] {
+    return std::array{cl::query<cl_uint>(cl::api::clGetContextInfo, context().get(), CL_CONTEXT_REFERENCE_COUNT),
+                      cl::query<cl_uint>(cl::api::clGetCommandQueueInfo, queue(), CL_QUEUE_REFERENCE_COUNT)};
+  };
+  const auto round = [&] {
+    std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), 1_KiB, queue());
+    run_in_every_way(*this, *parameter(), *traffic, queue());
+    traffic.reset();
+  };
+  constexpr cl_uint rounds = 2;
+  round();
+  const std::array before = counts();
+  for (cl_uint i = 0; i < rounds; ++i) round();
+
+  history() = fmt::format("{} times over, memory was made, used in this way and freed.", rounds);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    for (auto pause = 50us; counts().at(i) >= before.at(i) + rounds && pause < 20ms; pause *= 2)
+      std::this_thread::sleep_for(pause);
+    const cl_uint after = counts().at(i);
+    expect_true(
+        after < before.at(i) + rounds, FaultClass::ordering, i == 0 ? "clGetContextInfo" : "clGetCommandQueueInfo",
+        fmt::format("The {}'s reference count rose from {} to {}.", i == 0 ? "context" : "queue", before.at(i), after));
+  }
+}
+
+// A context for one case. It is kept first, so it goes last, and then looks whether the driver lets it die.
+class MortalContext {
+ public:
+  explicit MortalContext(const cl::Context& model) : context_(std::make_unique<cl::Context>(model.devices())) {
+    const auto note = [](cl_context /*context*/, void* data) { static_cast<Callbacks*>(data)->add(0); };
+    check(cl::api::clSetContextDestructorCallback(context_->get(), +note, &deaths_));
+  }
+  MortalContext(const MortalContext&) = delete;
+  MortalContext& operator=(const MortalContext&) = delete;
+  ~MortalContext() {
+    const bool early = !deaths_.seen().empty();
+    context_.reset();
+    expect_true(!early && !deaths_.await(1, 50ms).empty(), FaultClass::ordering, "clReleaseContext",
+                early ? "The context's destructor callback ran before its release."
+                      : "The context and all in it were released, and its destructor callback did not run.");
+  }
+
+  cl::Context& get() const { return *context_; }
+
+ private:
+  Callbacks& deaths_ = Callbacks::make();
+  std::unique_ptr<cl::Context> context_;
+};
+
+enum class Chores { commands, kernels, image, enqueued_free };
+
+// A GPU takes long over a context, so errands share one; but for those after which drivers are known to keep it.
+SCENARIO(lifetime, context_after, nothing_is_left,
+         once().with(Parameters<Chores>{{"commands", Chores::commands, device_side_kinds()},
+                                        {"kernels", Chores::kernels, any::plain_buffer},
+                                        {"image", Chores::image, any::plain_buffer},
+                                        {"enqueued_free", Chores::enqueued_free, any::coarse_svm}})) {
+  need(device().version >= 300, "clSetContextDestructorCallback needs OpenCL 3.0");
+  switch_context(keep_new<MortalContext>(context()).get());
+  history() = "In a new context:";
+  if (parameter() == Chores::enqueued_free) {
+    Memory& memory = allocate();
+    check(cl::api::clEnqueueSVMFree(queue(), 1, &keep<void*>(memory.address()), nullptr, nullptr, 0, nullptr, nullptr));
+    memory.raw().give_up();
+    history() += " clEnqueueSVMFree.";
+    return;
+  }
+  for (const Errand& errand : all_errands()) {
+    const Chores sort = errand.launches ? Chores::kernels : errand.name == "image" ? Chores::image : Chores::commands;
+    if (sort != parameter() || !errand.fits(kind()) || (!errand.ordinary && sort != Chores::image)) continue;
+    history() += " " + errand.name + ",";
+    run_in_every_way(*this, errand, traffic_on(*this, kind(), 1_KiB), queue());
+  }
+  history().back() = '.';
+}
+
+enum class Turnover { allocations, enqueued_frees, errands };
+
+// Only memory that the driver keeps in this process can be seen.
+SCENARIO(lifetime, process_size, nothing_is_left,
+         once().with(Parameters<Turnover>{
+             {"allocations", Turnover::allocations,
+              any::buffer_storage | any::allocated_svm | any::host_usm | any::device_usm | any::shared_usm},
+             {"enqueued_frees", Turnover::enqueued_frees, any::coarse_svm},
+             {"errands", Turnover::errands, device_side_kinds()}})) {
+  const bool busy = parameter() == Turnover::errands;
+  const std::size_t size = busy ? 130_KiB : 256_KiB, rounds = busy ? 8 : 12;
+  const HostBlock& host = keep(pattern(size));
+  std::array<void*, 2>& pointers = keep(std::array<void*, 2>{});
+  const auto round = [&] {
+    if (busy) {
+      std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), size, queue());
+      for (const Errand& errand : all_errands()) {
+        if (!errand.fits(kind()) || !errand.ordinary) continue;
+        errand.run(*this, *traffic, later());
+        traffic->settle(queue());
+      }
+      return traffic.reset();
+    }
+    for (void*& pointer : pointers) {
+      // Sizes differ a little, for a cache that reuses a block only for its own size.
+      const auto memory = create_allocation({kind(), context(), queue(), host.part({0, size - random().below(8_KiB)})});
+      pointer = memory->address();
+      if (parameter() == Turnover::enqueued_frees) memory->give_up();
+    }
+    if (parameter() == Turnover::enqueued_frees)
+      check(
+          cl::api::clEnqueueSVMFree(queue(), pointers.size(), pointers.data(), nullptr, nullptr, 0, nullptr, nullptr));
+    finish();
+  };
+  // A pool may grow for a while. Only a process that goes on growing has a leak.
+  std::size_t grown = 0;
+  for (int stretch = 0; stretch < 8; ++stretch) {
+    const std::size_t before = os::resident_bytes();
+    for (std::size_t i = 0; i < rounds; ++i) round();
+    const std::size_t after = os::resident_bytes();
+    if (after < before + rounds * size / 2) return;
+    grown += after - before;
+  }
+  report({FaultClass::ordering, "clFinish",
+          fmt::format("The process grew steadily, by {} KiB in {} rounds of {} KiB that each gave back what they took.",
+                      grown / 1_KiB, 8 * rounds, size / 1_KiB)});
+}
+
+}  // namespace
+}  // namespace svmcheck

@@ -1,0 +1,222 @@
+#include "suites/lifetime/errands.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/sources.hpp"
+#include "suites/callbacks.hpp"
+#include "suites/host_ptr/buffers.hpp"
+#include "suites/rectangle.hpp"
+
+namespace svmcheck {
+namespace {
+
+template <unsigned traits>
+bool has_traits(const Kind& kind) {
+  return kind.has(traits);
+}
+
+template <cl_map_flags flags>
+void map_and_unmap(Case& /*test*/, Traffic& traffic, cl::On on) {
+  Memory& memory = traffic.memory();
+  cl::Event mapped;
+  Mapping mapping = memory.map(on.signalling(on.event != nullptr ? mapped.address() : nullptr), flags, memory.whole());
+  mapping.unmap(on);
+  if (flags == CL_MAP_WRITE_INVALIDATE_REGION) traffic.run(Use::write, {on.queue});
+}
+
+void map_twice(Case& /*test*/, Traffic& traffic, cl::On on) {
+  std::array mappings{traffic.memory().map({on.queue}, CL_MAP_READ, {0, 100}),
+                      traffic.memory().map({on.queue}, CL_MAP_READ, {128, 100})};
+  mappings[0].unmap({on.queue});
+  mappings[1].unmap(on);
+}
+
+void migrate_both_ways(Case& /*test*/, Traffic& traffic, cl::On on) {
+  traffic.memory().migrate({on.queue}, CL_MIGRATE_MEM_OBJECT_HOST);
+  traffic.memory().migrate(on, 0);
+}
+
+void migrate_undefined(Case& /*test*/, Traffic& traffic, cl::On on) {
+  traffic.memory().migrate(on, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+  traffic.run(Use::write, {on.queue});
+}
+
+// It is neither the first nor the last of the list.
+void migrate_with_others(Case& test, Traffic& traffic, cl::On on) {
+  const Memory& memory = traffic.memory();
+  const HostBlock contents = test.pattern(64);
+  const std::array others{create_allocation({memory.kind(), test.context(), on.queue, contents}),
+                          create_allocation({memory.kind(), test.context(), on.queue, contents})};
+  const std::array buffers{others[0]->buffer(), memory.buffer(), others[1]->buffer()};
+  std::array<const void*, 3> pointers{others[0]->address(), memory.address(), others[1]->address()};
+  check(memory.kind().has(trait::buffer_calls)
+            ? cl::api::clEnqueueMigrateMemObjects(on.queue, 3, buffers.data(), 0, SVMCHECK_EVENTS(on))
+            : cl::api::clEnqueueSVMMigrateMem(on.queue, 3, pointers.data(), nullptr, 0, SVMCHECK_EVENTS(on)));
+  check(cl::api::clFinish(on.queue));
+}
+
+// Its event has a callback, and commands of other sorts of queue wait for it.
+void be_waited_for(Case& test, Traffic& traffic, cl::On on) {
+  cl::Event done, joined;
+  traffic.run(Use::write, on.signalling(done.address()), {0, 64});
+  Callbacks& completions = on_completion(done.get(), [] {});
+  check(cl::api::clFlush(on.queue));
+  const cl::Queue other = test.context().make_queue(test.device().out_of_order_queues && on.blocking == CL_TRUE
+                                                        ? cl::Order::out_of_order
+                                                        : cl::Order::in_order_profiled);
+  check(cl::api::clEnqueueMarkerWithWaitList(other.get(), 1, done.address(), joined.address()));
+  traffic.run(Use::read, cl::On{other.get()}.behind(joined.address()), {0, 64});
+  check(cl::api::clEnqueueBarrierWithWaitList(other.get(), 1, done.address(), on.event));
+  check(cl::api::clFinish(other.get()));
+  completions.await(1);
+}
+
+void copy_within(Case& /*test*/, Traffic& traffic, cl::On on) {
+  traffic.memory().copy_from(on, {0, 100}, traffic.memory(), 200);
+}
+
+void copy_rectangles(Case& /*test*/, Traffic& traffic, cl::On on) {
+  copy_rectangle(on, traffic.memory(), traffic.memory(), {{8, 2, 1}, {{}, 16}, {{0, 8, 0}, 16}});
+}
+
+// Set twice, replaced, and copied into a clone.
+void be_an_argument(Case& test, Traffic& traffic, cl::On on) {
+  Launch launch(test.context(), test.context().make_kernel(kernels::source("bytes.cl"), "carry"));
+  Memory& memory = traffic.memory();
+  launch.with(memory, memory).with(memory, memory, 0U, 0U, 0U);
+  if (memory.kind().has(trait::declared)) launch.reach({&memory}).reach({&memory});
+  launch.run(on, 1);
+  if (test.device().version >= 210) Launch(test.context(), launch.clone()).run({on.queue}, 1);
+  check(cl::api::clEnqueueTask(on.queue, launch.get(), 0, nullptr, nullptr));
+  launch.set(0, cl_mem{});
+}
+
+// A buffer over SVM, or a sub-buffer, is mapped and is a kernel's argument.
+void lend_a_view(Case& test, Traffic& traffic, cl::On on) {
+  const Memory& memory = traffic.memory();
+  const cl::Buffer view(
+      check(memory.kind().has(trait::buffer_calls)
+                ? make_sub_buffer(memory.buffer(), {0, 128})
+                : cl::api::clCreateBuffer(test.context().get(), CL_MEM_USE_HOST_PTR, 128, memory.address())));
+  void* const mapped =
+      check(cl::api::clEnqueueMapBuffer(on.queue, view.get(), CL_TRUE, CL_MAP_WRITE, 0, 64, 0, nullptr, nullptr));
+  check(cl::api::clEnqueueUnmapMemObject(on.queue, view.get(), mapped, 0, nullptr, nullptr));
+  Launch launch(test.context(), test.context().make_kernel(kernels::source("bytes.cl"), "carry"));
+  launch.with(view.get(), view.get(), 0U, 0U, 0U).run(on, 1);
+  check(cl::api::clFinish(on.queue));
+}
+
+void have_a_sub_buffer(Case& /*test*/, Traffic& traffic, cl::On on) {
+  const cl::Buffer unused(check(make_sub_buffer(traffic.memory().buffer(), {0, 64})));
+  const cl::Buffer part(check(make_sub_buffer(traffic.memory().buffer(), {0, 128})));
+  check(cl::api::clEnqueueCopyBuffer(on.queue, part.get(), part.get(), 0, 64, 64, SVMCHECK_EVENTS(on)));
+  const std::span<Byte> bytes = traffic.memory().changed_by("clEnqueueCopyBuffer", {0, 128});
+  std::ranges::copy(bytes.first(64), bytes.begin() + 64);
+  check(cl::api::clFinish(on.queue));
+}
+
+void have_an_image(Case& test, Traffic& traffic, cl::On on) {
+  need(test.device().images, "the device has no images");
+  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
+  cl_image_desc shape{CL_MEM_OBJECT_IMAGE1D_BUFFER, 16};
+  shape.buffer = traffic.memory().buffer();
+  const cl::Buffer image(check(cl::api::clCreateImage(test.context().get(), 0, &format, &shape, nullptr)));
+  const Triple origin{}, region{16, 1, 1};
+  std::size_t pitch = 0;
+  void* const mapped = check(cl::api::clEnqueueMapImage(on.queue, image.get(), CL_TRUE, CL_MAP_READ, origin.data(),
+                                                        region.data(), &pitch, nullptr, 0, nullptr, nullptr));
+  check(cl::api::clEnqueueUnmapMemObject(on.queue, image.get(), mapped, SVMCHECK_EVENTS(on)));
+  check(cl::api::clFinish(on.queue));
+}
+
+// What each call returns is the business of the errors suite.
+void be_refused(Case& test, Traffic& traffic, cl::On on) {
+  Allocation& memory = traffic.memory().raw();
+  const HostBlock& host = test.keep(HostBlock(memory.size() + 128));
+  const Range beyond{64, memory.size()};
+  const cl::On plain{on.queue};
+  const cl::On no_list{on.queue, CL_FALSE, 1};
+  for (const auto& [how, range] : {std::pair(plain, beyond), std::pair(no_list, Range{0, 64})}) {
+    need(!memory.read(how, range, host.data()).ok() && !memory.write(how, range, host.data()).ok() &&
+             !memory.fill(how, range, host.data(), 4).ok() && !memory.map(how, CL_MAP_READ, range).ok() &&
+             !memory.copy_from(how, range, memory, 128).ok(),
+         "the driver accepts an invalid call");
+  }
+  const cl::Buffer part(make_sub_buffer(memory.buffer(), {0, memory.size() + 1}).value);
+}
+
+// More references than 8 or 16 bits can count.
+void be_retained(Case& /*test*/, Traffic& traffic, cl::On on) {
+  const int count =
+      on.event != nullptr && !traffic.memory().kind().has_any(trait::view | trait::host_ptr) ? 66000 : 300;
+  for (int i = 0; i < count; ++i) check(cl::api::clRetainMemObject(traffic.memory().buffer()));
+  for (int i = 0; i < count; ++i) check(cl::api::clReleaseMemObject(traffic.memory().buffer()));
+}
+
+bool is_a_parent(const Kind& kind) { return kind.has(trait::buffer_calls) && !kind.has(trait::view); }
+
+template <Use use>
+Errand errand_of() {
+  return {name_of(use), [](const Kind& kind) { return allows(kind, use); },
+          [](Case& /*test*/, Traffic& traffic, cl::On on) { traffic.run(use, on); }, true,
+          use == Use::kernel_write || use == Use::kernel_read};
+}
+
+}  // namespace
+
+const std::vector<Errand>& all_errands() {
+  static const std::vector<Errand> errands{
+      errand_of<Use::write>(),
+      errand_of<Use::write_rectangle>(),
+      errand_of<Use::copy_in>(),
+      errand_of<Use::fill>(),
+      errand_of<Use::kernel_write>(),
+      errand_of<Use::read>(),
+      errand_of<Use::read_rectangle>(),
+      errand_of<Use::copy_out>(),
+      {"copy_within", has_traits<0>, copy_within},
+      {"copy_rect", has_traits<trait::buffer_calls>, copy_rectangles},
+      {"map_read", has_traits<trait::maps>, map_and_unmap<CL_MAP_READ>},
+      {"map_write", has_traits<trait::maps>, map_and_unmap<CL_MAP_WRITE>},
+      {"map_invalidate", has_traits<trait::maps>, map_and_unmap<CL_MAP_WRITE_INVALIDATE_REGION>},
+      {"two_maps", has_traits<trait::maps>, map_twice},
+      {"migrate", has_traits<trait::migrates | trait::maps>, migrate_both_ways},
+      {"migrate_undefined", has_traits<trait::migrates | trait::maps>, migrate_undefined},
+      {"migrate_several", has_traits<trait::migrates | trait::maps>, migrate_with_others, false},
+      {"waited_for", has_traits<0>, be_waited_for, false},
+      {"view", [](const Kind& kind) { return is_a_parent(kind) || kind.has(trait::svm_calls); }, lend_a_view, false,
+       true},
+      {"argument", has_traits<0>, be_an_argument, false, true},
+      {"sub_buffer", is_a_parent, have_a_sub_buffer, false},
+      {"image", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, have_an_image, false, false,
+       false},
+      {"refused", is_a_parent, be_refused, false, false, false},
+      {"retained", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, be_retained, false, false,
+       false}};
+  return errands;
+}
+
+void run_in_every_way(Case& test, const Errand& errand, Traffic& traffic, cl_command_queue queue) {
+  errand.run(test, traffic, {queue});
+  check(cl::api::clFinish(queue));
+  cl::Event done;
+  errand.run(test, traffic, cl::On{queue, CL_TRUE}.signalling(done.address()));
+  if (errand.can_be_held) {
+    check(cl::api::clFinish(queue));
+    // Not the case's own, which would live to its end.
+    Latch latch(test.context().get());
+    const std::array waits{*latch.event(), done.get()};
+    cl::Event held;
+    try {
+      errand.run(test, traffic, cl::On{queue}.behind(waits.data(), waits.size()).signalling(held.address()));
+    } catch (const std::exception&) {
+      latch.open();
+      throw;
+    }
+    latch.open();
+  }
+  traffic.settle(queue);
+}
+
+}  // namespace svmcheck
