@@ -8,7 +8,7 @@
 namespace svmcheck {
 namespace {
 
-constexpr cl_mem_flags kernel_access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+constexpr cl_mem_flags access_by_kernels = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 constexpr cl_mem_flags given_pixels = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
 // What the specification asks of the memory under an image: whole rows and slices.
@@ -38,7 +38,7 @@ Image::Image(Case& test, const ImageShape& shape, cl_mem_flags flags, std::share
       pitches_(shape.pitches(shape.extent, shape.padding)),
       expected_(test.pattern(storage_size(shape, pitches_))),
       host_(std::move(host)) {
-  need_images(test, shape, flags & kernel_access);
+  need_images(test, shape, flags & access_by_kernels);
   if ((flags & given_pixels) == 0) {
     create(shape.description({}), nullptr);
     return;
@@ -54,7 +54,7 @@ Image::Image(Case& test, const ImageShape& shape, cl_mem_flags flags, std::share
 
 Image::Image(Case& test, const ImageShape& shape, cl_mem_flags flags, Memory& buffer)
     : test_(test), queue_(test.queue()), shape_(shape), flags_(flags), buffer_(&buffer) {
-  need_images(test, shape, flags & kernel_access);
+  need_images(test, shape, flags & access_by_kernels);
   pitches_ = pitches_in_buffer(test, shape);
   cl_image_desc description = shape.description(pitches_);
   description.buffer = buffer.buffer();
@@ -308,9 +308,9 @@ void Image::write_mapped(const ImageMapping& mapping, const Box& part) {
 }
 
 Image& image_of_kind(Case& test, const ImageShape& shape, cl_mem_flags flags) {
-  if ((flags & kernel_access) == 0) flags |= widest_access(test, shape);
+  if ((flags & access_by_kernels) == 0) flags |= widest_access(test, shape);
   if (shape.over_buffer) {
-    need_images(test, shape, flags & kernel_access);
+    need_images(test, shape, flags & access_by_kernels);
     // Beyond the image lie bytes that it must leave alone.
     Memory& buffer = test.allocate(storage_size(shape, pitches_in_buffer(test, shape)) + 256);
     return test.keep_new<Image>(test, shape, flags, buffer);
