@@ -83,11 +83,13 @@ const Rule padded_array{"image_transfer.array_pitch", FaultClass::data, section:
                         "In a read or write of a 1D array, the host's images are a slice pitch apart."};
 
 // Few enough images for the slice pitch to be valid even to a driver that takes their number for the height.
-SCENARIO(images, array_slice_pitch, padded_array, over(any::copied_buffer)) {
+SCENARIO(
+    images, array_slice_pitch, padded_array,
+    over(any::copied_buffer).with(Parameters<Padding>{{"one_row", Padding::aligned}, {"two_rows", Padding::spread}})) {
   Image& image = image_of_kind(*this, {CL_MEM_OBJECT_IMAGE1D_ARRAY});
   const Box box{{2, 3, 0}, {15, 2, 1}};
-  image.start_read(now(), box, Padding::spread).expect_right();
-  image.write(later(), box, Padding::spread);
+  image.start_read(now(), box, parameter()).expect_right();
+  image.write(later(), box, parameter());
   image.expect_read_gives();
 }
 

@@ -2,6 +2,7 @@
 // Each way to write must mark the others stale, and each way to read must bring its own up to date.
 #include <list>
 
+#include "suites/boundaries.hpp"
 #include "suites/images/rules.hpp"
 #include "suites/images/ways.hpp"
 #include "suites/ordering/holding.hpp"
@@ -173,6 +174,37 @@ SCENARIO(images, finished_on_another_queue, images_in_turn, once().with(main_ima
     check(cl::api::clFinish(other));
     reader->expect_right(easel, easel.image.whole());
   }
+}
+
+// A driver evicts an image that has lain idle, and must load it again with the pitches, and the changes, that it has.
+SCENARIO(images, after_lying_idle, std::nullopt, once().with(citing_their_rules(main_image_forms()))) {
+  Easel easel(*this, parameter());
+  const unsigned offered = means_for(easel, means::kernel_reads);
+  Memory& other = allocate(kind_named("buffer"), 64);
+  const auto lie_idle = [&](int launches) {
+    for (int launch = 0; launch < launches; ++launch) other.scramble(later(), other.whole());
+    finish();
+    const cl::Queue passing = context().make_queue();
+    other.fill({passing.get()}, other.whole(), 4);
+    check(cl::api::clFinish(passing.get()));
+  };
+  const auto expect_kernel_sees = [&] {
+    easel.image.scan(later(), easel.image.whole(), easel.scratch());
+    easel.scratch().expect_read_gives();
+  };
+  // Last used by a kernel that read it, by one that wrote it, and by the host.
+  expect_kernel_sees();
+  lie_idle(many_times);
+  expect_kernel_sees();
+  if ((offered & means::kernel_writes) != 0) easel.image.paint(later(), easel.image.inside());
+  lie_idle(70);
+  easel.image.expect_read_gives();
+  expect_kernel_sees();
+  easel.image.write(later(), easel.box(7));
+  lie_idle(70);
+  easel.image.fill(later(), easel.box(7));
+  expect_kernel_sees();
+  tour(easel, 1);
 }
 
 // More images than a driver's table of copies or descriptors is likely to hold, each left with unread changes.

@@ -6,16 +6,6 @@
 namespace svmcheck {
 namespace {
 
-// Has `action` run, and then an entry added to the log, when the object dies. The action must own all it touches.
-Callbacks& after_death(cl_mem object, std::function<void()> action) {
-  Callbacks& log = Callbacks::make();
-  keep_until_destroyed(object, std::shared_ptr<void>(nullptr, [&log, action = std::move(action)](void* /*nothing*/) {
-                         action();
-                         log.add(0);
-                       }));
-  return log;
-}
-
 Parameters<ImageShape> forms_over_buffers() {
   const Kinds kinds = any::plain_buffer | any::host_ptr_buffer;
   return {{"1d", {CL_MEM_OBJECT_IMAGE1D_BUFFER}, kinds}, {"2d", {.over_buffer = true}, kinds}};
@@ -70,7 +60,7 @@ SCENARIO(images, buffer_released_first, image_keeps_buffer, once().with(forms_ov
       cl::api::clCreateBuffer(context().get(), kind().has(trait::host_ptr) ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR,
                               block->size(), block->data())));
   keep_until_destroyed(buffer.get(), block);
-  Callbacks& deaths = after_death(buffer.get(), [] {});
+  Callbacks& deaths = on_destruction(buffer.get());
   cl_image_desc description = parameter().description(model.pitches());
   description.buffer = buffer.get();
   cl_mem image = keep(cl::Buffer(check(cl::api::clCreateImage(context().get(), 0, &parameter().pixel.format,
@@ -107,7 +97,9 @@ SCENARIO(images, released_while_in_use, image_lives_for_commands,
   const auto host = std::make_shared<HostBlock>(usual_size, Placement{page_size()});
   for (const Padding padding : {Padding::aligned, Padding::aligned, Padding::none}) {
     auto& image = keep_new<Image>(*this, ImageShape{.padding = padding}, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, host);
-    Callbacks& deaths = after_death(image.get(), [host] { alter(*host, 1); });
+    Callbacks& deaths = on_destruction(image.get());
+    // The newest callback runs first, so the memory is spoiled before the log has its entry.
+    keep_until_destroyed(image.get(), std::shared_ptr<void>(nullptr, [host](void* /*nothing*/) { alter(*host, 1); }));
     {
       // A driver may hold an image as long as a queue that has used it.
       const cl::Queue busy = context().make_queue();

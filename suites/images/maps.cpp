@@ -34,8 +34,8 @@ SCENARIO(images, write_maps_side_by_side, several_image_maps, once().with(image_
 }
 
 const Rule image_read_while_mapped{"map_image.shared_reading", FaultClass::data, section::mapped_regions, "1.2",
-                             "While an image is mapped for reading, other maps and commands may read it, and the "
-                             "mapped pixels stay valid."};
+                                   "While an image is mapped for reading, other maps and commands may read it, and the "
+                                   "mapped pixels stay valid."};
 
 SCENARIO(images, read_while_mapped, image_read_while_mapped, once().with(image_forms())) {
   Easel easel(*this, parameter());

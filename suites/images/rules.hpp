@@ -20,4 +20,9 @@ inline const Rule& rule_for(const ImageShape& shape) {
   return shape.over_buffer ? image_shares_buffer : image_shows_latest;
 }
 
+inline Parameters<ImageShape> citing_their_rules(Parameters<ImageShape> shapes) {
+  for (Named<ImageShape>& each : shapes) each.rule = rule_for(each.value);
+  return shapes;
+}
+
 }  // namespace svmcheck

@@ -7,11 +7,6 @@ namespace {
 
 constexpr PixelFormat sixteen_bytes{{CL_RGBA, CL_UNSIGNED_INT32}, 4, 4};
 
-Parameters<ImageShape> citing_their_rules(Parameters<ImageShape> shapes) {
-  for (Named<ImageShape>& each : shapes) each.rule = rule_for(each.value);
-  return shapes;
-}
-
 Parameters<ImageShape> forms_by_formats() {
   Parameters<ImageShape> all;
   for (Named<ImageShape> form : main_image_forms()) {

@@ -12,6 +12,7 @@ FAILURES = {"fail", "crash", "timeout", "flaky"}
 ONE_DEVICE = """host_ptr.image_* host_ptr.query.use_host_ptr.* host_ptr.host_access.buffer.* host_ptr.with_properties.*
     host_ptr.sub_buffer_origin.buffer.* host_ptr.released_while_in_use.* map.disjoint_writes.buffer.*
     errors.map_image.null_slice* errors.create_sub_buffer.*.end_wraps errors.copy_buffer.*.foreign_source.*
+    images.shape.*.3d images.shape.*.wide* images.shape.*.2d_over_buffer images.pixel_size.*.2d.r8
     ordering.event.* ordering.join.buffer.* transfer.write.buffer.past_1mib svm.alignment.svm_coarse.default
     svm.constant_argument.svm_coarse svm.clone_copies_arguments.svm_coarse claims.svm_alloc.* claims.svm_free""".split()
 PAIRS = """multi.devices_take_turns.buffer.* multi.migration_between_devices.svm_coarse

@@ -12,6 +12,7 @@ svmcheck_layer(faulty_layer
   bugs/error_codes.cpp
   bugs/exec_info.cpp
   bugs/extensions.cpp
+  bugs/images.cpp
   bugs/launches.cpp
   bugs/maps.cpp
   bugs/ordering.cpp

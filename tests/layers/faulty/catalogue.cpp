@@ -25,7 +25,7 @@ std::vector<Entry> all_bugs() {
   };
   // Each of these has its cases in expectations.txt.
   add("known", {atomic_bugs(), buffer_object_bugs(), error_code_bugs(), exec_info_bugs(), extension_bugs(),
-                launch_bugs(), map_bugs(), ordering_bugs(), query_bugs(), svm_bugs(), transfer_bugs()});
+                image_bugs(), launch_bugs(), map_bugs(), ordering_bugs(), query_bugs(), svm_bugs(), transfer_bugs()});
   add("open", {history::staging_bugs(), history::dirty_bugs(), history::cache_bugs(), history::residency_bugs(),
                history::deferred_bugs(), history::neighbour_bugs(), history::lifetime_bugs()});
   add("control", {history::control_bugs()});

@@ -26,6 +26,7 @@ std::span<const Bug> buffer_object_bugs();
 std::span<const Bug> error_code_bugs();
 std::span<const Bug> exec_info_bugs();
 std::span<const Bug> extension_bugs();
+std::span<const Bug> image_bugs();
 std::span<const Bug> launch_bugs();
 std::span<const Bug> map_bugs();
 std::span<const Bug> ordering_bugs();

@@ -6,6 +6,7 @@
 #include "tests/layers/faulty/emulation/registry.hpp"
 #include "tests/layers/faulty/emulation/scheduling.hpp"
 #include "tests/layers/faulty/extension_calls.hpp"
+#include "tests/layers/faulty/history/calls.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
 namespace faulty {
@@ -165,6 +166,16 @@ constexpr Bug ordering_table[] = {
      [] { cut_wait_list<ReadRect>(0); }},
     {"image_map_ignores_wait_list", ordering, "An image map ignores its wait list.",
      [] { cut_wait_list<MapImage>(0); }},
+    {"image_commands_ignore_wait_lists", ordering, "Reads, writes, fills and copies of images ignore their wait lists.",
+     [] {
+       cut_wait_list<history::ReadImage, history::WriteImage, history::FillImage, history::CopyImage,
+                     history::CopyImageToBuffer, history::CopyBufferToImage>(0);
+     }},
+    {"image_transfers_never_block", ordering, "A read or write of an image ignores its blocking flag.",
+     never_block<history::ReadImage, history::WriteImage>},
+    {"image_fill_overtakes_in_order_queue", ordering,
+     "A fill of an image does not wait for the commands before it in an in-order queue.",
+     [] { reschedule<history::FillImage>(overtake); }},
     {"usm_fill_ignores_wait_list", ordering, "A USM fill ignores its wait list.", [] { cut_wait_list<UsmFill>(0); }},
     {"usm_migrate_ignores_wait_list", ordering, "A USM migration ignores its wait list.",
      [] { cut_wait_list<UsmMigrate>(0); }},

@@ -189,6 +189,17 @@ constexpr Bug transfer_table[] = {
      }},
     {"migrate_undefined_flag_sticks", data, "CONTENT_UNDEFINED also applies to the queue's next migration.",
      keep_undefined_flag},
+    {"empty_fill_stores_one_pattern", data, "A buffer fill of 0 bytes stores its pattern once.",
+     [] { edit<FillBuffer>([](auto& call) { call.size = call.size == 0 ? call.pattern_size : call.size; }); }},
+    {"copy_within_one_parent_refused", data,
+     "A rectangular copy within a buffer or between its sub-buffers is always taken for an overlap.",
+     [] {
+       on<CopyRect>([](auto& call) {
+         const auto parent = [](cl_mem buffer) { return buffer_info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT); };
+         const bool siblings = parent(call.source) != nullptr && parent(call.source) == parent(call.target);
+         return call.source == call.target || siblings ? CL_MEM_COPY_OVERLAP : call.run();
+       });
+     }},
     {"fill_skips_read_only_memory", data, "A fill of a buffer or of SVM that kernels may only read does nothing.",
      skip_fills_of_read_only_memory},
     {"read_into_own_host_ptr_skipped", data, "A read into a buffer's own host memory is taken to be needless.",
