@@ -70,7 +70,8 @@ PAINT(image3d, xyzw)
 BLIT(image1d_buffer, x)
 BLIT(image2d, xy)
 
-#if defined(__opencl_c_read_write_images) || __OPENCL_C_VERSION__ == 200
+// A compiler may define the feature's macro for an older language too.
+#if __OPENCL_C_VERSION__ == 200 || (__OPENCL_C_VERSION__ > 200 && defined(__opencl_c_read_write_images))
 TINT(image1d_buffer, x)
 TINT(image2d, xy)
 #endif

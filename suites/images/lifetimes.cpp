@@ -11,8 +11,8 @@ Parameters<ImageShape> forms_over_buffers() {
   return {{"1d", {CL_MEM_OBJECT_IMAGE1D_BUFFER}, kinds}, {"2d", {.over_buffer = true}, kinds}};
 }
 
-// Each image starts with what the last one left, although that was released with its command unfinished, and although
-// it may get the last one's handle.
+// Each image starts with what the last one left, although nothing read that one before its release, and although it may
+// get the last one's handle.
 SCENARIO(images, come_and_go_over_buffer, image_shares_buffer, once().with(forms_over_buffers())) {
   Easel first(*this, parameter());
   Memory& buffer = *first.image.buffer();
@@ -26,6 +26,7 @@ SCENARIO(images, come_and_go_over_buffer, image_shares_buffer, once().with(forms
     readers.next()->expect_right(easel, parameter().whole());
 
     writer->write(easel, queue(), parameter().inside());
+    finish();
     easel.image.release();
 
     buffer.expect_read_gives();
@@ -114,6 +115,32 @@ SCENARIO(images, released_while_in_use, image_lives_for_commands,
       return report(
           {FaultClass::ordering, "clSetMemObjectDestructorCallback", "The image's destructor callback never ran."});
   }
+}
+
+// A driver may hand a kernel the buffer in place of the image, and then keep only the buffer alive.
+SCENARIO(images, released_over_buffer, image_lives_for_commands, over(any::plain_buffer).damaging_if_failed()) {
+  Image& image = image_of_kind(*this, {CL_MEM_OBJECT_IMAGE1D_BUFFER});
+  Memory& ballast = allocate(kind_named("buffer"), 16_MiB);
+  Callbacks& deaths = on_destruction(image.get());
+  image.paint(later(), image.whole());
+  finish();
+  cl_event* const ahead = event();
+  for (int round = 48; round-- > 0;)
+    check(ballast.raw().copy_from(later().signalling(round == 0 ? ahead : nullptr), {0, 8_MiB}, ballast.raw(), 8_MiB));
+  image.paint(later(), image.inside());
+
+  image.release();
+
+  check(cl::api::clFlush(queue()));
+  // The callback may come on another thread.
+  for (int turn = 0; turn < 1000; ++turn) {
+    const bool dead = !deaths.await(1, std::chrono::milliseconds(1)).empty();
+    if (cl::query<cl_int>(cl::api::clGetEventInfo, *ahead, CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE) break;
+    if (dead)
+      return report(
+          {FaultClass::ordering, "clReleaseMemObject", "The image died before a kernel that writes it had started."});
+  }
+  image.buffer()->expect_read_gives();
 }
 
 const Rule image_queries{"images.queries", FaultClass::query, section::memory_queries, "2.0",

@@ -11,10 +11,12 @@ export OPENCL_LAYERS=$build/tests/layers/libstrict_layer.so STRICT_LOG=$scratch/
 expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selection[@]}"
 
 # A lesser device loses capabilities, so only the failures are compared. The other suites take the same paths as above.
+# PoCL 7.1 compiles no kernel that uses an image as OpenCL C 1.2.
 grep -vE '^#@|,Warn' "$baselines/pocl-7.1.txt" >failures.txt
 for STRICT_DEVICE in coarse nosvm 1.2; do
   export STRICT_DEVICE
-  expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*'
+  expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*' \
+    --exclude 'images.*'
   expect_said '^usm +unsupported'
 done
 
