@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <boost/program_options.hpp>
-#include <charconv>
 #include <sstream>
 
 #include "harness/text/text.hpp"
@@ -25,17 +24,6 @@ struct Arguments::Parser {
     add(name, po::value<std::string>()->value_name(placeholder)->notifier(take), help);
   }
 };
-
-namespace {
-
-template <class T>
-std::optional<T> read_number(const std::string& text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-}  // namespace
 
 Arguments::Arguments(std::string usage, std::string about)
     : usage_(std::move(usage)), about_(std::move(about)), parser_(std::make_unique<Parser>()) {}

@@ -1,6 +1,6 @@
 svmcheck_folder(reports
   USES svmcheck_verdict svmcheck_measure_model
-  PRIVATE_USES svmcheck_memory svmcheck_pugixml)
+  PRIVATE_USES svmcheck_memory svmcheck_pugixml Boost::headers)
 add_subdirectory(costs)
 target_link_libraries(svmcheck_reports PRIVATE svmcheck_costs_style)
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "harness/os/machine.hpp"
 #include "harness/text/text.hpp"
@@ -16,12 +17,6 @@ constexpr std::size_t most_in_full = 12;
 constexpr std::size_t most_listed = 40;
 constexpr std::size_t most_listed_harmless = 12;
 constexpr std::size_t columns_per_table = 6;
-
-std::string upper_case(std::string_view word) {
-  std::string upper(word);
-  for (char& c : upper) c = static_cast<char>(std::toupper(c));
-  return upper;
-}
 
 // The changes of each device, under its name. Only so many are listed: the page has them all.
 std::string list_changes(const Run& run, const Verdict& verdict, bool stopping, const Palette& palette) {
@@ -94,8 +89,8 @@ std::string failures_text(const Run& run, const Verdict& verdict, const Palette&
     if (shown++ == most_in_full) return text + "The report has the other findings in full.\n\n";
     const Device& device = run.devices[*change.device];
     const Result& result = device.results[*change.example];
-    text += fmt::format("{}  {:<62}  {}\n", palette.bad(upper_case(name_of(result.status))), one_line(result.name),
-                        result.what_went_wrong());
+    text += fmt::format("{}  {:<62}  {}\n", palette.bad(boost::to_upper_copy(std::string(name_of(result.status)))),
+                        one_line(result.name), result.what_went_wrong());
     if (run.devices.size() > 1) text += fmt::format("  On {}.\n", device.title());
     text += explain_failure(run, device, result, "  ");
     if (change.cases.size() > 1)

@@ -27,7 +27,7 @@ Features features_of(cl_device_id device, const cl::Capabilities& claims) {
     // A preview of an extension is older than its specification, and so is not held to it.
     const bool preview = !kind->claim.extension.empty() && !claims.has(std::string(kind->claim.extension));
     const bool fits = is_buffer(kind) ? features.wide_pointers || !has_address(kind) : aligns;
-    if (kind->missing(claims) != nullptr || preview || !fits) features.lacking.emplace(kind->name);
+    if (!kind->offered_by(claims) || preview || !fits) features.lacking.emplace(kind->name);
   }
   return features;
 }

@@ -67,8 +67,9 @@ Kinds operator|(const Kinds& some, const Kinds& others) {
 }
 
 void require_kind(const Kind& kind, const cl::Capabilities& device) {
-  if (const char* missing = kind.missing(device))
-    throw cl::Unsupported(std::string("the device does not claim ") + missing);
+  const char* missing = kind.missing(device);
+  if (!kind.offered_by(device))
+    throw cl::Unsupported("the device does not claim " + std::string(missing != nullptr ? missing : kind.title));
 }
 
 std::unique_ptr<Allocation> create_allocation(const Request& request) {

@@ -88,7 +88,7 @@ struct Kind {
   unsigned traits = 0;
   // The exec info that declares it to a kernel that does not have it as an argument; 0 when none is needed.
   cl_kernel_exec_info declared_by = 0;
-  // What keeps the device from offering it, or null.
+  // What keeps a device from offering it, or null; for a kind that needs more than its claim.
   const char* (*missing)(const cl::Capabilities& device) = nothing_missing;
   // The memory holds `contents` on return, and no command is pending.
   std::unique_ptr<Allocation> (*create)(const Request& request) = nullptr;
@@ -109,6 +109,7 @@ struct Kind {
   bool has_any(unsigned wanted) const { return (all_traits() & wanted) != 0; }
   unsigned all_traits() const;
   Family family() const;
+  bool offered_by(const cl::Capabilities& device) const { return claim.made_by(device) && missing(device) == nullptr; }
 
   // For kinds with trait::allocated. The kind's flags are added to the request's. clSVMAlloc has no code but success.
   cl::Made<void*> allocate(RawRequest request) const;

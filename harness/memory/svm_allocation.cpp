@@ -72,8 +72,4 @@ cl::Outcome SvmAllocation::enqueue_unmap(cl::On on, void* mapped) {
   return cl::api::clEnqueueSVMUnmap(on.queue, mapped, SVMCHECK_EVENTS(on));
 }
 
-const char* missing_coarse_svm(const cl::Capabilities& device) {
-  return device.has_svm() ? nullptr : "coarse-grain SVM";
-}
-
 }  // namespace svmcheck

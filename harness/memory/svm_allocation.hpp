@@ -35,6 +35,5 @@ class SvmAllocation : public Allocation {
 };
 
 inline constexpr Claim coarse_svm_claim{"svm_coarse", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER};
-const char* missing_coarse_svm(const cl::Capabilities& device);
 
 }  // namespace svmcheck

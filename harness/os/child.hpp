@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/os/descriptor.hpp"
+#include "harness/os/files.hpp"
 
 namespace svmcheck::os {
 

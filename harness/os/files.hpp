@@ -4,11 +4,28 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "harness/os/descriptor.hpp"
-
 namespace svmcheck::os {
+
+// An open file, pipe or socket.
+class Descriptor {
+ public:
+  explicit Descriptor(int descriptor = -1) : descriptor_(descriptor) {}
+  Descriptor(Descriptor&& other) noexcept { std::swap(descriptor_, other.descriptor_); }
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  int get() const { return descriptor_; }
+  bool is_open() const { return descriptor_ >= 0; }
+
+ private:
+  int descriptor_ = -1;
+};
+
+// On false, errno has the cause.
+bool write_all(int descriptor, std::string_view bytes);
 
 inline constexpr std::size_t max_file_size = std::size_t{512} << 20;
 

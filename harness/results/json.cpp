@@ -48,6 +48,21 @@ auto word(const Json& json, const char* key, Parse parse) {
   return *value;
 }
 
+// Texts that are written and read as they are.
+template <class T>
+using Texts = std::initializer_list<std::pair<const char*, std::string T::*>>;
+const Texts<Device> device_texts{{"vendor", &Device::vendor},
+                                 {"type", &Device::type},
+                                 {"icd", &Device::icd},
+                                 {"loader", &Device::loader},
+                                 {"selector", &Device::selector},
+                                 {"library", &Device::library},
+                                 {"library_digest", &Device::library_digest}};
+const Texts<Result> rare_result_texts{{"output", &Result::output},
+                                      {"repeat", &Result::repeat},
+                                      {"payload", &Result::payload},
+                                      {"case_requirement", &Result::case_requirement}};
+
 double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 // The parser's memory grows with depth and with the number of values, so both are checked before it starts. Results
@@ -197,12 +212,11 @@ void to_json(Json& json, const Result& result) {
   json["call"] = result.call;
   json["message"] = result.message;
   json["seconds"] = to_microseconds(result.seconds);
-  if (!result.output.empty()) json["output"] = result.output;
-  if (!result.repeat.empty()) json["repeat"] = result.repeat;
-  if (!result.payload.empty()) json["payload"] = result.payload;
+  for (const auto& [key, text] : rare_result_texts) {
+    if (!(result.*text).empty()) json[key] = result.*text;
+  }
   if (result.loader) json["loader"] = true;
   if (result.refused) json["refused"] = true;
-  if (!result.case_requirement.empty()) json["case_requirement"] = result.case_requirement;
   if (result.first_status) json["first_status"] = name_of(*result.first_status);
   if (!result.after.empty()) json["after"] = result.after;
   if (const auto& bytes = result.bytes) {
@@ -216,13 +230,10 @@ void from_json(const Json& json, Result& result) {
   result.fault_class = word(json, "class", parse_class);
   need(json, "requirement", result.requirement);
   want(json, "kind", result.kind);
-  want(json, "case_requirement", result.case_requirement);
   want(json, "loader", result.loader);
   want(json, "call", result.call);
   want(json, "message", result.message);
-  want(json, "output", result.output);
-  want(json, "repeat", result.repeat);
-  want(json, "payload", result.payload);
+  for (const auto& [key, text] : rare_result_texts) want(json, key, result.*text);
   want(json, "refused", result.refused);
   want(json, "after", result.after);
   want(json, "seconds", result.seconds);
@@ -259,19 +270,9 @@ void from_json(const Json& json, Selection& selection) {
 }
 
 void to_json(Json& json, const Device& device) {
-  json = {{"name", device.name},
-          {"platform", device.platform},
-          {"vendor", device.vendor},
-          {"type", device.type},
-          {"icd", device.icd},
-          {"driver_version", device.driver_version},
-          {"loader", device.loader},
-          {"selector", device.selector},
-          {"position", device.position},
-          {"library", device.library},
-          {"library_digest", device.library_digest},
-          {"layers", device.layers},
-          {"capabilities", Json::object()}};
+  json = {{"name", device.name},         {"platform", device.platform}, {"driver_version", device.driver_version},
+          {"position", device.position}, {"layers", device.layers},     {"capabilities", Json::object()}};
+  for (const auto& [key, text] : device_texts) json[key] = device.*text;
   for (const auto& [key, value] : device.capabilities) {
     json["capabilities"][key] = std::visit([](const auto& held) { return Json(held); }, value);
   }
@@ -281,14 +282,8 @@ void from_json(const Json& json, Device& device) {
   need(json, "name", device.name);
   need(json, "platform", device.platform);
   need(json, "driver_version", device.driver_version);
-  want(json, "vendor", device.vendor);
-  want(json, "type", device.type);
-  want(json, "icd", device.icd);
-  want(json, "loader", device.loader);
-  want(json, "library", device.library);
-  want(json, "library_digest", device.library_digest);
+  for (const auto& [key, text] : device_texts) want(json, key, device.*text);
   want(json, "layers", device.layers);
-  want(json, "selector", device.selector);
   want(json, "position", device.position);
   const Json& capabilities = member(json, "capabilities");
   if (!capabilities.is_object()) throw InputError("\"capabilities\" is not an object");

@@ -19,19 +19,14 @@ std::string_view name_of(FaultClass fault_class) {
   return names.at(static_cast<std::size_t>(fault_class));
 }
 
-std::optional<Status> parse_status(std::string_view text) {
-  for (const Status status : all_statuses) {
-    if (name_of(status) == text) return status;
-  }
-  return std::nullopt;
+template <class T, std::size_t count>
+static std::optional<T> named(const std::array<T, count>& all, std::string_view name) {
+  const auto found = std::ranges::find(all, name, [](T each) { return name_of(each); });
+  return found != all.end() ? std::optional(*found) : std::nullopt;
 }
 
-std::optional<FaultClass> parse_class(std::string_view text) {
-  for (const FaultClass fault_class : all_classes) {
-    if (name_of(fault_class) == text) return fault_class;
-  }
-  return std::nullopt;
-}
+std::optional<Status> parse_status(std::string_view text) { return named(all_statuses, text); }
+std::optional<FaultClass> parse_class(std::string_view text) { return named(all_classes, text); }
 
 std::string_view svmcheck_version() { return SVMCHECK_VERSION; }
 

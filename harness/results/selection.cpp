@@ -3,20 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "harness/results/model.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
-
-std::optional<unsigned> whole_number(std::string_view text) {
-  unsigned value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 bool is_device_type(std::string_view word) {
   return word == "cpu" || word == "gpu" || word == "accelerator" || word == "other";
@@ -27,7 +19,7 @@ std::vector<std::size_t> pick(std::string_view how, const std::string& word,
   std::vector<std::size_t> picked;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const auto named = [&](const std::string& name) { return lower_case(name).find(word) != std::string::npos; };
-    const bool fits = how == "index"  ? whole_number(word) == i
+    const bool fits = how == "index"  ? read_number<unsigned>(word) == i
                       : how == "type" ? devices[i]->type == word
                                       : named(devices[i]->name) || named(devices[i]->platform);
     if (fits) picked.push_back(i);
@@ -69,8 +61,8 @@ bool Shard::holds(std::string_view case_name) const {
 
 Shard parse_shard(std::string_view text) {
   const std::size_t slash = text.find('/');
-  const auto index = whole_number(text.substr(0, slash));
-  const auto count = slash == std::string_view::npos ? std::nullopt : whole_number(text.substr(slash + 1));
+  const auto index = read_number<unsigned>(text.substr(0, slash));
+  const auto count = slash == std::string_view::npos ? std::nullopt : read_number<unsigned>(text.substr(slash + 1));
   if (!index || !count || *index < 1 || *index > *count) {
     throw InputError(fmt::format("'{}' is not a shard: write I/N, with I from 1 to N", text));
   }
@@ -147,7 +139,7 @@ std::vector<std::size_t> select_devices(std::string_view selector, const std::ve
   const std::string how = lower.substr(0, lower.find(':'));
   const bool prefixed = how.size() < lower.size() && (how == "index" || how == "type" || how == "name");
   const std::string word = prefixed ? lower.substr(how.size() + 1) : lower;
-  if (word.empty() || (prefixed && how == "index" && !whole_number(word)) ||
+  if (word.empty() || (prefixed && how == "index" && !read_number<unsigned>(word)) ||
       (prefixed && how == "type" && !is_device_type(word))) {
     throw InputError(fmt::format(
         "'{}' is not a device selector: write index:N, type:cpu|gpu|accelerator|other or name:TEXT", selector));
@@ -155,7 +147,7 @@ std::vector<std::size_t> select_devices(std::string_view selector, const std::ve
   if (prefixed) return pick(how, word, devices);
 
   std::vector<std::size_t> by_name = pick("name", word, devices);
-  const std::string_view other = whole_number(word) ? "index" : "type";
+  const std::string_view other = read_number<unsigned>(word) ? "index" : "type";
   std::vector<std::size_t> by_other = pick(other, word, devices);
   if (by_other.empty()) return by_name;
   if (by_name.empty() || by_name == by_other) return by_other;

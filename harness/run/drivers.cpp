@@ -1,7 +1,5 @@
 #include "harness/run/drivers.hpp"
 
-#include <algorithm>
-
 #include "harness/os/files.hpp"
 #include "harness/os/machine.hpp"
 #include "harness/results/model.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 #include <list>
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "harness/os/machine.hpp"

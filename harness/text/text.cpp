@@ -2,34 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string.hpp>
+#include <boost/locale/utf.hpp>
 
 namespace svmcheck {
-namespace {
-
-// The length of the printable character that `text` starts with, or 0.
-std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
-  char32_t code = lead & (0x7f >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3f);
-  }
-  const char32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-  const bool reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-  return code < least || reserved ? 0 : length;
-}
-
-}  // namespace
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -41,11 +20,8 @@ std::string_view trimmed(std::string_view text) {
 
 std::vector<std::string> words_of(std::string_view text, std::string_view separators) {
   std::vector<std::string> words;
-  for (std::size_t at = text.find_first_not_of(separators); at != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(separators, at);
-    words.emplace_back(text.substr(at, end - at));
-    at = text.find_first_not_of(separators, end);
-  }
+  boost::split(words, text, boost::is_any_of(separators));
+  std::erase(words, "");
   return words;
 }
 
@@ -54,9 +30,12 @@ std::string printable(std::string_view text) {
   clean.reserve(text.size());
   while (!text.empty()) {
     if (text.starts_with("\r\n")) text.remove_prefix(1);
-    const std::size_t length = printable_length(text);
-    clean += length > 0 ? text.substr(0, length) : "\xef\xbf\xbd";
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+    const char* end = text.data();
+    const char32_t code = boost::locale::utf::utf_traits<char>::decode(end, text.data() + text.size());
+    const bool control = (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0);
+    const bool shown = !control && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
+    clean += shown ? text.substr(0, end - text.data()) : "\xef\xbf\xbd";
+    text.remove_prefix(shown ? end - text.data() : 1);
   }
   return clean;
 }
@@ -96,9 +75,7 @@ std::string log_safe(std::string_view text) {
 std::string shell_word(std::string_view text) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
   if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
+  return "'" + boost::replace_all_copy(std::string(text), "'", "'\\''") + "'";
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -1,7 +1,9 @@
 // Text from a driver or a user, made safe for where it goes.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,5 +30,13 @@ std::string counted(std::size_t count, std::string_view noun);
 
 // FNV-1a. Shards and data patterns depend on it, so it never changes.
 std::uint64_t stable_hash(std::string_view text);
+
+// Empty unless all of the text is a number of this type.
+template <class T>
+std::optional<T> read_number(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
 
 }  // namespace svmcheck

@@ -157,7 +157,7 @@ Device describe_device(cl_device_id device) {
       }};
   std::vector<std::string> offered;
   for (const Kind* kind : all_kinds()) {
-    if (kind->missing(found) == nullptr) offered.emplace_back(kind->name);
+    if (kind->offered_by(found)) offered.emplace_back(kind->name);
     if (!kind->claim.key.empty()) described.capabilities[std::string(kind->claim.key)] = kind->claim.made_by(found);
   }
   described.capabilities["memory_kinds"] = offered;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "harness/measure/model/measurement.hpp"
 #include "harness/measure/model/zero_copy.hpp"
 #include "harness/text/text.hpp"

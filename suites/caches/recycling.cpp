@@ -107,7 +107,7 @@ Kinds kinds_with_own_blocks() { return kinds_with(trait::allocated) | kinds_with
 SCENARIO(caches, other_kind_after_free, owes_nothing, over(kinds_with_own_blocks())) {
   Succession succession(*this);
   for (const Kind* other : kinds_with_own_blocks()) {
-    if (other == &kind() || other->missing(device()) != nullptr) continue;
+    if (other == &kind() || !other->offered_by(device())) continue;
     std::unique_ptr<Traffic>& earlier = brief_traffic(*this, *other, 4_KiB, queue());
     for (const Use use : {Use::fill, Use::host_write}) {
       if (allows(*other, use)) earlier->run(use, later());

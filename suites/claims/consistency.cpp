@@ -73,7 +73,7 @@ SCENARIO(claims, svm_alloc, allocates_as_claimed,
              {"coarse", {0, "svm_coarse"}},
              {"fine", {CL_MEM_SVM_FINE_GRAIN_BUFFER, "svm_fine"}},
              {"atomics", {CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, "svm_atomics"}}})) {
-  const bool claimed = kind_named(parameter().second).missing(device()) == nullptr;
+  const bool claimed = kind_named(parameter().second).offered_by(device());
   void* const pointer = cl::api::clSVMAlloc.raw(context().get(), CL_MEM_READ_WRITE | parameter().first, 64, 0);
   if (pointer != nullptr) cl::api::clSVMFree.raw(context().get(), pointer);
   expect_true((pointer != nullptr) == claimed, FaultClass::error_code, "clSVMAlloc",

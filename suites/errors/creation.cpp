@@ -1,5 +1,4 @@
 // Invalid creations of buffers and sub-buffers, and invalid calls on memory objects.
-#include <array>
 
 #include "suites/errors/refusals.hpp"
 #include "suites/host_ptr/buffers.hpp"

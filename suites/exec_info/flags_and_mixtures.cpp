@@ -51,7 +51,7 @@ SCENARIO(exec_info, usm_indirect_flag, usm_flags, over(kinds_with(trait::usm_cal
   check(launch.set_flag(kind().reached_by, CL_TRUE));
   // The flags are three, not one.
   for (const Kind* other : kinds_with(trait::usm_calls)) {
-    if (other != &kind() && other->missing(device()) == nullptr) check(launch.set_flag(other->reached_by, CL_FALSE));
+    if (other != &kind() && other->offered_by(device())) check(launch.set_flag(other->reached_by, CL_FALSE));
   }
   for (int round = 0; round < 2; ++round) {
     Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 3));

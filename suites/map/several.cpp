@@ -1,5 +1,4 @@
 // Several maps at once, and maps across queues.
-#include <algorithm>
 
 #include "suites/boundaries.hpp"
 #include "suites/sections.hpp"

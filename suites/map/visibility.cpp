@@ -1,5 +1,4 @@
 // What a map shows and what an unmap publishes.
-#include <algorithm>
 #include <numeric>
 
 #include "suites/boundaries.hpp"

@@ -235,7 +235,7 @@ void passing_context(Case& test, Sleepers& /*sleepers*/) {
   const cl::Queue queue = other.make_queue();
   const HostBlock contents = test.pattern(4_KiB);
   for (const Kind* kind : all_kinds()) {
-    if (kind->missing(test.device()) != nullptr) continue;
+    if (!kind->offered_by(test.device())) continue;
     const std::unique_ptr<Allocation> allocation = create_allocation({*kind, other, queue.get(), contents});
     const Range half{0, contents.size() / 2};
     Launch carry(other, other.make_kernel(kernels::source("bytes.cl"), "carry"));
@@ -279,7 +279,7 @@ SCENARIO(residency, after, outlasts_all_else,
   for (const Kind* each : kinds_of_storage() | any::host_usm | any::addressed_buffer) {
     const unsigned calls = kind().traits & (trait::buffer_calls | trait::svm_calls | trait::usm_calls);
     const bool asked = each->has(calls) || parameter().play == passing_context;
-    if (asked && each->missing(device()) == nullptr) sleepers.emplace_back(*this, *each, idle).doze();
+    if (asked && each->offered_by(device())) sleepers.emplace_back(*this, *each, idle).doze();
   }
 
   history() = fmt::format("Amid {}.", parameter().what);

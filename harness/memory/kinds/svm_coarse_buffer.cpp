@@ -33,7 +33,6 @@ extern constinit const Kind svm_coarse_buffer_kind{.name = "svm_coarse_buffer",
                                                    .title = "Coarse SVM as a cl_mem",
                                                    .traits = trait::of_buffers | trait::pointers | trait::host_ptr,
                                                    .declared_by = CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                                   .missing = missing_coarse_svm,
                                                    .create = create_over_svm,
                                                    .claim = coarse_svm_claim,
                                                    .base = "svm_coarse"};

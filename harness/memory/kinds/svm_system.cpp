@@ -19,17 +19,12 @@ std::unique_ptr<Allocation> create_system(const Request& request) {
   return std::make_unique<SystemMemory>(request.kind, HostBlock(request.contents, Placement{16}));
 }
 
-const char* missing_system(const cl::Capabilities& device) {
-  return device.has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) ? nullptr : "fine-grain system SVM";
-}
-
 }  // namespace
 
 extern constinit const Kind svm_system_kind{
     .name = "svm_system",
     .title = "System SVM",
     .traits = trait::svm_calls | trait::pointers | trait::direct | trait::atomics | trait::described,
-    .missing = missing_system,
     .create = create_system,
     .claim = {"svm_system", CL_DEVICE_SVM_FINE_GRAIN_SYSTEM},
     .reached_by = CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM};

@@ -91,42 +91,33 @@ constexpr Allocator usm_device_allocator{"clDeviceMemAllocINTEL",
 constexpr Allocator usm_shared_allocator{"clSharedMemAllocINTEL",
                                          allocate_usm_on_device<cl::api::clSharedMemAllocINTEL>, free_usm, true};
 
-const char* unless_accessible(cl_bitfield capabilities, const char* name) {
-  return (capabilities & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0 ? nullptr : name;
-}
-
 constexpr unsigned of_usm = trait::usm_calls | trait::fills | trait::pointers | trait::described;
 
 }  // namespace
 
-extern constinit const Kind usm_host_kind{
-    .name = "usm_host",
-    .title = "USM host",
-    .traits = of_usm | trait::direct,
-    .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    .missing = [](const cl::Capabilities& device) { return unless_accessible(device.usm_host, "USM host memory"); },
-    .create = create_usm,
-    .claim = {"usm_host", 0, usm_extension, &cl::Capabilities::usm_host},
-    .allocator = &usm_host_allocator,
-    .reached_by = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-    .usm_type = CL_MEM_TYPE_HOST_INTEL};
-extern constinit const Kind usm_device_kind{
-    .name = "usm_device",
-    .title = "USM device",
-    .traits = of_usm | trait::one_device,
-    .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    .missing = [](const cl::Capabilities& device) { return unless_accessible(device.usm_device, "USM device memory"); },
-    .create = create_usm,
-    .claim = {"usm_device", 0, usm_extension, &cl::Capabilities::usm_device},
-    .allocator = &usm_device_allocator,
-    .reached_by = CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-    .usm_type = CL_MEM_TYPE_DEVICE_INTEL};
+extern constinit const Kind usm_host_kind{.name = "usm_host",
+                                          .title = "USM host",
+                                          .traits = of_usm | trait::direct,
+                                          .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+                                          .create = create_usm,
+                                          .claim = {"usm_host", 0, usm_extension, &cl::Capabilities::usm_host},
+                                          .allocator = &usm_host_allocator,
+                                          .reached_by = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                          .usm_type = CL_MEM_TYPE_HOST_INTEL};
+extern constinit const Kind usm_device_kind{.name = "usm_device",
+                                            .title = "USM device",
+                                            .traits = of_usm | trait::one_device,
+                                            .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+                                            .create = create_usm,
+                                            .claim = {"usm_device", 0, usm_extension, &cl::Capabilities::usm_device},
+                                            .allocator = &usm_device_allocator,
+                                            .reached_by = CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                            .usm_type = CL_MEM_TYPE_DEVICE_INTEL};
 extern constinit const Kind usm_shared_kind{
     .name = "usm_shared",
     .title = "USM shared",
     .traits = of_usm | trait::direct | trait::migrates | trait::atomics | trait::one_device,
     .declared_by = CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    .missing = [](const cl::Capabilities& device) { return unless_accessible(device.usm_shared, "USM shared memory"); },
     .create = create_usm,
     .claim = {"usm_shared", 0, usm_extension, &cl::Capabilities::usm_shared},
     .allocator = &usm_shared_allocator,
