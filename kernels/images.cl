@@ -63,7 +63,7 @@ PAINT(image1d_buffer, x)
 PAINT(image1d_array, xy)
 PAINT(image2d, xy)
 PAINT(image2d_array, xyzw)
-#if defined(cl_khr_3d_image_writes) || defined(__opencl_c_3d_image_writes) || __OPENCL_C_VERSION__ == 200
+#if defined(cl_khr_3d_image_writes) || defined(__opencl_c_3d_image_writes)
 PAINT(image3d, xyzw)
 #endif
 

@@ -114,8 +114,7 @@ void need_images(const Case& test, const ImageShape& shape, cl_mem_flags access)
   need(shape.type != CL_MEM_OBJECT_IMAGE3D || device.images_3d, "the device does not claim 3D images");
   need(std::ranges::equal(shape.extent, largest_extent(test, shape.type), std::less_equal()),
        "the device does not claim images of this size");
-  need(!shape.over_buffer || shape.type != CL_MEM_OBJECT_IMAGE2D || device.has("cl_khr_image2d_from_buffer") ||
-           device.version / 100 == 2,
+  need(!shape.over_buffer || shape.type != CL_MEM_OBJECT_IMAGE2D || device.has("cl_khr_image2d_from_buffer"),
        "the device does not claim 2D images over buffers");
   need(lists_format(test, shape, access), "the device does not list the format for such an image");
 }

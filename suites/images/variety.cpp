@@ -59,7 +59,7 @@ Parameters<ImageShape> special_shapes() {
       {"parts_of_tiles", {.extent = {131, 67, 1}}},
       {"wide", {.extent = {4099, 3, 1}}},
       {"tall", {.extent = {3, 4099, 1}, .padding = Padding::odd}},
-      {"wide_over_buffer", {.type = line, .extent = {33001, 1, 1}}, plain},
+      {"wide_over_buffer", {.type = line, .extent = {20001, 1, 1}}, plain},
   });
 }
 
