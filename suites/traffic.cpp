@@ -158,7 +158,8 @@ const char* Traffic::send(Use use, cl::On on, Range range) {
   if (use == Use::copy_in) return copy_in(on, range);
   if (use == Use::host_write) return host_writes(on.queue, range);
   if (use == Use::kernel_write) {
-    memory_.scramble_with(launch(scramble_, "scramble"), on, range);
+    range.size > 128_KiB ? memory_.scramble(on, range)
+                         : memory_.scramble_with(launch(scramble_, "scramble"), on, range);
     return cl::api::clEnqueueNDRangeKernel.name();
   }
   // Half of the sources follow the one before without a gap, as if they were parts of one write.

@@ -48,7 +48,8 @@ const std::vector<Access>& all_accesses() {
       {"copy_rect_in", true, trait::buffer_calls, 0,
        [](Aliases& all, const View& view, cl::On on, Range range) {
          copy_rectangle(on, all.donor_, view.memory(), rows_of(all.test_.random().below(all.unit_), range));
-       }},
+       },
+       true},
       {"copy_within", true, 0, 0,
        [](Aliases& /*all*/, const View& view, cl::On on, Range range) {
          view.memory().copy_from(on, second_half(range), view.memory(), range.offset);
@@ -78,6 +79,16 @@ const std::vector<Access>& all_accesses() {
        [](Aliases& all, const View& /*view*/, cl::On on, Range /*range*/) {
          all.changing_->run(*all.follow_changing_, on);
        }},
+      {"write_in_place", true, trait::host_ptr, bars_host_writes,
+       [](Aliases& all, const View& view, cl::On on, Range range) {
+         check(cl::api::clFinish(on.queue));
+         const std::span<Byte> host(view.memory().raw().host_pointer() + range.offset, range.size);
+         fill_pattern(host, all.test_.random().next());
+         const HostBlock sent(host);
+         view.memory().given_by(check(view.memory().raw().write({on.queue, CL_TRUE}, range, host.data())), sent,
+                                range.offset);
+         check(cl::api::clFinish(on.queue));
+       }},
       access_by(Use::read, 0, bars_host_reads),
       access_by(Use::read_rectangle, trait::buffer_calls, bars_host_reads),
       access_by(Use::copy_out, 0, 0),
@@ -86,13 +97,21 @@ const std::vector<Access>& all_accesses() {
       {"copy_rect_out", false, trait::buffer_calls, 0,
        [](Aliases& all, const View& view, cl::On on, Range range) {
          copy_rectangle(on, view.memory(), all.seen_, rows_of(range.offset, all.next_place(range.size)));
-       }},
+       },
+       true},
       {"constant_argument", false, 0, CL_MEM_WRITE_ONLY,
        [](Aliases& all, const View& view, cl::On on, Range range) {
          const Range place = all.next_place(range.size);
          all.carry_constant_.with(view.memory(), all.seen_, range.offset, place.offset, range.size);
          all.seen_.given_by(all.carry_constant_.run(on, range.size), view.memory().expected().part(range),
                             place.offset);
+       }},
+      {"read_in_place", false, trait::host_ptr, bars_host_reads,
+       [](Aliases& /*all*/, const View& view, cl::On on, Range range) {
+         check(cl::api::clFinish(on.queue));
+         const std::span<Byte> host(view.memory().raw().host_pointer() + range.offset, range.size);
+         const char* call = check(view.memory().raw().read({on.queue, CL_TRUE}, range, host.data()));
+         view.memory().expect_equal(host, range.offset, std::string(call) + " gave");
        }},
       {"read_through_pointer", false, trait::pointers, CL_MEM_WRITE_ONLY,
        [](Aliases& all, const View& /*view*/, cl::On on, Range /*range*/) {
@@ -162,6 +181,7 @@ std::vector<Touch> Aliases::touches(bool writing) const {
   std::vector<Touch> all;
   for (const Access& access : all_accesses()) {
     for (const View& view : views_) {
+      if (access.delicate && !daring_ && &view != parent_) continue;
       if (access.writes == writing && access.fits(view)) all.push_back({&access, &view});
     }
   }

@@ -27,6 +27,8 @@ struct Access {
   unsigned traits;       // That it needs of a kind.
   cl_mem_flags barring;  // The flags that forbid it.
   std::function<void(Aliases& aliases, const View& view, cl::On on, Range range)> run;
+  // Drivers are known to crash when it goes through a sub-buffer, so one scenario alone has it do that.
+  bool delicate = false;
 
   bool fits(const View& view) const;
 };
@@ -60,6 +62,8 @@ class Aliases {
 
   // Each pair of an access and a view that allows it.
   std::vector<Touch> touches(bool writing) const;
+  // From here on, those include a delicate access through a sub-buffer.
+  void dare() { daring_ = true; }
   // `range` counts from the start of the whole, and is cut to the view. Every view learns of a change.
   void run(const Touch& touch, cl::On on, Range range);
   void run(const Touch& touch, cl::On on) { run(touch, on, touch.view->range); }
@@ -84,6 +88,7 @@ class Aliases {
   Memory &donor_, &seen_;
   Launch &carry_, &carry_constant_, &carry_backward_;
   std::size_t seen_so_far_ = 0;
+  bool daring_ = false;
   std::optional<Indirect> pointing_, changing_;
   Launch *follow_pointing_ = nullptr, *follow_changing_ = nullptr;
 };

@@ -29,6 +29,10 @@ Parameters<const Access*> each_access(bool writing, const Kinds& kinds) {
   return parameters;
 }
 
+bool writes_through_a_part(const Access& access) {
+  return access.writes && !access.delicate && (access.traits & (trait::pointers | trait::host_ptr)) == 0;
+}
+
 // The same look comes before and after each change, so that whatever the driver keeps of the first is out of date.
 void look_between_changes(Case& test, Aliases& aliases, const Touch& look) {
   const Range range = test.random().below(3) == 0 ? aliases.around_core() : look.view->range;
@@ -52,6 +56,54 @@ SCENARIO(aliases, look_again, one_store,
   aliases.add_usual_views();
   for (const Touch& look : aliases.touches(false)) {
     if (look.access == parameter()) look_between_changes(*this, aliases, look);
+  }
+}
+
+SCENARIO(aliases, rectangle_copies_of_parts, one_store, over(any::plain_buffer | any::host_ptr_buffer)) {
+  Aliases aliases(*this);
+  aliases.add_view("a sub-buffer", aliases.core());
+  aliases.dare();
+  for (const Touch& look : aliases.touches(false)) look_between_changes(*this, aliases, look);
+}
+
+// What one sort of look has fetched may serve another; and a look at a part may be taken for a look at all.
+SCENARIO(aliases, look_otherwise, one_store,
+         over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)
+             .with(Parameters<bool>{{"after_another_look", false}, {"after_a_look_at_a_part", true}})) {
+  Aliases aliases(*this);
+  aliases.add_usual_views();
+  const std::vector<Touch> changes = aliases.touches(true);
+  const std::array names{"read", "host_read", "kernel_read", "copy_out"};
+  for (const char* first_name : names) {
+    for (const char* second_name : names) {
+      if (parameter() ? first_name == names.back() || second_name == names.back() : first_name == second_name) continue;
+      for (const Touch& change : changes) {
+        if (change.view != &aliases.whole()) continue;
+        const Touch first{&access_named(first_name), &aliases.whole()},
+            second{&access_named(second_name), &aliases.whole()};
+        const Touch glance{first.access, changes[random().below(changes.size())].view};
+        history() = parameter() ? fmt::format("A {}, a {} of a few bytes, and a {}.", change.words(), glance.words(),
+                                              second.words())
+                                : fmt::format("A {}, a {}, and a {}.", first.words(), change.words(), second.words());
+        if (!parameter()) aliases.run(first, now());
+        aliases.run(change, later(), aliases.around_core());
+        if (parameter()) aliases.run(glance, now(), {aliases.core().offset, 64});
+        aliases.run(second, now());
+        if (aliases.must_settle()) aliases.settle(queue());
+      }
+    }
+  }
+}
+
+// A driver may leave the first contents on the host until the first command, which here has only a part of them.
+SCENARIO(aliases, first_touch, one_store, over(kinds_with(trait::copied) | any::host_ptr_buffer)) {
+  for (const Access& access : all_accesses()) {
+    if (!writes_through_a_part(access)) continue;
+    history() = fmt::format("The first command on a buffer was a {} through a sub-buffer.", access.name);
+    Aliases& aliases = keep_new<Aliases>(*this);
+    aliases.run({&access, &aliases.add_view("a sub-buffer", aliases.core())}, later(), aliases.some_of_core());
+    aliases.run({&access_named(random().below(2) == 0 ? "kernel_read" : "host_read"), &aliases.whole()}, now());
+    aliases.settle(queue());
   }
 }
 
@@ -137,7 +189,7 @@ SCENARIO(aliases, passing_view, one_store, over(kinds_with_views())) {
   const std::vector<Touch> changes = aliases.touches(true);
   std::size_t turn = 0;
   for (const Access& inner : all_accesses()) {
-    if (!inner.writes || (inner.traits & trait::pointers) != 0) continue;
+    if (!writes_through_a_part(inner)) continue;
     for (const char* look : {"host_read", "kernel_read", "read"}) {
       const Touch& outer = changes[turn++ % changes.size()];
       history() = fmt::format("A {}; a new sub-buffer had a {} and a {}, and was released; a {} through the whole.",

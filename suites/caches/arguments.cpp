@@ -98,7 +98,7 @@ enum class Setting { one_kernel, clones, held };
 
 // Between two launches one argument changes, at any index, or none does.
 SCENARIO(caches, one_argument_of_many, last_setting_counts,
-         over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm | any::device_usm)
+         over(device_side_kinds())
              .with(Parameters<Setting>{
                  {"one_kernel", Setting::one_kernel}, {"clones", Setting::clones}, {"held", Setting::held}})) {
   const bool cloning = parameter() == Setting::clones;

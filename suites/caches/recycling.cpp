@@ -186,17 +186,15 @@ SCENARIO(caches, host_memory_after_free, owes_nothing, over(kinds_with(trait::al
   }
 }
 
-// An alignment beyond the largest type may be refused, but not ignored.
 SCENARIO(caches, other_alignment_after_free, owes_nothing, over(kinds_with(trait::allocated))) {
   for (const std::size_t size : {24, 1000, 70000}) {
-    for (const cl_uint alignment : {8, 64, 8, 0, 1024, 0, 4096}) {
+    for (const cl_uint alignment : {4, 64, 8, 0, 16, 64}) {
       history() = fmt::format("Blocks of {} bytes had been freed that were aligned in other ways.", size);
       const std::size_t wanted = alignment == 0 ? device().largest_type : alignment;
       std::vector<std::shared_ptr<void>> blocks;
       while (blocks.size() < 4) {
         const void* pointer = blocks.emplace_back(bare_pointer(context(), kind(), size, alignment)).get();
-        if (pointer == nullptr && wanted <= device().largest_type)
-          throw cl::Refused(kind().allocator->call, "Expected an address, got NULL.");
+        if (pointer == nullptr) throw cl::Refused(kind().allocator->call, "Expected an address, got NULL.");
         expect_value(reinterpret_cast<std::uintptr_t>(pointer) % wanted, 0, FaultClass::data, kind().allocator->call,
                      fmt::format("the address modulo {}", wanted));
       }

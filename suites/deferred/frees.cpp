@@ -8,6 +8,7 @@
 #include "suites/boundaries.hpp"
 #include "suites/callbacks.hpp"
 #include "suites/exec_info/indirect.hpp"
+#include "suites/host_ptr/buffers.hpp"
 #include "suites/sections.hpp"
 #include "suites/traffic.hpp"
 
@@ -134,7 +135,7 @@ SCENARIO(deferred, released_memory, kept_for_commands,
   Heirs heirs(*this);
   for (std::size_t i = 0; i < uses.size(); ++i) {
     Memory& memory = doomed[i]->memory();
-    Callbacks* const deaths = kind().has(trait::buffer_calls) ? &on_destruction(memory.buffer()) : nullptr;
+    Callbacks* const deaths = kind().has(trait::buffer_calls) ? &on_destruction(storage_of(memory)) : nullptr;
     if (kind().has(trait::usm_calls)) {
       check(cl::api::clFlush(slow));
       check(cl::api::clMemBlockingFreeINTEL(context().get(), memory.address()));

@@ -36,29 +36,32 @@ class Pause {
   Memory& scratch_;
 };
 
-enum class Link { in_order, event, marker, unordered_event, unordered_barrier };
+enum class Tie { in_order, beside_a_list, event, marker, unordered_event, unordered_barrier };
 
-struct Linked {
-  Link link;
+struct Tied {
+  Tie link;
   std::size_t size;
 };
 
 // The first of each pair is held by a user event. All pairs use the same queues, so each link is the latest of many.
 SCENARIO(deferred, pairs, order_holds,
          over(device_side_kinds())
-             .with(Parameters<Linked>{
-                 {"in_order", {Link::in_order, 512}},
-                 {"two_queues", {Link::event, 512}, kinds_for_large_data(0)},
-                 {"through_a_third_queue", {Link::marker, 512}, any::plain_buffer},
-                 {"out_of_order", {Link::unordered_event, 512}, any::plain_buffer | any::coarse_svm},
-                 {"barrier", {Link::unordered_barrier, 512}, any::plain_buffer},
-                 {"in_order_past_1mib", {Link::in_order, 1_MiB + 128}, any::plain_buffer | any::coarse_svm}})) {
+             .with(Parameters<Tied>{
+                 {"in_order", {Tie::in_order, 512}},
+                 {"in_order_beside_a_wait_list", {Tie::beside_a_list, 512}, any::plain_buffer | any::coarse_svm},
+                 {"two_queues", {Tie::event, 512}, kinds_for_large_data(0)},
+                 {"through_a_third_queue", {Tie::marker, 512}, any::plain_buffer},
+                 {"out_of_order", {Tie::unordered_event, 512}, any::plain_buffer | any::coarse_svm},
+                 {"barrier", {Tie::unordered_barrier, 512}, any::plain_buffer},
+                 {"in_order_past_1mib", {Tie::in_order, 1_MiB + 128}, any::plain_buffer}})) {
   const auto [link, size] = parameter();
-  const bool unordered = link == Link::unordered_event || link == Link::unordered_barrier;
+  const bool unordered = link == Tie::unordered_event || link == Tie::unordered_barrier;
   cl_command_queue from = make_queue(unordered ? cl::Order::out_of_order : cl::Order::in_order);
-  cl_command_queue to = link == Link::event || link == Link::marker ? make_queue() : from;
+  cl_command_queue to = link == Tie::event || link == Tie::marker ? make_queue() : from;
   Traffic& traffic = traffic_on(*this, kind(), size).prepare(queue());
   const Pause pause(*this);
+  Latch& long_done = latch();
+  long_done.open();
   // Of large commands, which go to a copy engine, only the pairs with a small kernel.
   const auto large = [size = size](Use use) { return size > 1_MiB && use != Use::kernel_write; };
   const Range small{size - 512, 512};
@@ -76,9 +79,10 @@ SCENARIO(deferred, pairs, order_holds,
       traffic.run(first, cl::On{from}.behind(held.event()).signalling(done.address()),
                   large(first) ? traffic.memory().whole() : small);
       cl::On on{to};
-      if (link == Link::event || link == Link::unordered_event) on = on.behind(done.address());
-      if (link == Link::unordered_barrier) check(cl::api::clEnqueueBarrierWithWaitList(from, 0, nullptr, nullptr));
-      if (link == Link::marker) {
+      if (link == Tie::event || link == Tie::unordered_event) on = on.behind(done.address());
+      if (link == Tie::beside_a_list) on = on.behind(long_done.event());
+      if (link == Tie::unordered_barrier) check(cl::api::clEnqueueBarrierWithWaitList(from, 0, nullptr, nullptr));
+      if (link == Tie::marker) {
         check(cl::api::clEnqueueMarkerWithWaitList(queue(), 1, done.address(), relayed.address()));
         on = on.behind(relayed.address());
       }
@@ -155,6 +159,9 @@ SCENARIO(deferred, one_pending_among_many, order_holds,
       traffic.run(Use::write, cl::On{queues[0]}.behind(held.event()).signalling(written));
       list[place] = *written;
       if (crowd == Crowd::unordered_queue || crowd == Crowd::many_queues) list[next] = other_event(1);
+      // That the queue has waited for a later event of the same queue says nothing of this one.
+      if (crowd == Crowd::unordered_queue && length == 3)
+        check(cl::api::clEnqueueBarrierWithWaitList(waiting, 1, &list[next], nullptr));
       traffic.run(Use::read, cl::On{waiting}.behind(list.data(), length));
       std::ranges::fill(list, old[0]);
       pause.after_flushing({queues[0], queues[1 % queues.size()], waiting});

@@ -22,9 +22,10 @@ Parameters<const Kind*> lenders() {
   Parameters<const Kind*> all;
   for (const Kind* lender : any::buffer_storage | any::allocated_svm | any::host_usm) {
     Kinds callers = any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm;
-    // Between two SVM or two USM allocations it is a plain copy.
+    // Within a family it is a plain copy. A USM copy may count as a command on SVM, which must then not be mapped.
     std::erase_if(callers, [&](const Kind* caller) {
-      return caller->has(trait::pointers) && caller->family() == lender->family();
+      return caller->has(trait::pointers) &&
+             (caller->family() == lender->family() || (lender->has(trait::svm_calls) && !lender->has(trait::direct)));
     });
     all.push_back({(lender->has(trait::direct) ? "in_" : "in_mapped_") + std::string(lender->name), lender, callers});
     if (lender->has(trait::usm_calls)) all.back().rule = usm_pointer;

@@ -24,6 +24,13 @@ inline cl::Made<cl_mem> make_sub_buffer(cl_mem parent, Range range, cl_mem_flags
   return cl::api::clCreateSubBuffer(parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
+// The buffer whose death ends the bytes: a sub-buffer's parent, which dies after it.
+inline cl_mem storage_of(const Memory& memory) {
+  return memory.kind().has(trait::sub_buffer)
+             ? cl::query<cl_mem>(cl::api::clGetMemObjectInfo, memory.buffer(), CL_MEM_ASSOCIATED_MEMOBJECT)
+             : memory.buffer();
+}
+
 // Two names for the same bytes: `part` is `range` of `whole`. After a change through one, the other is told of it.
 struct Alias {
   Memory& whole;

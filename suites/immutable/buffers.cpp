@@ -41,7 +41,7 @@ SCENARIO(immutable, readers, keeps_first_contents,
   memory.expect_everywhere();
 }
 
-using Change = cl::Outcome (*)(Case& test, Allocation& target, const Allocation& source, const Byte* host);
+using Tampering = cl::Outcome (*)(Case& test, Allocation& target, const Allocation& source, const Byte* host);
 
 template <cl_map_flags flags>
 cl::Outcome map_to_change(Case& test, Allocation& target, const Allocation& /*source*/, const Byte* /*host*/) {
@@ -52,7 +52,7 @@ cl::Outcome map_to_change(Case& test, Allocation& target, const Allocation& /*so
 
 constexpr Triple corner{}, two_rows{16, 2, 1};
 
-const Parameters<Change> changes{
+const Parameters<Tampering> tamperings{
     {"write",
      [](Case& test, Allocation& target, const Allocation& /*source*/, const Byte* host) {
        return target.write(test.now(), {0, 64}, host);
@@ -82,7 +82,7 @@ const Rule refuses_changes{"immutable.refuses_changes", FaultClass::error_code, 
                            "A write, copy, fill or map for writing gives CL_INVALID_OPERATION on an immutable buffer "
                            "and on its sub-buffers, and changes nothing."};
 
-SCENARIO(immutable, change, refuses_changes, over(kinds_with_contents()).with(changes)) {
+SCENARIO(immutable, change, refuses_changes, over(kinds_with_contents()).with(tamperings)) {
   Memory& whole = immutable(*this);
   const Memory& source = allocate();
   for (Memory* target : {&whole, &sub_buffer_of(*this, whole, {0, 1000}).part})

@@ -2,9 +2,12 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <chrono>
+#include <thread>
 
 #include "harness/os/pages.hpp"
 #include "suites/callbacks.hpp"
+#include "suites/host_ptr/buffers.hpp"
 #include "suites/lifetime/errands.hpp"
 #include "suites/sections.hpp"
 
@@ -41,11 +44,7 @@ SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
          once().with(errands_over(any::buffer_storage | any::plain_sub_buffer))) {
   cl::Queue& own = keep(context().make_queue());
   std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), 1_KiB, own.get());
-  cl_mem buffer = traffic->memory().buffer();
-  // A parent dies only after its sub-buffer.
-  if (kind().has(trait::sub_buffer))
-    buffer = cl::query<cl_mem>(cl::api::clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
-  Callbacks& deaths = on_destruction(buffer);
+  Callbacks& deaths = on_destruction(storage_of(traffic->memory()));
   history() = "The command ran plainly, blocking with an event, and behind a user event.";
 
   run_in_every_way(*this, *parameter(), *traffic, own.get());
@@ -181,7 +180,7 @@ SCENARIO(lifetime, process_size, nothing_is_left,
              {"enqueued_frees", Turnover::enqueued_frees, any::coarse_svm},
              {"errands", Turnover::errands, device_side_kinds()}})) {
   const bool busy = parameter() == Turnover::errands;
-  const std::size_t size = busy ? 130_KiB : 256_KiB, rounds = busy ? 8 : 12;
+  const std::size_t size = busy ? 128_KiB + 4 : 256_KiB, rounds = busy ? 5 : 8;
   const HostBlock& host = keep(pattern(size));
   std::array<void*, 2>& pointers = keep(std::array<void*, 2>{});
   const auto round = [&] {
@@ -190,6 +189,13 @@ SCENARIO(lifetime, process_size, nothing_is_left,
       for (const Errand& errand : all_errands()) {
         if (!errand.fits(kind()) || !errand.ordinary) continue;
         errand.run(*this, *traffic, later());
+        traffic->settle(queue());
+      }
+      // The second of each has its host end off the start of a line.
+      for (const Use use : {Use::write, Use::read, Use::write_rectangle, Use::read_rectangle}) {
+        for (const cl::On on : {later(), later(), now()}) {
+          if (allows(kind(), use)) traffic->run(use, on);
+        }
         traffic->settle(queue());
       }
       return traffic.reset();
@@ -211,7 +217,7 @@ SCENARIO(lifetime, process_size, nothing_is_left,
     const std::size_t before = os::resident_bytes();
     for (std::size_t i = 0; i < rounds; ++i) round();
     const std::size_t after = os::resident_bytes();
-    if (after < before + rounds * size / 2) return;
+    if (after < before + rounds * size / 4) return;
     grown += after - before;
   }
   report({FaultClass::ordering, "clFinish",

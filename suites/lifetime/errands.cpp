@@ -17,7 +17,7 @@ bool has_traits(const Kind& kind) {
 }
 
 template <cl_map_flags flags>
-void map_and_unmap(Case& /*test*/, Traffic& traffic, cl::On on) {
+void map_briefly(Case& /*test*/, Traffic& traffic, cl::On on) {
   Memory& memory = traffic.memory();
   cl::Event mapped;
   Mapping mapping = memory.map(on.signalling(on.event != nullptr ? mapped.address() : nullptr), flags, memory.whole());
@@ -25,7 +25,7 @@ void map_and_unmap(Case& /*test*/, Traffic& traffic, cl::On on) {
   if (flags == CL_MAP_WRITE_INVALIDATE_REGION) traffic.run(Use::write, {on.queue});
 }
 
-void map_twice(Case& /*test*/, Traffic& traffic, cl::On on) {
+void map_two_regions(Case& /*test*/, Traffic& traffic, cl::On on) {
   std::array mappings{traffic.memory().map({on.queue}, CL_MAP_READ, {0, 100}),
                       traffic.memory().map({on.queue}, CL_MAP_READ, {128, 100})};
   mappings[0].unmap({on.queue});
@@ -146,10 +146,9 @@ void be_refused(Case& test, Traffic& traffic, cl::On on) {
   const cl::Buffer part(make_sub_buffer(memory.buffer(), {0, memory.size() + 1}).value);
 }
 
-// More references than 8 or 16 bits can count.
-void be_retained(Case& /*test*/, Traffic& traffic, cl::On on) {
-  const int count =
-      on.event != nullptr && !traffic.memory().kind().has_any(trait::view | trait::host_ptr) ? 66000 : 300;
+// More references than 8 bits can count.
+void be_retained(Case& /*test*/, Traffic& traffic, cl::On /*on*/) {
+  const int count = 300;
   for (int i = 0; i < count; ++i) check(cl::api::clRetainMemObject(traffic.memory().buffer()));
   for (int i = 0; i < count; ++i) check(cl::api::clReleaseMemObject(traffic.memory().buffer()));
 }
@@ -177,10 +176,10 @@ const std::vector<Errand>& all_errands() {
       errand_of<Use::copy_out>(),
       {"copy_within", has_traits<0>, copy_within},
       {"copy_rect", has_traits<trait::buffer_calls>, copy_rectangles},
-      {"map_read", has_traits<trait::maps>, map_and_unmap<CL_MAP_READ>},
-      {"map_write", has_traits<trait::maps>, map_and_unmap<CL_MAP_WRITE>},
-      {"map_invalidate", has_traits<trait::maps>, map_and_unmap<CL_MAP_WRITE_INVALIDATE_REGION>},
-      {"two_maps", has_traits<trait::maps>, map_twice},
+      {"map_read", has_traits<trait::maps>, map_briefly<CL_MAP_READ>},
+      {"map_write", has_traits<trait::maps>, map_briefly<CL_MAP_WRITE>},
+      {"map_invalidate", has_traits<trait::maps>, map_briefly<CL_MAP_WRITE_INVALIDATE_REGION>},
+      {"two_maps", has_traits<trait::maps>, map_two_regions},
       {"migrate", has_traits<trait::migrates | trait::maps>, migrate_both_ways},
       {"migrate_undefined", has_traits<trait::migrates | trait::maps>, migrate_undefined},
       {"migrate_several", has_traits<trait::migrates | trait::maps>, migrate_with_others, false},

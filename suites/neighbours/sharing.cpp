@@ -18,7 +18,7 @@ const Rule neighbours_are_apart{
 
 using Row = std::vector<std::unique_ptr<Traffic>*>;
 
-constexpr std::array<std::size_t, 8> neighbour_sizes{20, 36, 8, 100, 4200, 4, 64, 12};
+constexpr std::array<std::size_t, 10> neighbour_sizes{20, 36, 8, 100, 4200, 4, 64, 384, 12, 640};
 
 // Wherever the driver puts them.
 Row small_allocations(Case& test) {

@@ -238,11 +238,10 @@ void passing_context(Case& test, Sleepers& /*sleepers*/) {
     if (!kind->offered_by(test.device())) continue;
     const std::unique_ptr<Allocation> allocation = create_allocation({*kind, other, queue.get(), contents});
     const Range half{0, contents.size() / 2};
-    Launch carry(other, other.make_kernel(kernels::source("bytes.cl"), "carry"));
-    for (const cl_uint index : {0, 1}) check(allocation->bind(carry.get(), index));
-    cl_uint index = 2;
-    for (const std::size_t value : {half.offset, half.end(), half.size}) carry.set(index++, value);
-    carry.run({queue.get()}, half.size / 64);
+    Launch copy_up(other, other.make_kernel(kernels::source("tiny.cl"), "copy_up"));
+    check(allocation->bind(copy_up.get(), 0));
+    copy_up.set(1, half.size);
+    copy_up.run({queue.get()}, half.size);
     if (kind->has(trait::fills)) check(allocation->fill({queue.get()}, half, contents.data(), 4));
     if (kind->has(trait::maps))
       check(allocation->unmap({queue.get()}, check(allocation->map({queue.get(), CL_TRUE}, CL_MAP_READ, half))));

@@ -40,10 +40,10 @@ struct HostTurn {
 const std::vector<HostTurn> host_turns{{"for the first time", {0, 4}},
                                        {"again, with new contents", {0, 4}},
                                        {"again, with one byte changed", {0, 4}, true},
+                                       {"again, after its pages were given back and mapped anew", {0, 4}, false, true},
                                        {"again, and further", {0, 6}},
-                                       {"again, and less far", {0, 4}},
                                        {"again, from inside it", {1, 4}},
-                                       {"again, after its pages were given back and mapped anew", {0, 4}, false, true}};
+                                       {"again, from before that", {0, 4}}};
 
 // Nothing else is transferred between the turns where a map can check them, since a driver may remember one range only.
 SCENARIO(staging, same_host_address, host_memory_as_it_is, over(pinning_kinds).with(pinned_sizes)) {

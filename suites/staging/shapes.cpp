@@ -11,21 +11,21 @@
 namespace svmcheck {
 namespace {
 
-enum class RectangleCall { write, read, copy };
+enum class RectangleMove { write, read, copy };
 
-const Parameters<RectangleCall> rectangle_calls{
-    {"write", RectangleCall::write}, {"read", RectangleCall::read}, {"copy", RectangleCall::copy}};
+const Parameters<RectangleMove> rectangle_moves{
+    {"write", RectangleMove::write}, {"read", RectangleMove::read}, {"copy", RectangleMove::copy}};
 
-void move_rectangle(Case& test, RectangleCall call, Memory& memory, const Memory& source, const Rectangle& shape) {
+void move_rectangle(Case& test, RectangleMove call, Memory& memory, const Memory& source, const Rectangle& shape) {
   const auto words = [](const Side& side) {
     return fmt::format("origin {} with pitches {} and {}", fmt::join(side.origin, ","), side.row_pitch,
                        side.slice_pitch);
   };
   history() = fmt::format("A region of {}, from {} to {}.", fmt::join(shape.region, " x "), words(shape.source),
                           words(shape.destination));
-  if (call == RectangleCall::read) return read_rectangle(test, test.now(), memory, shape).expect_right();
-  if (call == RectangleCall::write) write_rectangle(test, test.later(), memory, shape);
-  if (call == RectangleCall::copy) copy_rectangle(test.later(), source, memory, shape);
+  if (call == RectangleMove::read) return read_rectangle(test, test.now(), memory, shape).expect_right();
+  if (call == RectangleMove::write) write_rectangle(test, test.later(), memory, shape);
+  if (call == RectangleMove::copy) copy_rectangle(test.later(), source, memory, shape);
   memory.expect_read_gives();
 }
 
@@ -40,7 +40,7 @@ std::vector<Side> layouts_of(const Triple& region) {
           {{}, wide, wide * (region[1] + 2)}};
 }
 
-SCENARIO(staging, nearly_linear_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_calls)) {
+SCENARIO(staging, nearly_linear_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_moves)) {
   Memory& memory = allocate(4_KiB);
   const Memory& source = allocate(4_KiB);
   const auto some_origin = [&](std::size_t turn) {
@@ -63,9 +63,9 @@ SCENARIO(staging, nearly_linear_rectangles, any_size_and_shape, over(any::plain_
 }
 
 // A copy engine counts rows, slices and pitches in fields of 11 to 19 bits, and a staging block ends inside a row.
-SCENARIO(staging, long_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_calls)) {
+SCENARIO(staging, long_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_moves)) {
   Memory& memory = allocate(2_MiB + 256_KiB);
-  const Memory& source = parameter() == RectangleCall::copy ? allocate(memory.size()) : memory;
+  const Memory& source = parameter() == RectangleMove::copy ? allocate(memory.size()) : memory;
   for (const Rectangle& shape :
        std::initializer_list<Rectangle>{{{3, 66000, 1}, {{1, 2, 0}, 5}, {{0, 1, 0}, 4}},
                                         {{16, 4096, 1}, {{}, 32}, {{4, 0, 0}, 20}},

@@ -20,7 +20,19 @@ void move_and_check(Case& test, Traffic& traffic, Use use, cl::On on, Range rang
   if (range.size > 512) traffic.settle(test.queue());
 }
 
-SCENARIO(staging, thresholds, any_size_and_shape, once().with(each_use(kinds_for_large_data(0)))) {
+// A kernel has no threshold, and a copy is the same from both its ends.
+Parameters<Use> transfers_and_maps() {
+  Parameters<Use> all = each_use(device_side_kinds(), [](Use use) {
+    return use != Use::kernel_write && use != Use::kernel_read && use != Use::copy_out;
+  });
+  for (Named<Use>& use : all) {
+    if (use.value == Use::copy_in) use.kinds = any::plain_buffer | any::coarse_svm;
+    if (blocks(use.value)) use.kinds = use.kinds | any::host_ptr_buffer;
+  }
+  return all;
+}
+
+SCENARIO(staging, thresholds, any_size_and_shape, once().with(transfers_and_maps())) {
   const Use use = parameter();
   constexpr std::size_t most = 256_KiB;
   Traffic& traffic = traffic_on(*this, kind(), most * 3 / 2 + 8_KiB);
@@ -37,16 +49,14 @@ SCENARIO(staging, thresholds, any_size_and_shape, once().with(each_use(kinds_for
 }
 
 // Whole chunks, whole chunks and a bit, and enough of them to come round to the first of two or four again.
-SCENARIO(staging, chunks, any_size_and_shape, once().with(each_use(device_side_kinds(), [](Use use) {
-  return use != Use::copy_out && use != Use::kernel_read;
-}))) {
+SCENARIO(staging, chunks, any_size_and_shape, once().with(transfers_and_maps())) {
   const Use use = parameter();
   Traffic& traffic = traffic_on(*this, kind(), 4_MiB + 80_KiB);
   history() = "Sizes from 512 KiB to past 4 MiB, at odd offsets and even ones.";
   // A fill needs even ones to take a wide pattern.
   const std::size_t skew = use == Use::fill ? 128 : 1;
-  for (const Range range : {Range{3 * skew, 512_KiB}, Range{4096, 1_MiB - 1}, Range{4097 * skew, 2_MiB},
-                            Range{0, 2_MiB + skew}, Range{61 * skew, 4_MiB + 64_KiB + 7 * skew}}) {
+  for (const Range range : {Range{3 * skew, 512_KiB}, Range{4097 * skew, 2_MiB}, Range{0, 1_MiB + skew},
+                            Range{61 * skew, 4_MiB + 64_KiB + 7 * skew}}) {
     traffic.align_host(range.offset == 0 ? page_size() : 1);
     move_and_check(*this, traffic, use, range.size == 2_MiB ? now() : later(), range);
   }

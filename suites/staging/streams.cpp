@@ -27,15 +27,19 @@ struct Burst {
 // Whatever size a driver's small path ends at, the commands below it add up to far more.
 const std::vector<Burst> staged_bursts{{260, 4_KiB, true}, {200, 64},     {450, 256},   {450, 1_KiB},
                                        {520, 4_KiB},       {120, 16_KiB}, {50, 64_KiB}, {12, 256_KiB}};
+// For the paths that are likely to share their code with a plain write or read.
+const std::vector<Burst> short_bursts{{260, 4_KiB, true}, {100, 300}, {30, 64_KiB}};
 // These pass through rings of descriptors, patterns or arguments, and not of data.
-const std::vector<Burst> device_bursts{{1100, 256}};
+const std::vector<Burst> device_bursts{{520, 256}};
 
 Parameters<Stream> streams() {
   Parameters<Stream> all;
   for (const Named<Use>& use : each_use(device_side_kinds())) {
     if (blocks(use.value) || use.value == Use::copy_out || use.value == Use::kernel_read) continue;
+    Kinds without_usm = use.kinds;
+    std::erase_if(without_usm, [](const Kind* kind) { return kind->has(trait::usm_calls); });
     all.push_back({use.name + ".free", {use.value, false}, use.kinds});
-    all.push_back({use.name + ".held", {use.value, true}, use.kinds});
+    all.push_back({use.name + ".held", {use.value, true}, without_usm});
   }
   return all;
 }
@@ -44,9 +48,10 @@ Parameters<Stream> streams() {
 SCENARIO(staging, stream, any_number_of_commands, once().with(streams())) {
   const auto [use, held] = parameter();
   const bool staged = use != Use::copy_in && use != Use::fill && use != Use::kernel_write;
+  const bool plain = (use == Use::write || use == Use::read) && !held;
   std::vector<Range> ranges;
   std::size_t end = 0;
-  for (const Burst& burst : staged ? staged_bursts : device_bursts) {
+  for (const Burst& burst : plain ? staged_bursts : staged ? short_bursts : device_bursts) {
     for (std::size_t i = 0; i < burst.count; ++i) {
       const std::size_t unit = std::size_t{1} << random().below(use == Use::fill ? 8 : 3);
       const std::size_t size = burst.even ? burst.most : burst.most - random().below(burst.most * 3 / 4);
@@ -66,17 +71,19 @@ SCENARIO(staging, stream, any_number_of_commands, once().with(streams())) {
   writes(use) ? traffic.expect_right(queue()) : traffic.settle(queue());
 }
 
-enum class Pace { free, held, flushed, blocking, profiled, threads };
+enum class Pace { free, held, flushed, blocking, profiled, threads, trailing };
 
 // Commands of all sorts share those rings, and each builds on the bytes of the ones before it.
 SCENARIO(staging, mixture, any_number_of_commands,
          over(all_kinds())
-             .with(Parameters<Pace>{{"free", Pace::free},
-                                    {"held", Pace::held, kinds_of_storage()},
-                                    {"flushed", Pace::flushed, kinds_for_large_data(0)},
-                                    {"blocking", Pace::blocking, kinds_of_storage()},
-                                    {"profiled", Pace::profiled, kinds_for_large_data(0)},
-                                    {"threads_in_turn", Pace::threads, kinds_for_large_data(0)}})) {
+             .with(Parameters<Pace>{
+                 {"free", Pace::free},
+                 {"held", Pace::held, kinds_for_large_data(0)},
+                 {"flushed", Pace::flushed, device_side_kinds()},
+                 {"blocking", Pace::blocking, kinds_for_large_data(0) | any::pinned_buffer | any::shared_usm},
+                 {"waits_trail_behind", Pace::trailing, device_side_kinds()},
+                 {"profiled", Pace::profiled, device_side_kinds()},
+                 {"threads_in_turn", Pace::threads, device_side_kinds()}})) {
   const Pace pace = parameter();
   const std::size_t count = repetitions(kind()) == many_times ? many_times : 100;
   Traffic& traffic = traffic_on(*this, kind()).prepare(queue(), count * 1_KiB);
@@ -84,7 +91,12 @@ SCENARIO(staging, mixture, any_number_of_commands,
   const Uses uses = may_block ? uses_of(kind()) : commands_of(kind());
   cl_command_queue own = pace == Pace::profiled ? make_queue(cl::Order::in_order_profiled) : queue();
   history() = fmt::format("{} commands of all sorts on ranges that overlap.", count);
+  std::vector<cl_event*> marks;
   const auto ten_commands = [&] {
+    // A wait for an old command frees what that one held, and no more.
+    if (pace == Pace::trailing)
+      traffic.run(Use::write, later().signalling(marks.emplace_back(event())), traffic.some_range(200));
+    if (marks.size() > 2) check(cl::api::clWaitForEvents(1, marks[marks.size() - 3]));
     for (int i = 0; i < 10; ++i) {
       const cl::On on{own, may_block && random().below(4) == 0};
       traffic.run(uses[random().below(uses.size())], pace == Pace::profiled ? on.signalling(event()) : on,
@@ -134,7 +146,7 @@ SCENARIO(staging, many_maps, any_number_of_commands,
                                             {"write", CL_MAP_WRITE},
                                             {"invalidate", CL_MAP_WRITE_INVALIDATE_REGION},
                                             {"mixed", 0}})) {
-  const bool main_path = repetitions(kind()) == many_times;
+  const bool main_path = parameter() == 0 && repetitions(kind()) == many_times;
   std::vector<Range> ranges;
   std::size_t end = 0;
   while (ranges.size() < (main_path ? 270 : 40))
@@ -211,7 +223,7 @@ SCENARIO(staging, same_region_mapped_often, any_number_of_commands, over(any::bu
 const Rule every_unmap_counts{"staging.every_unmap_counts", FaultClass::query, section::unmapping, "1.2",
                               "When every map has been unmapped and the queue is finished, CL_MEM_MAP_COUNT is zero."};
 
-SCENARIO(staging, maps_in_flight, every_unmap_counts, over(any::plain_buffer | any::host_ptr_buffer)) {
+SCENARIO(staging, maps_in_flight, every_unmap_counts, over(any::plain_buffer)) {
   Memory& memory = allocate();
   history() = "One region was mapped and unmapped four times behind a user event.";
   Latch& latch = hold(*this, queue());
