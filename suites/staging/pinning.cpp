@@ -110,8 +110,9 @@ SCENARIO(staging, overlapping_sources, host_memory_as_it_is, over(pinning_kinds)
 }
 
 const Rule source_after_wait_list{
-    "staging.source_after_wait_list", FaultClass::ordering, section::memory_order, "1.2",
-    "A write that waits for a read into its own source takes the bytes that the read has left there."};
+    "staging.source_after_wait_list", FaultClass::ordering, section::memory_order, not_settled,
+    "A write that waits for a read into its own source takes the bytes that the read has left there. The "
+    "specification lets a driver use the source from the call on, so it may take them early."};
 
 SCENARIO(staging, relay_through_host, source_after_wait_list, over(pinning_kinds)) {
   for (const std::size_t size : {64_KiB + 1, std::size_t{40}, std::size_t{3000}}) {
