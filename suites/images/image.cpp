@@ -176,7 +176,7 @@ void Image::expect_read_in_place(cl_command_queue queue, const Box& box) {
   expect_pixels(box, first, pitches, "clEnqueueReadImage into host_ptr gave");
 }
 
-void Image::fill(cl::On on, const Box& box) {
+void Image::fill(cl::On on, const Box& box, Placement placement) {
   const PixelFormat& format = shape_.pixel;
   std::vector<std::uint32_t> colour(4);
   std::vector<Byte> pixel(format.size());
@@ -184,12 +184,13 @@ void Image::fill(cl::On on, const Box& box) {
     colour[channel] = test_.random().next() & channel_mask(format);
     store_channel(&pixel[channel * format.depth], colour[channel], format.depth);
   }
-  fill(on, box, bytes_of(colour), pixel);
+  fill(on, box, bytes_of(colour), pixel, placement);
 }
 
-void Image::fill(cl::On on, const Box& box, std::span<const Byte> colour, std::span<const Byte> pixel) {
+void Image::fill(cl::On on, const Box& box, std::span<const Byte> colour, std::span<const Byte> pixel,
+                 Placement placement) {
   // The specification lets a program reuse a buffer's pattern at once, and does not say so of a colour.
-  const HostBlock& given = test_.keep(HostBlock(colour, Placement{16}));
+  const HostBlock& given = test_.keep(HostBlock(colour, placement));
   const HostBlock filled(box.pixels() * pixel.size());
   repeat_pattern(filled, pixel);
   const Passed passed({{}, box.origin, box.region});

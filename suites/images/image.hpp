@@ -15,6 +15,8 @@ struct ImageMapping : cl::Made<void*> {
 };
 
 class Image {
+  static constexpr Placement mid_page{2048};
+
  public:
   // With CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR it starts with a pattern, and otherwise must first be written.
   // The host's memory is new, or else `host`.
@@ -47,10 +49,11 @@ class Image {
   // These two have the image's own host_ptr at their other end. No command may be pending, and they block.
   void write_in_place(cl_command_queue queue, const Box& box);
   void expect_read_in_place(cl_command_queue queue, const Box& box);
-  // With a new colour, of a format of unsigned integers.
-  void fill(cl::On on, const Box& box);
+  // With a new colour, of a format of unsigned integers. Unless it is placed otherwise, readable bytes follow it.
+  void fill(cl::On on, const Box& box, Placement placement = mid_page);
   // With a colour of four channels, which the driver must turn into `pixel`.
-  void fill(cl::On on, const Box& box, std::span<const Byte> colour, std::span<const Byte> pixel);
+  void fill(cl::On on, const Box& box, std::span<const Byte> colour, std::span<const Byte> pixel,
+            Placement placement = mid_page);
   void copy_from(cl::On on, const Box& box, const Image& source, const Triple& source_origin);
   void copy_from(cl::On on, const Box& box, const Memory& source, std::size_t source_offset);
   void copy_to(cl::On on, const Box& box, Memory& destination, std::size_t offset) const;

@@ -157,5 +157,25 @@ SCENARIO(
   }
 }
 
+const Rule fill_reads_four_channels{
+    "fill_image.reads_only_its_colour", FaultClass::data, section::filling_images, "1.2",
+    "clEnqueueFillImage reads the four channels of its colour, and nothing behind them."};
+
+SCENARIO(images, colour_ends_at_a_page, fill_reads_four_channels,
+         over(any::plain_buffer)
+             .with(Parameters<ImageShape>{{"1d", {CL_MEM_OBJECT_IMAGE1D}},
+                                          {"1d_array", {CL_MEM_OBJECT_IMAGE1D_ARRAY}},
+                                          {"1d_over_buffer", {CL_MEM_OBJECT_IMAGE1D_BUFFER}},
+                                          {"2d", {CL_MEM_OBJECT_IMAGE2D}},
+                                          {"2d_array", {CL_MEM_OBJECT_IMAGE2D_ARRAY}},
+                                          {"3d", {CL_MEM_OBJECT_IMAGE3D}}})) {
+  Image& image = image_of_kind(*this, parameter());
+  history() = "The page behind the colour could not be read.";
+  for (const Box& box : {image.inside(), image.whole()}) {
+    image.fill(later(), box, Placement{sizeof(cl_uint4)});
+    image.expect_read_gives();
+  }
+}
+
 }  // namespace
 }  // namespace svmcheck
