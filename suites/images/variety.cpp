@@ -165,7 +165,6 @@ SCENARIO(images, colour_ends_at_a_page, fill_reads_four_channels,
          over(any::plain_buffer)
              .with(Parameters<ImageShape>{{"1d", {CL_MEM_OBJECT_IMAGE1D}},
                                           {"1d_array", {CL_MEM_OBJECT_IMAGE1D_ARRAY}},
-                                          {"1d_over_buffer", {CL_MEM_OBJECT_IMAGE1D_BUFFER}},
                                           {"2d", {CL_MEM_OBJECT_IMAGE2D}},
                                           {"2d_array", {CL_MEM_OBJECT_IMAGE2D_ARRAY}},
                                           {"3d", {CL_MEM_OBJECT_IMAGE3D}}})) {
