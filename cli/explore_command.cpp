@@ -3,13 +3,14 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
-#include "harness/explore/model.hpp"
+#include "harness/explore/histories.hpp"
 #include "harness/explore/reproducer.hpp"
 #include "harness/explore/search.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/text/text.hpp"
+#include "harness/verdict/pairing.hpp"
 
 namespace svmcheck {
 namespace {
@@ -21,6 +22,9 @@ struct ExploreRequest {
   std::optional<double> seconds;
   std::optional<std::uint64_t> sequences;
   std::optional<std::string> replay;
+  std::optional<std::string> history;
+  std::optional<std::string> baseline;
+  std::vector<std::string> pairs;
   std::optional<std::string> out;
   std::optional<double> timeout;
   bool fail_fast = false;
@@ -37,14 +41,22 @@ ExploreRequest parse_explore_request(const std::vector<std::string>& words) {
       .seconds("seconds", request.seconds, "how long to search, shared among the devices (default: 20)")
       .number("sequences", request.sequences, 1, 1'000'000'000, "how many to run on each device, however long it takes")
       .text("replay", "FILE", request.replay, "run one saved sequence, and generate none")
+      .text("case", "NAME", request.history, "run one history of the default run, and shrink it if it fails")
+      .text("baseline", "FILE", request.baseline, "of a run: leave out the steps that meet the faults which it lists")
+      .list("pair", "OLD=NEW", request.pairs, "which device of the baseline a device is, where that is not clear")
       .text("out", "DIR", request.out, "where the results go (default: svmcheck-results)")
       .seconds("timeout", request.timeout,
                "for each sequence, kernel builds aside (default: scaled from the device's speed)")
       .flag("fail-fast", request.fail_fast, "stop at the first finding, once it is shrunk")
       .parse(words);
   if (request.seconds && request.sequences) throw InputError("give --seconds or --sequences, not both");
-  if (request.replay && (request.seconds || request.sequences || request.seed))
-    throw InputError("--replay runs one saved sequence, so it takes no --seed, --seconds or --sequences");
+  if (request.replay && request.history) throw InputError("give --replay or --case, not both");
+  if ((request.replay || request.history) &&
+      (request.seconds || request.sequences || request.seed || request.baseline)) {
+    throw InputError(fmt::format("{} sequence, so it takes no --seed, --seconds, --sequences or --baseline",
+                                 request.replay ? "--replay runs one saved" : "--case runs one fixed"));
+  }
+  if (!request.pairs.empty() && !request.baseline) throw InputError("--pair needs --baseline");
   return request;
 }
 
@@ -58,14 +70,56 @@ explore::Sequence load_sequence(std::filesystem::path path) {
   return sequence;
 }
 
+explore::Sequence sequence_of_case(const std::string& name) {
+  std::optional<explore::Script> script = explore::script_of_case(name);
+  if (!script)
+    throw InputError(fmt::format("--case takes the whole name of a history, and '{}' is none", one_line(name)));
+  return std::move(script->sequence);
+}
+
+Baseline load_known_faults(const std::string& path) {
+  Baseline baseline = load_baseline(path);
+  if (baseline.kind != "run")
+    throw InputError(fmt::format("{} is from 'svmcheck {}'; --baseline takes that of a run", path, baseline.kind));
+  return baseline;
+}
+
+// For each device, the hazards that its known failures show.
+std::vector<std::vector<explore::Hazard>> hazards_in(const Baseline& baseline, const Catalog& catalog,
+                                                     const std::vector<std::string>& pairs, Run& run) {
+  const Pairing pairing = pair_devices(baseline, run.devices, pairs);
+  if (!pairing.ambiguous.empty()) throw InputError(pairing.ambiguous[0]);
+  std::vector<std::vector<explore::Hazard>> hazards(run.devices.size());
+  for (std::size_t i = 0; i < run.devices.size(); ++i) {
+    const BaselineDevice* partner = pairing.partner(baseline, i);
+    std::string steps;
+    for (const explore::KnownHazard& known : explore::known_hazards()) {
+      const auto shows = [&](const CaseInfo& info) {
+        return glob_matches(known.cases, info.name) &&
+               is_failure(baseline.expectation(partner, info.name).value_or(Expectation{}).status);
+      };
+      if (std::none_of(catalog.cases.begin(), catalog.cases.end(), shows)) continue;
+      hazards[i].push_back(known.hazard);
+      steps += fmt::format("{}{}", steps.empty() ? "" : "; ", known.steps);
+    }
+    run.notes.push_back(fmt::format("{}: {}.", run.devices[i].title(),
+                                    !steps.empty()                         ? "left out for its known faults: " + steps
+                                    : partner == nullptr && !baseline.bare ? "the baseline does not have this device"
+                                                                           : "the baseline has no fault to go round"));
+  }
+  return hazards;
+}
+
 class Exploration {
  public:
   Exploration(const ExploreRequest& request, Run& run)
       : request_(request), run_(run), out_(request.out.value_or(usual_out)) {}
 
-  // False when the device has no verdict.
-  bool search(Device& device, explore::Clock::time_point deadline) {
-    const std::string name = fmt::format("{}.seed_{}", explore::scenario_name, run_.seed);
+  // False when the device has no verdict. With a `given` sequence, it generates none.
+  bool search(Device& device, explore::Clock::time_point deadline, const std::vector<explore::Hazard>& hazards,
+              const std::optional<explore::Sequence>& given) {
+    const std::string name =
+        fmt::format("{}.{}", explore::scenario_name, given ? "history" : fmt::format("seed_{}", run_.seed));
     const std::vector<Result> claims = run_cases(device, {{.name = "explore.features"}}, {});
     if (claims.empty() || claims[0].status != Status::pass) {
       device.results.push_back(
@@ -73,7 +127,9 @@ class Exploration {
       return false;
     }
     explore::Clock::time_point spoke = explore::Clock::now();
-    explore::Search search(explore::parse_features(claims[0].payload), run_.seed, [&](const explore::Batch& batch) {
+    explore::Features features = explore::parse_features(claims[0].payload);
+    for (const explore::Hazard hazard : hazards) features.avoid(hazard);
+    explore::Search search(features, run_.seed, [&](const explore::Batch& batch) {
       if (explore::Clock::now() > spoke + std::chrono::seconds(30)) {
         say(counted(search.tried(), "sequence") + " so far.\n");
         spoke = explore::Clock::now();
@@ -81,13 +137,14 @@ class Exploration {
       return run_batch(device, batch);
     });
     std::vector<std::filesystem::path> folders;
-    const bool finished = search.run(
-        {deadline, request_.sequences.value_or(UINT64_MAX), request_.fail_fast}, [&](const explore::Discovery& found) {
-          folders.push_back(save(device, found.sequence, found.result));
-          say(fmt::format("Sequence {}: {}, in {}: {}\n", found.index + 1, found.result.what_went_wrong(),
-                          counted(found.sequence.steps.size(), "step"),
-                          one_line((folders.back() / "repro.c").string())));
-        });
+    const auto announce = [&](const explore::Discovery& found) {
+      folders.push_back(save(device, found.sequence, found.result));
+      say(fmt::format("Sequence {}: {}, in {}: {}\n", found.index + 1, found.result.what_went_wrong(),
+                      counted(found.sequence.steps.size(), "step"), one_line((folders.back() / "repro.c").string())));
+    };
+    const bool finished =
+        given ? search.examine(*given, announce)
+              : search.run({deadline, request_.sequences.value_or(UINT64_MAX), request_.fail_fast}, announce);
     for (std::size_t i = 0; i < folders.size(); ++i) {
       const explore::Discovery& found = search.discoveries()[i];
       Result result = found.result;
@@ -96,7 +153,8 @@ class Exploration {
                                     counted(found.original_steps, "step"), counted(found.sightings, "sequence"));
       add_finding(device, std::move(result), found.sequence, folders[i]);
     }
-    const std::string tally = fmt::format("{} of {} passed.", search.passed(), counted(search.tried(), "sequence"));
+    std::string tally = fmt::format("{} of {} passed.", search.passed(), counted(search.tried(), "sequence"));
+    if (search.passed() > 0) tally += fmt::format(" That covers {}.", search.coverage().summary());
     say(fmt::format("{}: {}\n", device.title(), tally));
     run_.notes.push_back(device.title() + ": " + tally);
     if (search.passed() > 0) device.results.push_back(summary(name + ".passing", Status::pass, tally));
@@ -210,8 +268,11 @@ ExitCode explore_command(const Invocation& invocation) {
   const Clock::time_point start = Clock::now();
   const ExploreRequest request = parse_explore_request(invocation.words);
   const ResultsFolder out(request.out.value_or(usual_out));
-  const std::optional<explore::Sequence> saved =
-      request.replay ? std::optional(load_sequence(*request.replay)) : std::nullopt;
+  std::optional<explore::Sequence> saved;
+  if (request.replay) saved = load_sequence(*request.replay);
+  if (request.history) saved = sequence_of_case(*request.history);
+  const std::optional<Baseline> known =
+      request.baseline ? std::optional(load_known_faults(*request.baseline)) : std::nullopt;
   out.open();
 
   os::catch_interrupts();
@@ -228,13 +289,17 @@ ExitCode explore_command(const Invocation& invocation) {
                     request.sequences ? counted(*request.sequences, "sequence")
                                       : fmt::format("{} s", request.seconds.value_or(20))));
   }
+  const auto hazards = known ? hazards_in(*known, invocation.catalog(), request.pairs, run)
+                             : std::vector<std::vector<explore::Hazard>>(run.devices.size());
   Exploration exploration(request, run);
   for (std::size_t i = 0; i < run.devices.size(); ++i) {
     const Clock::time_point now = Clock::now();
     const Clock::time_point deadline = now + (start + seconds - now) / static_cast<int>(run.devices.size() - i);
     const bool finished =
-        saved ? exploration.replay(run.devices[i], *saved)
-              : exploration.search(run.devices[i], request.sequences ? Clock::time_point::max() : deadline);
+        saved && request.replay
+            ? exploration.replay(run.devices[i], *saved)
+            : exploration.search(run.devices[i], request.sequences ? Clock::time_point::max() : deadline, hazards[i],
+                                 saved);
     run.complete = run.complete && finished;
   }
   if (os::interrupted()) {

@@ -1,6 +1,9 @@
 // What a device claims, as far as it decides which steps are legal. With the seed, it determines the sequences.
 #pragma once
 
+#include <set>
+
+#include "harness/explore/hazards.hpp"
 #include "harness/explore/sequence.hpp"
 #include "harness/results/model.hpp"
 
@@ -20,10 +23,15 @@ struct Features {
   bool second_device = true;   // Another of its platform, or else a second part of this one.
   bool wide_pointers = true;   // 64 bits on both sides.
   bool device_atomics = true;  // The atomics of OpenCL C 2.0, with device scope.
+  std::set<Hazard> avoided;    // No claim: the search chooses these.
   Number base_alignment = 1;
   Number max_allocation = UINT64_MAX;
 
   bool offers(const Kind* kind) const { return !lacking.contains(std::string(kind->name)); }
+  void avoid(Hazard hazard) {
+    avoided.insert(hazard);
+    if (hazard == Hazard::late_write) blocking_writes_complete = false;
+  }
 };
 
 Features features_of(cl_device_id device, const cl::Capabilities& claims);

@@ -26,6 +26,9 @@ void Model::apply(const Step& step) {
   require(step.pieces == 0 || (step.again == 0 && step.size % (step.pieces * std::max<Number>(step.pattern, 1)) == 0),
           "its pieces must be of equal size, in whole patterns, and not repeated");
   for (const Id id : step.after) require(timeline_.has(id), "it waits for a step that is no earlier command");
+  require(step.kernel < kernel_slots || step.op == Op::mix, "there are only four chasing kernels");
+  require_fit_for_pixels(step);
+  for (const Hazard hazard : features_.avoided) require(!meets(hazard, step), "it would meet a known fault");
   switch (step.op) {
     case Op::context:
       change_context(step);
@@ -194,6 +197,7 @@ void Model::forget_links(const Extent& extent) {
 
 void Model::synchronize(const Step& step) {
   if (step.op == Op::open) {
+    require_mode(step, Mode::at_once, Mode::at_once);
     require(timeline_.latch_shut(), "no command waits for the latch");
     return timeline_.open();
   }

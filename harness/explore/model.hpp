@@ -27,6 +27,7 @@ struct Object {
   bool sub_buffer = false;
   bool live = true;
   Number rows = 0, slices = 0;  // Of an image, whose extent is that of its pixels without padding.
+  bool pixels = false;          // A view that is an image, whose steps are those of a buffer.
 
   Number size() const { return extent.end - extent.begin; }
   Number row_size() const { return size() / (rows * slices); }
@@ -93,6 +94,7 @@ class Model {
   bool has_had_view(Id id) const;
   Access use(const Object& memory, Number offset, Number size, bool writes) const;
   Access use_in_kernel(const Object& memory, Number offset, Number size, bool reads, bool writes) const;
+  bool meets(Hazard hazard, const Step& step) const;
   void require_open_latch() const;
   void require_room(Number size) const;
   void on_host(const Access& access) const;
@@ -113,6 +115,7 @@ class Model {
   void unmap(const Step& step);
   void touch(const Step& step);
   void check(const Step& step);
+  void require_fit_for_pixels(const Step& step) const;
   void make_image(const Step& step);
   void copy_image(const Step& step);
   void map_image(const Step& step);

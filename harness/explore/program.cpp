@@ -7,9 +7,11 @@ namespace svmcheck::explore {
 Program Lowering::lower(const Sequence& sequence) {
   for (const Step& step : sequence.steps) awaited_.insert(step.after.begin(), step.after.end());
   for (const Step& step : sequence.steps) {
-    const bool looks_back =
-        step.op == Op::chase || step.op == Op::unmap || step.op == Op::open || step.op == Op::context;
-    const Model before = looks_back ? model_ : Model({});
+    Before before;
+    if (step.op == Op::unmap) before.mapping = model_.mappings().at(step.memory);
+    if (step.op == Op::chase) before.last = model_.path({step.memory, step.offset}, step.hops).back();
+    if (step.op == Op::open) before.held = timeline().held();
+    if (step.op == Op::context) before.objects = model_.objects();
     model_.apply(step);
     program_.blocks.push_back({step.id, to_text(step), "", step.thread != 0});
     lower(step, before);
@@ -18,7 +20,7 @@ Program Lowering::lower(const Sequence& sequence) {
   return std::move(program_);
 }
 
-void Lowering::lower(const Step& step, const Model& before) {
+void Lowering::lower(const Step& step, const Before& before) {
   switch (step.op) {
     case Op::context:
       return change_context(step, before);
@@ -49,7 +51,7 @@ void Lowering::lower(const Step& step, const Model& before) {
     case Op::map:
       return map(step);
     case Op::unmap:
-      return unmap(step, before.mappings().at(step.memory));
+      return unmap(step, before.mapping);
     case Op::store:
     case Op::look:
       return touch(step);
@@ -77,7 +79,7 @@ void Lowering::lower(const Step& step, const Model& before) {
     case Op::clone:
       return clone(step);
     case Op::chase:
-      return chase(step, before.path({step.memory, step.offset}, step.hops).back());
+      return chase(step, before.last);
     case Op::marker:
       return enqueue(step, "clEnqueueMarkerWithWaitList", {});
     case Op::barrier:
@@ -88,15 +90,15 @@ void Lowering::lower(const Step& step, const Model& before) {
     case Op::finish:
       return call("clFinish", {queue(step.queue)});
     case Op::open:
-      return open_latch(before.timeline());
+      return open_latch(before.held, step.mode != Mode::at_once);
   }
 }
 
 // Kernels first and views before their parents, so that nothing outlives what it points to.
-void Lowering::release_all(const Model& model) {
+void Lowering::release_all(const std::map<Id, Object>& objects) {
   block().calls.insert(block().calls.end(), releases_.rbegin(), releases_.rend());
   releases_.clear();
-  for (auto each = model.objects().rbegin(); each != model.objects().rend(); ++each) {
+  for (auto each = objects.rbegin(); each != objects.rend(); ++each) {
     if (each->second.live && !is_plain(each->second.kind) && !is_opaque(each->second.kind)) release(each->second);
   }
   block().call.clear();
@@ -106,9 +108,9 @@ void Lowering::finish_all() {
   for (const Number index : queues_) call("clFinish", {queue(index)});
 }
 
-void Lowering::change_context(const Step& step, const Model& before) {
+void Lowering::change_context(const Step& step, const Before& before) {
   finish_all();
-  release_all(before);
+  release_all(before.objects);
   queues_.clear();
   unflushed_.clear();
   suffix_ = "b";
@@ -118,12 +120,12 @@ void Lowering::change_context(const Step& step, const Model& before) {
 
 void Lowering::wind_up() {
   program_.blocks.push_back({0, "The end"});
-  if (timeline().latch_shut()) open_latch(timeline());
+  if (timeline().latch_shut()) open_latch(timeline().held(), true);
   finish_all();
   for (const auto& [id, mapping] : model_.mappings()) unmap({.memory = id, .queue = mapping.queue}, mapping);
   if (!model_.mappings().empty()) finish_all();
   call("expect_no_stray_writes", {});
-  release_all(model_);
+  release_all(model_.objects());
   if (!suffix_.empty()) call("use_context", {number(0)});
 }
 

@@ -6,6 +6,9 @@
 
 namespace svmcheck::explore {
 
+// The files in kernels/. Each is built only once a sequence needs it.
+inline constexpr std::array kernel_files{"explore.cl", "explore_atomics.cl", "explore_images.cl"};
+
 struct Argument {
   enum class Form {
     number,
@@ -16,7 +19,7 @@ struct Argument {
     address,   // Of the variable.
     list,      // `items` of the type in `text`, with `number` more of the first. It is spoiled after the call.
     lasting,   // A list that stays as it is: nothing says that a migration has done with its own on return.
-    pattern,   // write_pattern's bytes: `items` are the size and the key. Likewise.
+    pattern,   // write_fill_pattern's bytes: `items` are its arguments. Likewise.
   };
 
   Form form = Form::number;

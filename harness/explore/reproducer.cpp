@@ -130,8 +130,8 @@ std::string steps_of(const Program& program, const char* storage) {
 }
 
 std::string kernel_source(const std::string& steps) {
-  const std::string source =
-      needed_from(kernels::source("explore.cl"), steps) + needed_from(kernels::source("explore_atomics.cl"), steps);
+  std::string source;
+  for (const char* file : kernel_files) source += needed_from(kernels::source(file), steps);
   if (source.empty()) return "";
   std::string text = "static const char *kernel_source =";
   for (const std::string& line : words_of(source, "\n")) text += "\n    " + c_string(line + "\n");

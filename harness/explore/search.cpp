@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
-#include "harness/explore/generator.hpp"
 #include "harness/explore/program.hpp"
 #include "harness/explore/shrinker.hpp"
 
@@ -59,26 +59,43 @@ Calls calls_of(const Sequence& sequence) {
 
 bool Search::run(const Limits& limits, const std::function<void(const Discovery&)>& on_discovery) {
   limits_ = limits;
+  // Those that a stopped batch left stay for the next, so that a number always names the same sequence.
+  std::deque<Steering::Choice> waiting;
   // Small batches at first, so that little is generated in vain when a fault is near.
   for (Number size = 100; tried_ < limits.sequences; size = std::min(2 * size, largest_batch)) {
     if (tried_ > 0 && Clock::now() >= limits.deadline) break;
+    while (waiting.size() < std::min(size, limits.sequences - tried_)) waiting.push_back(steering_.next());
     Batch batch{.deadline = limits.deadline, .stop_at_failure = discoveries_.empty()};
-    for (Number i = 0; i < std::min(size, limits.sequences - tried_); ++i)
-      batch.sequences.push_back(generate(features_, seed_, tried_ + i));
+    for (const Steering::Choice& choice : waiting) batch.sequences.push_back(choice.sequence);
     const std::vector<Result> results = runner_(batch);
     if (results.empty()) return false;
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      const Result& result = results[i];
-      if (result.status == Status::notrun || result.status == Status::unsupported) untested_ = result;
+    for (const Result& result : results) {
+      take(waiting.front(), result, on_discovery);
+      waiting.pop_front();
       if (result.status == Status::notrun) return false;
-      const Number index = tried_++;
-      if (result.status == Status::pass) ++passed_;
-      if (!is_failure(result.status)) continue;
-      if (const Discovery* discovery = follow_up(index, batch.sequences[i], result)) on_discovery(*discovery);
-      if (limits.fail_fast || discoveries_.size() == most_discoveries) return true;
+      if (is_failure(result.status) && (limits.fail_fast || discoveries_.size() == most_discoveries)) return true;
     }
   }
   return true;
+}
+
+bool Search::examine(const Sequence& sequence, const std::function<void(const Discovery&)>& on_discovery) {
+  const std::vector<Result> results = runner_({{sequence}});
+  if (!results.empty()) take({sequence, combinations_in(sequence)}, results[0], on_discovery);
+  return tried_ > 0;
+}
+
+void Search::take(const Steering::Choice& choice, const Result& result,
+                  const std::function<void(const Discovery&)>& on_discovery) {
+  if (result.status == Status::notrun || result.status == Status::unsupported) untested_ = result;
+  if (result.status == Status::notrun) return;
+  const Number index = tried_++;
+  if (result.status == Status::pass) {
+    ++passed_;
+    coverage_.add(choice.combinations);
+  }
+  if (!is_failure(result.status)) return;
+  if (const Discovery* discovery = follow_up(index, choice.sequence, result)) on_discovery(*discovery);
 }
 
 Discovery* Search::known(const Sequence& sequence, const Result& result, bool by_calls) {
@@ -151,6 +168,11 @@ std::optional<bool> Search::confirm(Discovery& discovery, Number copies) const {
 void Search::shrink(Discovery& discovery) const {
   const bool fatal = discovery.result.status != Status::fail;
   Clock::time_point deadline = Clock::now() + seconds(45);
+  // A candidate that slips into an earlier fault would have this one taken for that.
+  const auto is_earlier = [&](const Result& result) {
+    return std::any_of(discoveries_.begin(), discoveries_.end(),
+                       [&](const Discovery& earlier) { return earlier.blamed.contains(blame_of(result)); });
+  };
   const Oracle oracle = [&](const std::vector<Sequence>& candidates) {
     std::vector<bool> failed;
     // Each crash costs a worker and each hang a deadline, so the first of those is taken.
@@ -161,7 +183,8 @@ void Search::shrink(Discovery& discovery) const {
                                                    fatal,
                                                    discovery.result.status == Status::timeout});
       if (results.empty()) break;
-      for (const Result& result : results) failed.push_back(same_symptom(result, discovery.result));
+      for (const Result& result : results)
+        failed.push_back(same_symptom(result, discovery.result) && !is_earlier(result));
     }
     return failed;
   };

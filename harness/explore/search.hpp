@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 
-#include "harness/explore/features.hpp"
+#include "harness/explore/steering.hpp"
 
 namespace svmcheck::explore {
 
@@ -42,11 +42,16 @@ struct Limits {
 class Search {
  public:
   Search(const Features& features, Number seed, Runner runner)
-      : features_(features), seed_(seed), runner_(std::move(runner)) {}
+      : features_(features), steering_(features, seed), runner_(std::move(runner)) {}
 
   // False when it ended early because sequences could not be run.
   bool run(const Limits& limits, const std::function<void(const Discovery&)>& on_discovery);
 
+  // Runs one given sequence, and shrinks it if it fails. False when it could not be run.
+  bool examine(const Sequence& sequence, const std::function<void(const Discovery&)>& on_discovery);
+
+  // Of the sequences that passed.
+  const Coverage& coverage() const { return coverage_; }
   Number passed() const { return passed_; }
   Number tried() const { return tried_; }
   const std::vector<Discovery>& discoveries() const { return discoveries_; }
@@ -54,6 +59,8 @@ class Search {
   const std::optional<Result>& untested() const { return untested_; }
 
  private:
+  void take(const Steering::Choice& choice, const Result& result,
+            const std::function<void(const Discovery&)>& on_discovery);
   // Null when the failure is a known one.
   const Discovery* follow_up(Number index, const Sequence& sequence, const Result& result);
   Discovery* known(const Sequence& sequence, const Result& result, bool by_calls);
@@ -61,7 +68,8 @@ class Search {
   void shrink(Discovery& discovery) const;
 
   Features features_;
-  Number seed_;
+  Steering steering_;
+  Coverage coverage_;
   Runner runner_;
   Limits limits_;
   Number passed_ = 0;

@@ -28,14 +28,14 @@ struct Syntax {
 constexpr Syntax syntaxes[] = {
     {"context", " mode "},
     {"alloc", " kind mode size key align skew properties "},
-    {"view", " memory offset size "},
+    {"view", " memory mode offset size "},
     {"free", " memory mode" SVMCHECK_COMMAND},
     {"hand_over", " list" SVMCHECK_COMMAND},
     {"copy", " memory offset source source_offset size blocking again pieces" SVMCHECK_COMMAND},
     {"rect",
      " memory offset source source_offset size rows slices y z row_pitch slice_pitch source_y source_z"
      " source_row_pitch source_slice_pitch blocking again" SVMCHECK_COMMAND},
-    {"fill", " memory offset size pattern key again pieces" SVMCHECK_COMMAND},
+    {"fill", " memory mode offset size pattern key again pieces" SVMCHECK_COMMAND},
     {"migrate", " list mode offset size key again" SVMCHECK_COMMAND},
     {"map", " memory mode offset size blocking again" SVMCHECK_COMMAND},
     {"unmap", " memory" SVMCHECK_COMMAND},
@@ -53,13 +53,13 @@ constexpr Syntax syntaxes[] = {
     {"declare", " kernel list offset pad edge thread "},
     {"allow", " kernel kind thread "},
     {"forbid", " kernel kind thread "},
-    {"clone", " kernel key "},
+    {"clone", " mode kernel key "},
     {"chase", " memory mode offset hops size key kernel keep again" SVMCHECK_COMMAND},
     {"marker", SVMCHECK_COMMAND},
     {"barrier", SVMCHECK_COMMAND},
     {"wait", " after thread "},
     {"finish", " queue thread "},
-    {"open", " "},
+    {"open", " mode "},
 };
 #undef SVMCHECK_COMMAND
 
@@ -91,7 +91,12 @@ constexpr std::string_view mode_names[] = {"none",
                                            "two_devices",
                                            "overwrite",
                                            "by_kernel",
-                                           "relink"};
+                                           "relink",
+                                           "zero",
+                                           "other_end",
+                                           "image",
+                                           "unlaunched",
+                                           "at_once"};
 
 #define SVMCHECK_FIELD(name, most) \
   Field { #name, &Step::name, most }
@@ -105,7 +110,7 @@ constexpr Field field_table[] = {SVMCHECK_FIELD(memory, most_id),
                                  SVMCHECK_FIELD(skew, 4095),
                                  SVMCHECK_FIELD(pattern, 128),
                                  SVMCHECK_FIELD(hops, 64),
-                                 SVMCHECK_FIELD(kernel, kernel_slots - 1),
+                                 SVMCHECK_FIELD(kernel, mixer_slots - 1),
                                  SVMCHECK_FIELD(pad, 8192),
                                  SVMCHECK_FIELD(edge, 1),
                                  SVMCHECK_FIELD(properties, 1),
@@ -194,12 +199,13 @@ bool has_field(Op op, std::string_view field) {
   return syntaxes[static_cast<int>(op)].fields.find(" " + std::string(field) + " ") != std::string_view::npos;
 }
 
+std::string_view name_of(Mode mode) { return mode_names[static_cast<int>(mode)]; }
 std::string_view name_of(Op op) { return syntaxes[static_cast<int>(op)].name; }
 
 std::string to_text(const Step& step) {
   std::string text = fmt::format("{} {}", step.id, name_of(step.op));
   if (step.kind != nullptr) text += fmt::format(" kind={}", step.kind->name);
-  if (step.mode != Mode::none) text += fmt::format(" mode={}", mode_names[static_cast<int>(step.mode)]);
+  if (step.mode != Mode::none) text += fmt::format(" mode={}", name_of(step.mode));
   if (!step.list.empty()) text += fmt::format(" list={}", fmt::join(step.list, ","));
   for (const Field& field : field_table) {
     if (step.*field.member != 0) text += fmt::format(" {}={}", field.name, step.*field.member);

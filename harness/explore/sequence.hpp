@@ -79,13 +79,19 @@ enum class Mode {
   overwrite,
   by_kernel,
   relink,  // free, migrate, check, context, mix, link, chase
+  zero,
+  other_end,  // fill, as write_fill_pattern counts them
+  image,
+  unlaunched,
+  at_once,  // view, mix, open
 };
 
 constexpr bool between(auto value, auto first, auto last) { return value >= first && value <= last; }
 
 inline constexpr Number out_of_order_queue = 2;  // The others are in order.
 inline constexpr Number second_device_queue = 3;
-inline constexpr Number kernel_slots = 4;
+inline constexpr Number kernel_slots = 4;  // Of `chase`.
+inline constexpr Number mixer_slots = 16;
 inline constexpr Number link_size = 16;  // A pointer and its complement.
 inline constexpr Number pixel_size = 4;
 inline constexpr Number record_size = 48;
@@ -148,6 +154,7 @@ std::span<const Field> numeric_fields();
 bool has_field(Op op, std::string_view field);
 
 std::string_view name_of(Op op);
+std::string_view name_of(Mode mode);
 
 std::string to_text(const Step& step);
 std::string to_text(const Sequence& sequence);

@@ -58,6 +58,14 @@ void Timeline::add(Command command, bool gated) {
 
 void Timeline::complete(Id id) { (complete_ |= command(id).before).set(places_.at(id)); }
 
+std::vector<Id> Timeline::held() const {
+  std::vector<Id> ids;
+  for (std::size_t i = 0; i < commands_.size(); ++i) {
+    if (held_[i]) ids.push_back(commands_[i].id);
+  }
+  return ids;
+}
+
 void Timeline::finish(Number queue) {
   for (const Command& each : commands_) {
     if (each.queue == queue) complete(each.id);

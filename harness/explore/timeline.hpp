@@ -51,6 +51,7 @@ class Timeline {
   bool has(Id id) const { return places_.contains(id); }
   bool is_complete(Id id) const { return complete_[places_.at(id)]; }
   bool is_held(Id id) const { return has(id) && held_[places_.at(id)]; }
+  std::vector<Id> held() const;
   bool latch_shut() const { return held_.any(); }
 
  private:

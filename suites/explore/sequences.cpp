@@ -9,14 +9,19 @@
 #include "harness/explore/search.hpp"
 #include "harness/testing/launch.hpp"
 #include "harness/testing/memory.hpp"
+#include "suites/explore/rule.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck::explore {
-namespace {
 
-const Rule legal_sequence{requirement_id, FaultClass::data, section::memory_order, "1.0",
-                          "In a legal program every call succeeds and returns, and memory holds what the commands "
-                          "that happened before left there."};
+const Rule& legal_sequence() {
+  static const Rule rule{requirement_id, FaultClass::data, section::memory_order, "1.0",
+                         "In a legal program every call succeeds and returns, and memory holds what the commands "
+                         "that happened before left there."};
+  return rule;
+}
+
+namespace {
 
 Parameters<Number> fixed_seeds() {
   Parameters<Number> seeds;
@@ -25,7 +30,7 @@ Parameters<Number> fixed_seeds() {
 }
 
 // They are the first of `svmcheck explore --seed N`, whatever the run's own seed, so that a baseline can hold them.
-SCENARIO(explore, fixed, legal_sequence, once().with(fixed_seeds())) {
+SCENARIO(explore, fixed, legal_sequence(), once().with(fixed_seeds())) {
   const Features features = features_in(*this);
   // Atomics need a second program, whose build would take longer than all the rest. A write that is late is a race,
   // which would come and go in a baseline.
@@ -34,15 +39,16 @@ SCENARIO(explore, fixed, legal_sequence, once().with(fixed_seeds())) {
   for (Number index = 0; index < settled_sequences; ++index) {
     const Sequence sequence = generate(features, parameter(), index);
     if (!objection_to(sequence, modest).empty()) continue;
-    execute(
-        *this, sequence,
-        fmt::format("\nTo shrink it to a C file: svmcheck explore --seed {} --sequences {}", parameter(), index + 1));
+    execute(*this, sequence, [&](Id /*step*/) {
+      return fmt::format("\nTo shrink it to a C file: svmcheck explore --seed {} --sequences {}", parameter(),
+                         index + 1);
+    });
   }
 }
 
 // An optimizer can get a loop wrong whose 32-bit counter is both stored and added to an offset. Sequences have no such
 // loop, since that one fault would hide every other that shows after a launch.
-SCENARIO(explore, byte_ramp, legal_sequence, once()) {
+SCENARIO(explore, byte_ramp, legal_sequence(), once()) {
   constexpr cl_uint key = 3;
   constexpr std::size_t items = 256;
   const Range range{0, items * 148 - 1};

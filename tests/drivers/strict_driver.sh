@@ -16,7 +16,7 @@ grep -vE '^#@|,Warn' "$baselines/pocl-7.1.txt" >failures.txt
 for STRICT_DEVICE in coarse nosvm 1.2; do
   export STRICT_DEVICE
   expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*' \
-    --exclude 'images.*'
+    --exclude 'images.*' --exclude 'explore.*image*'
   expect_said '^usm +unsupported'
 done
 

@@ -36,8 +36,10 @@ compile() { exits 0 cc -Wall -Wextra -Werror "$1" -o repro -l:libOpenCL.so.1 -pt
 legal() {
   OPENCL_LAYERS=$strict exits 0 explore --sequences 150
   says '150 of 150 sequences passed'
-  OPENCL_LAYERS=$strict STRICT_DEVICE=1.2 exits 0 explore --sequences 40
-  OPENCL_LAYERS=$strict STRICT_DEVICE=coarse exits 0 "$svmcheck" run --icd "$SVMCHECK_TEST_ICD" --filter 'explore.*'
+  # PoCL 7.1 compiles no kernel that uses an image as OpenCL C 1.2.
+  echo 'explore.each_write.buffer.kernel_write_to_image.*,Fail' >known.txt
+  OPENCL_LAYERS=$strict STRICT_DEVICE=1.2 exits 0 explore --sequences 40 --baseline known.txt
+  OPENCL_LAYERS=$strict STRICT_DEVICE=coarse exits 0 "$svmcheck" run --icd "$SVMCHECK_TEST_ICD" --filter 'explore.fixed.*'
 }
 
 reproducers() {
@@ -84,7 +86,48 @@ any_sequence() {
   exits 0 cc -Wall -Wextra -Werror -fsyntax-only ./*.c
 }
 
+# A history's failure says what it did, and how to shrink it.
+history() {
+  local name=explore.each_write.use_host_ptr.to_whole.then_map_read_of_sub_buffer bug=map_sub_buffer_ignores_origin
+  exits 1 with_bug $bug "$svmcheck" run --icd "$SVMCHECK_TEST_ICD" --filter $name
+  says 'from step [0-9]*: map_read of sub_buffer'
+  says "svmcheck explore --case $name"
+  exits 0 explore --case $name
+  exits 1 with_bug $bug explore --case $name
+  (($(grep -c '^[0-9]' svmcheck-results/finding-1/sequence.txt) <= 12)) || fail "it is not shrunk"
+  compile svmcheck-results/finding-1/repro.c
+  exits 1 with_bug $bug ./repro
+  exits 0 ./repro
+  # The C of every step on an image view.
+  exits 1 with_bug fill_pattern_capped_at_64 explore --replay "$here/image_view.txt" --out image
+  compile image/finding-1/repro.c
+  exits 0 ./repro
+}
+
+# The baseline of a run with a bug lets a search get past that bug.
+known_faults() {
+  local bug=svm_free_with_callback_discards_contents
+  exits 1 with_bug $bug explore --fail-fast --sequences 200
+  exits 1 with_bug $bug "$svmcheck" run --icd "$SVMCHECK_TEST_ICD" --filter 'svm.free_*' --out run
+  exits 0 "$svmcheck" baseline run --out known.txt
+  # PoCL's own race.
+  echo 'explore.sub_buffer_released_in_use.*,Flake,crash' >>known.txt
+  exits 0 with_bug $bug explore --baseline known.txt --sequences 200
+  says 'left out for its known faults'
+  says 'That covers [0-9]* combinations'
+  exits 2 explore --baseline svmcheck-results
+  # A glob that matches no case is refused.
+  local filters
+  mapfile -t filters < <(grep -oE '"[a-z_]+\.[a-z_.*]+"}' "$here/../../harness/explore/model/hazard_rules.cpp" |
+    sed -E 's/"(.*)"}/--filter=\1/')
+  ((${#filters[@]} > 10)) || fail "the hazards' globs were not found"
+  exits 0 "$svmcheck" list "${filters[@]}"
+}
+
 bad_input() {
+  exits 2 explore --case explore.each_write
+  exits 2 explore --baseline absent.txt
+  exits 2 explore --baseline absent.txt --replay "$here/every_step.txt"
   exits 2 explore --seconds 1 --sequences 1
   exits 2 explore --sequences 0
   exits 2 explore --replay absent.txt

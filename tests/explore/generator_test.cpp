@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/explore/model.hpp"
+#include "harness/explore/steering.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck::explore {
@@ -66,6 +67,41 @@ TEST(Generator, KeepsTheSettledSequences) {
     }
   }
   EXPECT_EQ(stable_hash(text), 4773057088079030160U);
+}
+
+TEST(Steering, LeavesTheSettledSequences) {
+  Steering steering({}, 3);
+  for (Number index = 0; index < settled_sequences; ++index)
+    EXPECT_EQ(steering.next().sequence, generate({}, 3, index));
+}
+
+TEST(Steering, CoversMoreThanChanceInAsManySteps) {
+  Steering steering({}, 1);
+  Coverage steered;
+  Coverage by_chance;
+  std::size_t steps = 0;
+  for (Number index = 0; index < 100; ++index) {
+    const Steering::Choice choice = steering.next();
+    steered.add(choice.combinations);
+    steps += choice.sequence.steps.size();
+  }
+  for (Number index = 0, spent = 0; spent < steps; ++index) {
+    const Sequence sequence = generate({}, 1, index);
+    by_chance.add(combinations_in(sequence));
+    spent += sequence.steps.size();
+  }
+  EXPECT_GT(steered.total(), by_chance.total() * 11 / 10);
+}
+
+TEST(Steering, GoesRoundAllHazardsAtOnce) {
+  Features careful{.images = false, .base_alignment = 512};
+  for (const KnownHazard& known : known_hazards()) careful.avoid(known.hazard);
+  Steering steering(careful, 1);
+  for (Number index = 0; index < 100; ++index) {
+    const Sequence sequence = steering.next().sequence;
+    ASSERT_FALSE(sequence.steps.empty()) << index;
+    ASSERT_EQ(objection_to(sequence, careful), "") << index;
+  }
 }
 
 TEST(Generator, GivesTheSameSequencesWithEveryCompiler) {

@@ -116,5 +116,43 @@ TEST(Model, AsksOnlyWhatTheDevicePromises) {
   EXPECT_NE(objection("image memory=1 size=8 rows=1 slices=1", {.images = false}), "");
 }
 
+TEST(Model, KeepsToWhatAnImageViewCanDo) {
+  const std::string view = "view mode=image memory=1 size=256;";
+  EXPECT_EQ(objection(view + "fill memory=5 size=8 pattern=4;mix mode=overwrite memory=5 size=8"), "");
+  for (const char* step : {"fill memory=5 size=8 pattern=8", "mix memory=5 size=8", "check memory=5 offset=2 size=8",
+                           "copy memory=5 source=1 size=8 source_offset=128", "migrate list=5", "view memory=5 size=8",
+                           "image memory=5 size=8 rows=1 slices=1", "free memory=1"})
+    EXPECT_NE(objection(view + step), "") << step;
+}
+
+TEST(Model, RefusesTheStepsOfAHazardOnlyWhenAsked) {
+  const std::pair<Hazard, const char*> hazards[] = {
+      {Hazard::late_write, "copy memory=1 source=4 size=8 blocking=1;check memory=1 size=8 queue=1"},
+      {Hazard::early_source, "alloc kind=svm_system size=8;mix memory=5 size=8;check memory=5 size=8"},
+      {Hazard::join_behind_barrier, "barrier queue=2"},
+      {Hazard::rectangle_of_sub_buffer,
+       "view memory=1 size=64;alloc kind=buffer size=64;rect memory=6 source=5 size=4 rows=2 slices=1"},
+      {Hazard::rectangle_at_end, "rect memory=1 source=4 size=128 rows=2 slices=1"},
+      {Hazard::inner_svm_map, "map mode=read memory=2 offset=8 size=8"},
+      {Hazard::usm_list, "alloc kind=usm_host size=8;declare list=5"},
+      {Hazard::usm_migration, "alloc kind=usm_shared size=8;migrate mode=to_host list=5 size=8"},
+      {Hazard::unaligned_sub_buffer,
+       "alloc kind=use_host_ptr size=8 skew=64;view memory=5 size=8;fill memory=6 size=8 pattern=1"},
+      {Hazard::sub_buffer_in_use, "view memory=1 size=8;migrate list=5;free memory=5"},
+      {Hazard::sub_buffer_migration, "view memory=1 size=8;migrate list=5"},
+      {Hazard::two_devices, "context mode=two_devices;alloc kind=buffer size=8;map mode=read memory=6 size=8"},
+      {Hazard::enqueued_free, "free mode=enqueued memory=2"},
+      {Hazard::pointer_then_buffer, "mix memory=2 size=8;mix memory=1 size=8"},
+      {Hazard::image_view, "view mode=image memory=1 size=8"},
+      {Hazard::slice_pitch, "image kind=use_host_ptr size=2 rows=2 slices=2 slice_pitch=24"},
+      {Hazard::image_over_host_memory, "alloc kind=use_host_ptr size=8 align=4096;view mode=image memory=5 size=8"}};
+  for (const auto& [hazard, steps] : hazards) {
+    Features careful;
+    careful.avoid(hazard);
+    EXPECT_EQ(objection(steps), "") << steps;
+    EXPECT_NE(objection(steps, careful), "") << steps;
+  }
+}
+
 }  // namespace
 }  // namespace svmcheck::explore

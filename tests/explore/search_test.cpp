@@ -60,7 +60,8 @@ TEST(Search, HidesNoFaultBehindTheCallsThatMakeMemory) {
         for (const Step& step : sequence.steps) {
           if (step.op == Op::copy && kind_of(step.memory) == &kind_named("buffer") &&
               kind_of(step.source) == &host_kind) {
-            first_seen = true;
+            // The second fault shows only once the first is shrunk.
+            first_seen = first_seen || sequence.steps.size() <= 4;
             return Result{.status = Status::fail, .call = "write"};
           }
           if (first_seen && step.op == Op::fill && kind_of(step.memory) == &kind_named("buffer"))

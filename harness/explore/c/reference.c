@@ -33,9 +33,17 @@ void store_link(unsigned char* link, const unsigned char* target) {
   memcpy(link, words, sizeof words);
 }
 
+//@ write_fill_pattern
+// Variant 1 is all zeros, and variant 2 differs from variant 0 in its last byte only.
+void write_fill_pattern(unsigned char* bytes, size_t size, unsigned key, unsigned variant) {
+  write_pattern(bytes, size, key);
+  if (variant == 1) memset(bytes, 0, size);
+  if (variant == 2) bytes[size - 1] ^= 255;
+}
+
 //@ model_fill
-void model_fill(unsigned char* bytes, size_t size, size_t pattern_size, unsigned key) {
-  write_pattern(bytes, pattern_size, key);
+void model_fill(unsigned char* bytes, size_t size, size_t pattern_size, unsigned key, unsigned variant) {
+  write_fill_pattern(bytes, pattern_size, key, variant);
   for (size_t done = pattern_size; done < size; done *= 2)
     memcpy(bytes + done, bytes, done < size - done ? done : size - done);
 }

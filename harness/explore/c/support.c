@@ -79,9 +79,9 @@ static void* lend(const void* bytes, size_t size) {
   ((type*)memcpy(malloc(sizeof((type[]){__VA_ARGS__})), (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__})))
 
 //@ lend_pattern
-static void* lend_pattern(size_t size, unsigned key) {
+static void* lend_pattern(size_t size, unsigned key, unsigned variant) {
   unsigned char pattern[128];
-  write_pattern(pattern, size, key);
+  write_fill_pattern(pattern, size, key, variant);
   return lend(pattern, size);
 }
 

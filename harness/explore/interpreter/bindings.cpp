@@ -1,5 +1,6 @@
 #include "harness/explore/interpreter/bindings.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <unordered_map>
 
@@ -48,6 +49,14 @@ cl_mem make_image(cl_context context, cl_mem_flags flags, std::size_t width, std
                                   : slices > 1      ? CL_MEM_OBJECT_IMAGE3D
                                   : rows > 1        ? CL_MEM_OBJECT_IMAGE2D
                                                     : CL_MEM_OBJECT_IMAGE1D;
+  cl_uint count = 0;
+  check(cl::api::clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, type, 0, nullptr, &count));
+  std::vector<cl_image_format> formats(count);
+  if (count > 0)
+    check(cl::api::clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, type, count, formats.data(), nullptr));
+  const auto fits = [&](const cl_image_format& each) { return std::memcmp(&each, &format, sizeof format) == 0; };
+  if (std::none_of(formats.begin(), formats.end(), fits))
+    throw cl::Unsupported("the device lists no such image of four unsigned bytes a pixel");
   cl_image_desc shape{type, width, rows, slices, 0, row_pitch, slice_pitch};
   shape.buffer = buffer;
   return check(cl::api::clCreateImage(context, flags, &format, &shape, host));
@@ -70,7 +79,10 @@ const Binding& function_named(const std::string& name) {
       SVMCHECK_OPENCL(clEnqueueBarrierWithWaitList),
       SVMCHECK_OPENCL(clEnqueueCopyBuffer),
       SVMCHECK_OPENCL(clEnqueueCopyBufferRect),
+      SVMCHECK_OPENCL(clEnqueueCopyBufferToImage),
+      SVMCHECK_OPENCL(clEnqueueCopyImageToBuffer),
       SVMCHECK_OPENCL(clEnqueueFillBuffer),
+      SVMCHECK_OPENCL(clEnqueueFillImage),
       SVMCHECK_OPENCL(clEnqueueMapBuffer),
       SVMCHECK_OPENCL(clEnqueueMapImage),
       SVMCHECK_OPENCL(clEnqueueMarkerWithWaitList),

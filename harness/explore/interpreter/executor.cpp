@@ -30,6 +30,11 @@ std::size_t size_of_type(const std::string& type) {
   return type == "cl_uint" || type == "cl_bool" ? 4 : type == "cl_ulong" ? 8 : sizeof(void*);
 }
 
+struct FailedAt : CaseOver {
+  explicit FailedAt(Id label) : step(label) {}
+  Id step;
+};
+
 // One run of a program.
 class Executor {
  public:
@@ -48,6 +53,7 @@ class Executor {
     try {
       for (const Block& block : program_.blocks) {
         block_ = &block;
+        if (!failed_ && block.step != 0) last_sound_step_ = block.step;
         if (block.on_other_thread)
           std::async(std::launch::async, [&] { run(block); }).get();
         else
@@ -63,7 +69,7 @@ class Executor {
     }
     if (callback_got_other_pointers.exchange(false))
       expect(false, FaultClass::data, "clEnqueueSVMFree", "its callback got other pointers than the call was given");
-    if (failed_) throw CaseOver();
+    if (failed_) throw FailedAt(last_sound_step_);
     need(!raced_, "the latch had to open early, because clFlush waited for it");
   }
 
@@ -112,7 +118,7 @@ class Executor {
         return to_number(test_.keep(list_bytes(argument)).data());
       case pattern: {
         std::vector<Byte>& bytes = lent_.emplace_back(argument.items[0].number);
-        write_pattern(bytes.data(), bytes.size(), argument.items[1].number);
+        write_fill_pattern(bytes.data(), bytes.size(), argument.items[1].number, argument.items[2].number);
         return to_number(bytes.data());
       }
     }
@@ -144,10 +150,11 @@ class Executor {
           return made.address() != nullptr ? made.address() : made.host_pointer();
         });
     helpers_["make_kernel"] = bind_call([this](const char* name) {
-      const bool atomics = std::string_view(name) == "update_words";
-      return test_.context()
-          .make_kernel(kernels::source(atomics ? "explore_atomics.cl" : "explore.cl"), name)
-          .give_up();
+      const auto defines = [&](const char* file) {
+        return kernels::source(file).find(fmt::format("kernel void {}(", name)) != std::string_view::npos;
+      };
+      const char* file = *std::find_if(kernel_files.begin(), kernel_files.end(), defines);
+      return test_.context().make_kernel(kernels::source(file), name).give_up();
     });
     helpers_["group_size"] = bind_call([this](cl_kernel kernel) { return test_.context().group_size(kernel); });
     helpers_["expect_offer"] =
@@ -289,6 +296,7 @@ class Executor {
   bool timed_ = false;
   bool raced_ = false;
   bool failed_ = false;
+  Id last_sound_step_ = 0;  // The last that began before any failure.
 };
 
 void run_at_once(Case& test, const Program& program, Number threads) {
@@ -319,7 +327,7 @@ SCENARIO(explore, sequence, std::nullopt, once().on_demand()) {
 
 }  // namespace
 
-void execute(Case& test, const Sequence& sequence, const std::string& advice) {
+void execute(Case& test, const Sequence& sequence, const Advice& advice) {
   need_device_for(sequence, features_in(test), "this device");
   const auto pairs = [](const Step& step) { return step.mode == Mode::two_devices; };
   if (std::any_of(sequence.steps.begin(), sequence.steps.end(), pairs)) {
@@ -329,9 +337,9 @@ void execute(Case& test, const Sequence& sequence, const std::string& advice) {
   const Program program = program_of(sequence);
   try {
     for (Number round = 0; round < sequence.rounds; ++round) run_at_once(test, program, sequence.threads);
-  } catch (const CaseOver&) {
+  } catch (const FailedAt& failure) {
     for (Finding& finding : take_findings()) {
-      finding.message += advice;
+      if (advice) finding.message += advice(failure.step);
       report(finding);
     }
     throw;

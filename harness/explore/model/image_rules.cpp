@@ -25,6 +25,27 @@ const Object& Model::image(Id id) const {
   return objects_.at(id);
 }
 
+void Model::require_fit_for_pixels(const Step& step) const {
+  const auto is_pixels = [&](Id id) { return objects_.contains(id) && objects_.at(id).pixels; };
+  require(std::none_of(step.list.begin(), step.list.end(), is_pixels), "it cannot take an image");
+  const bool writes = is_pixels(step.memory);
+  if (!writes && !is_pixels(step.source)) return;
+  require(step.op == Op::copy || step.op == Op::check || step.op == Op::fill || step.op == Op::map ||
+              step.op == Op::mix || step.op == Op::free,
+          "it cannot take an image");
+  require(((writes ? step.offset : step.source_offset) | step.size | step.skew) % pixel_size == 0 &&
+              step.pieces + step.again == 0,
+          "it takes whole pixels of an image, in one call");
+  require(step.op != Op::fill || step.pattern == pixel_size, "an image is filled with one pixel");
+  require(step.op != Op::mix || (step.mode == Mode::overwrite && writes == (step.source == 0)),
+          "a kernel overwrites an image from no source, or other memory from an image");
+  if (step.op != Op::copy) return;
+  const Object& other = object(writes ? step.source : step.memory);
+  require(!other.pixels && other.extent.root != objects_.at(writes ? step.memory : step.source).extent.root &&
+              is_aligned(other, writes ? step.source_offset : step.offset, pixel_size),
+          "an image is copied to and from other memory that is aligned to a pixel");
+}
+
 void Model::make_image(const Step& step) {
   require(features_.images, "it needs images");
   require(std::max({step.size, step.rows, step.slices}) <= 2048, "not every device has images that large");
@@ -35,8 +56,7 @@ void Model::make_image(const Step& step) {
   Extent extent{step.id, 0, step.size * pixel_size * step.rows * step.slices};
   if (step.memory != 0) {
     const Object& parent = object(step.memory);
-    require(is_buffer(parent.kind) && !parent.kind->has_any(trait::host_ptr | trait::pointers) && !parent.sub_buffer &&
-                parent.mode == Mode::none,
+    require(bears_image(parent) && !parent.kind->has(trait::host_ptr),
             "an image lies only over a whole buffer that has no access flags, and memory of its own");
     require(step.kind == nullptr && step.rows * step.slices == 1 && step.row_pitch == 0,
             "an image over a buffer has one row, and no kind or pitch");

@@ -4,7 +4,8 @@
 namespace svmcheck::explore {
 
 void Model::mix(const Step& step) {
-  require_mode(step, Mode::overwrite, Mode::overwrite);
+  require(step.mode == Mode::none || step.mode == Mode::overwrite || step.mode == Mode::unlaunched,
+          "its mode is wrong");
   const Object& target = object(step.memory);
   std::vector accesses{use_in_kernel(target, step.offset, step.size, step.mode != Mode::overwrite, true)};
   if (step.source != 0) {
@@ -12,6 +13,8 @@ void Model::mix(const Step& step) {
     require_apart(target, accesses[0], object(step.source), accesses[1]);
   }
   require(step.source != 0 || step.source_offset == 0, "it has an offset into no source");
+  if (step.mode == Mode::unlaunched)
+    return require(step.after.empty() && step.gated + step.queue + step.again == 0, "it is no command");
   for (Access& access : accesses) access.after_host = access.beside_host;
   enqueue(step, accesses, false);
 }
@@ -81,7 +84,9 @@ void Model::declare(const Step& step) {
 
 void Model::clone(const Step& step) {
   require(features_.opencl_2_1, "it needs OpenCL 2.1");
-  require(step.key < kernel_slots && has_chaser(step.key) && !has_chaser(step.kernel),
+  require_mode(step, Mode::overwrite, Mode::overwrite);
+  require(step.key < kernel_slots && has_chaser(step.key) && step.key != step.kernel &&
+              (step.mode == Mode::overwrite || !has_chaser(step.kernel)),
           "it copies a kernel that exists to one that does not");
   const Chaser original = chasers_.at(step.key).value_or(Chaser{});
   if (original.argument != 0) object(original.argument);

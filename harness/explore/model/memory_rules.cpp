@@ -56,6 +56,19 @@ void Model::allocate(const Step& step) {
 
 void Model::make_view(const Step& step) {
   const Object& parent = object(step.memory);
+  require_mode(step, Mode::image, Mode::image);
+  if (step.mode == Mode::image) {
+    require(features_.images && threads_ == 1, "it needs images, and one thread");
+    require(bears_image(parent) && step.offset == 0 && step.size % pixel_size == 0 && step.size <= 65536 * pixel_size,
+            "an image view has at most 65536 whole pixels, from the start of a buffer with no access flags or address");
+    on_host(use(parent, 0, step.size, true));
+    objects_[step.id] = {.id = step.id,
+                         .kind = &kind_named("buffer"),
+                         .extent = part(parent.extent, 0, step.size),
+                         .alignment = pixel_size,
+                         .pixels = true};
+    return;
+  }
   const bool over_svm = is_coarse(parent.kind);
   if (over_svm) {
     require(step.offset == 0 && parent.mode == Mode::none, "a buffer over SVM starts at its base, and has no flags");

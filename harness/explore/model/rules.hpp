@@ -36,6 +36,12 @@ inline bool is_aligned(const Object& memory, Number offset, Number alignment) {
   return memory.alignment >= alignment && offset % alignment == 0;
 }
 
+// A driver may need the host's memory below an image to start a page.
+inline bool bears_image(const Object& buffer) {
+  return is_buffer(buffer.kind) && !has_address(buffer.kind) && buffer.extent.root == buffer.id && !buffer.sub_buffer &&
+         buffer.mode == Mode::none && (!buffer.kind->has(trait::host_ptr) || buffer.alignment == 4096);
+}
+
 inline void require_apart(const Object& target, const Access& written, const Object& source, const Access& read) {
   require(target.id == source.id ? !written.extent.overlaps(read.extent) : !target.extent.overlaps(source.extent),
           "the source and the target overlap");

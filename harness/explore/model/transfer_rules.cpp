@@ -68,6 +68,7 @@ void Model::copy(const Step& step) {
 
 void Model::fill(const Step& step) {
   const Object& memory = object(step.memory);
+  require_mode(step, Mode::zero, Mode::other_end);
   require(memory.kind->has(trait::fills), "filling this kind is not settled");
   require(std::has_single_bit(step.pattern) && step.size % step.pattern == 0 && step.offset % step.pattern == 0 &&
               is_aligned(memory, step.offset, step.pattern),

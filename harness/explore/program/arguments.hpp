@@ -29,6 +29,11 @@ inline Argument advancing(Argument argument, const Step& step) {
   return argument;
 }
 
+// For write_fill_pattern.
+inline unsigned fill_variant(const Step& step) {
+  return step.mode == Mode::zero ? 1 : step.mode == Mode::other_end ? 2 : 0;
+}
+
 Argument map_flags(Mode mode);
 // Of clCreateBuffer and its like. `kind` may be null.
 Argument flags_of(const Kind* kind, Mode mode);

@@ -5,12 +5,12 @@ namespace svmcheck::explore {
 
 std::string Lowering::name(Id id) const {
   const Kind* kind = object(id).kind;
-  return named(is_buffer(kind) ? "buffer" : kind == &image_kind ? "image" : "memory", id);
+  return named(kind == &image_kind || object(id).pixels ? "image" : is_buffer(kind) ? "buffer" : "memory", id);
 }
 
 End Lowering::end(Id id, Number offset) const {
   if (mapped_.contains(id)) return {&host_kind, mapped_.at(id).text, mapped_.at(id).number + offset};
-  return {object(id).kind, name(id), offset};
+  return {object(id).kind, name(id), offset, object(id).pixels};
 }
 
 Extent Lowering::extent(Id id, Number offset, Number size) const {
@@ -58,6 +58,7 @@ Argument Lowering::queue(Number index) {
 
 Argument Lowering::kernel(const char* function, Number slot) {
   const std::string kernel_name = named(function, slot) + suffix_;
+  if (clones_.contains(kernel_name)) return variable(clones_.at(kernel_name));
   if (is_new(kernel_name, "clReleaseKernel")) assign("cl_kernel", kernel_name, "make_kernel", {{Form::text, function}});
   return variable(kernel_name);
 }
@@ -113,12 +114,10 @@ void Lowering::compare(const Argument& seen, const Extent& where) {
   block().calls.back().writes = program_.writes.size();
 }
 
-void Lowering::open_latch(const Timeline& before) {
+void Lowering::open_latch(const std::vector<Id>& held, bool pause) {
   for (const Number index : std::exchange(unflushed_, {})) call("clFlush", {queue(index)});
-  call("give_time", {});
-  for (const Timeline::Command& command : before.commands()) {
-    if (before.is_held(command.id)) call("expect_waiting", {variable(named("event", command.id))});
-  }
+  if (pause) call("give_time", {});
+  for (const Id id : held) call("expect_waiting", {variable(named("event", id))});
   call("clSetUserEventStatus", {variable(latch_), SVMCHECK_CONSTANT(CL_COMPLETE)});
   call("release_latch", {variable(std::exchange(latch_, ""))});
   for (Call& each : std::exchange(held_effects_, {})) block().calls.push_back(std::move(each));

@@ -1,7 +1,64 @@
 // The calls on images.
 #include "harness/explore/program/lowering.hpp"
 
+#include "harness/explore/reference.hpp"
+
 namespace svmcheck::explore {
+namespace {
+
+Argument origin_at(Number byte) { return triple(byte / pixel_size, 0, 0); }
+Argument region_of(Number bytes) { return triple(bytes / pixel_size, 1, 1); }
+
+}  // namespace
+
+void Lowering::transfer_pixels(const Step& step, const End& to, const End& from, Number bytes, bool blocks) {
+  const End& image = to.pixels ? to : from;
+  const End& other = to.pixels ? from : to;
+  const Argument origin = origin_at(image.offset);
+  const Argument region = region_of(bytes);
+  if (!is_buffer(other.kind)) {
+    enqueue(step, to.pixels ? "clEnqueueWriteImage" : "clEnqueueReadImage",
+            {variable(image.name), truth(blocks), origin, region, number(0), number(0), other.pointer()});
+  } else if (to.pixels) {
+    enqueue(step, "clEnqueueCopyBufferToImage",
+            {variable(from.name), variable(to.name), number(from.offset), origin, region});
+  } else {
+    enqueue(step, "clEnqueueCopyImageToBuffer",
+            {variable(from.name), variable(to.name), origin, region, number(to.offset)});
+  }
+}
+
+void Lowering::fill_pixels(const Step& step) {
+  std::array<unsigned char, pixel_size> pixel{};
+  write_fill_pattern(pixel.data(), pixel.size(), step.key, fill_variant(step));
+  Arguments colour;
+  for (const unsigned char channel : pixel) colour.push_back(number(channel));
+  enqueue(step, "clEnqueueFillImage",
+          {variable(name(step.memory)), list_of("cl_uint", colour), origin_at(step.offset), region_of(step.size)});
+}
+
+void Lowering::map_pixels(const Step& step) {
+  program_.variables["row_pitch"] = "size_t";
+  enqueue(step, "clEnqueueMapImage",
+          {variable(name(step.memory)),
+           truth(step.blocking != 0),
+           map_flags(step.mode),
+           origin_at(step.offset),
+           region_of(step.size),
+           {Form::address, "row_pitch"},
+           null()},
+          mapped_.at(step.id).text);
+}
+
+void Lowering::mix_pixels(const Step& step) {
+  const bool reads = step.source != 0;
+  const Argument mixer = kernel(reads ? "read_pixels" : "write_pixels", step.kernel);
+  set_memory(step, mixer, 0, step.memory, step.offset);
+  if (reads) set_memory(step, mixer, 2, step.source, step.source_offset);
+  set_numbers(step, mixer, reads ? 4 : 2, {step.size, step.key});
+  launch(step, mixer);
+  expect_mixed(step, {step.memory, step.offset}, reads ? expected(step.source, step.source_offset) : null());
+}
 
 // Copies the step's region between two layouts. A pitch may be known only when the program runs.
 Arguments Lowering::pixel_copy(const Step& step, const Pixels& to, const Pixels& from) {

@@ -45,6 +45,7 @@ void Lowering::launch(const Step& step, const Argument& kernel) {
 }
 
 void Lowering::mix(const Step& step) {
+  if (object(step.memory).pixels || (step.source != 0 && object(step.source).pixels)) return mix_pixels(step);
   const Argument mixer = kernel("mix_bytes", step.kernel);
   const Number overwrite = step.mode == Mode::overwrite ? 1 : 0;
   set_memory(step, mixer, 0, step.memory, step.offset);
@@ -56,6 +57,7 @@ void Lowering::mix(const Step& step) {
     set_numbers(step, mixer, 3, {0});
   }
   set_numbers(step, mixer, 4, {step.size, step.key, overwrite});
+  if (step.mode == Mode::unlaunched) return;
   launch(step, mixer);
   expect_mixed(step, {step.memory, step.offset}, step.source != 0 ? expected(step.source, step.source_offset) : null());
 }
@@ -129,10 +131,11 @@ void Lowering::allow(const Step& step) {
 }
 
 void Lowering::clone(const Step& step) {
-  const std::string copy = named("chase_links", step.kernel) + suffix_;
-  if (is_new(copy, "clReleaseKernel")) assign("cl_kernel", copy, "clCloneKernel", {kernel("chase_links", step.key)});
+  const Argument original = kernel("chase_links", step.key);
+  const std::string& copy = clones_[named("chase_links", step.kernel) + suffix_] = named("clone", step.id);
+  if (is_new(copy, "clReleaseKernel")) assign("cl_kernel", copy, "clCloneKernel", {original});
   feature();
-  arguments_[copy] = arguments_[kernel("chase_links", step.key).text];
+  arguments_[copy] = arguments_[original.text];
 }
 
 void Lowering::chase(const Step& step, const Place& last) {

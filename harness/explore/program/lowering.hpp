@@ -13,6 +13,7 @@ struct End {
   const Kind* kind;
   std::string name;
   Number offset;
+  bool pixels = false;
 
   Argument pointer() const { return variable(name, offset); }
 };
@@ -27,11 +28,19 @@ class Lowering {
   Program lower(const Sequence& sequence);
 
  private:
+  // What a step needs to know, and has changed in the model by the time that it is lowered.
+  struct Before {
+    Mapping mapping;
+    Place last;
+    std::vector<Id> held;
+    std::map<Id, Object> objects;
+  };
+
   // In program.cpp.
-  void lower(const Step& step, const Model& before);
-  void release_all(const Model& model);
+  void lower(const Step& step, const Before& before);
+  void release_all(const std::map<Id, Object>& objects);
   void finish_all();
-  void change_context(const Step& step, const Model& before);
+  void change_context(const Step& step, const Before& before);
   void wind_up();
 
   // In commands.cpp.
@@ -57,7 +66,7 @@ class Lowering {
   void enqueue(const Step& step, const char* function, Arguments arguments, const std::string& result = "");
   void effect(const Step& step, const Extent& changed, const char* function, Arguments arguments, Number times = 1);
   void compare(const Argument& seen, const Extent& where);
-  void open_latch(const Timeline& before);
+  void open_latch(const std::vector<Id>& held, bool pause);
 
   // In memory_calls.cpp.
   void host_memory(const std::string& result, Number size, const Step& step);
@@ -85,6 +94,10 @@ class Lowering {
   // In image_calls.cpp.
   static Arguments pixel_copy(const Step& step, const Pixels& to, const Pixels& from);
   static Pixels laid_out(Argument base, const Box& box);
+  void transfer_pixels(const Step& step, const End& to, const End& from, Number bytes, bool blocks);
+  void fill_pixels(const Step& step);
+  void map_pixels(const Step& step);
+  void mix_pixels(const Step& step);
   void make_image(const Step& step);
   void copy_image(const Step& step);
   void map_image(const Step& step);
@@ -115,6 +128,7 @@ class Lowering {
   std::string latch_;
   std::string suffix_;  // Of the names of queues and kernels, once the context has changed.
   std::map<std::string, std::map<Number, Arguments>> arguments_;  // By kernel and index.
+  std::map<std::string, std::string> clones_;                     // The kernel that has taken the place of another.
   std::vector<Call> held_effects_;
   std::vector<Write> held_writes_;
   std::vector<Call> releases_;

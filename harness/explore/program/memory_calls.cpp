@@ -89,6 +89,13 @@ void Lowering::create_buffer(const Step& step) {
 }
 
 void Lowering::make_view(const Step& step) {
+  if (step.mode == Mode::image) {
+    assign("cl_mem", name(step.id), "make_image",
+           {variable("context"), flags_of(nullptr, Mode::none), number(step.size / pixel_size), number(1), number(1),
+            number(0), number(0), variable(name(step.memory)), null()});
+    block().call = "clCreateImage";
+    return;
+  }
   if (object(step.id).sub_buffer) {
     assign("cl_mem", name(step.id), "clCreateSubBuffer",
            {variable(name(step.memory)), number(0), SVMCHECK_CONSTANT(CL_BUFFER_CREATE_TYPE_REGION),
@@ -163,6 +170,7 @@ void Lowering::map(const Step& step) {
     block().calls.push_back({buffer ? "map_and_unmap" : "svm_map_and_unmap", arguments, "", step.again});
   }
   mapped_[step.id] = buffer ? variable(named("mapped", step.id)) : target;
+  if (memory.pixels) return map_pixels(step);
   if (!buffer) return enqueue(step, "clEnqueueSVMMap", {blocking, flags, target, number(step.size)});
   enqueue(step, "clEnqueueMapBuffer", {target, blocking, flags, number(step.offset), number(step.size)},
           mapped_[step.id].text);

@@ -4,6 +4,7 @@
 namespace svmcheck::explore {
 
 void Lowering::transfer(const Step& step, const End& to, const End& from, Number bytes, bool blocks) {
+  if (to.pixels || from.pixels) return transfer_pixels(step, to, from, bytes, blocks);
   const Argument size = number(bytes);
   const Argument blocking = truth(blocks);
   const Argument target = advancing(is_buffer(to.kind) ? number(to.offset) : to.pointer(), step);
@@ -52,9 +53,11 @@ void Lowering::copy_rectangle(const Step& step) {
 void Lowering::fill(const Step& step) {
   const Kind* kind = object(step.memory).kind;
   const Argument width = number(step.pattern);
-  const Argument pattern{Form::pattern, "", 0, {width, number(step.key)}};
+  const Argument pattern{Form::pattern, "", 0, {width, number(step.key), number(fill_variant(step))}};
   const Argument piece = number(step.size / std::max<Number>(step.pieces, 1));
-  if (is_buffer(kind)) {
+  if (object(step.memory).pixels) {
+    fill_pixels(step);
+  } else if (is_buffer(kind)) {
     enqueue(step, "clEnqueueFillBuffer",
             {variable(name(step.memory)), pattern, width, advancing(number(step.offset), step), piece});
   } else {
@@ -62,7 +65,8 @@ void Lowering::fill(const Step& step) {
             {advancing(address(step.memory, step.offset), step), pattern, width, piece});
   }
   const Extent filled = extent(step.memory, step.offset, step.size);
-  effect(step, filled, "model_fill", {expected(filled), number(step.size), width, number(step.key)});
+  effect(step, filled, "model_fill",
+         {expected(filled), number(step.size), width, number(step.key), number(fill_variant(step))});
 }
 
 void Lowering::check(const Step& step) {
