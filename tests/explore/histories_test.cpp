@@ -32,7 +32,7 @@ TEST(Histories, StayTheSame) {
       {"each_write", 13029648439608635286U},       {"in_between", 840414652876291573U},
       {"kernel_arguments", 14694107186682055947U}, {"kernel_exec_info", 2335077112780376890U},
       {"long_run", 128468439696943266U},           {"one_change", 16022669605838893872U},
-      {"queued_pair", 15549080131212327780U},      {"two_reads", 9037858219903224541U},
+      {"queued_pair", 6657465265845497772U},       {"two_reads", 9037858219903224541U},
       {"two_writes", 16239335044908074005U}};
   std::map<std::string_view, std::uint64_t> hashes;
   for (const auto& [series, programs] : all_programs()) {

@@ -100,17 +100,20 @@ void play_after_kernel(Stage& stage, Act read, Alias alias) {
   }
 }
 
-// The host waits for the read only after it has asked for the same bytes to be written again.
+// The host waits for the read only after it has asked for the same bytes to be written again. The first time, a write
+// is pending in front of the read too.
 void play_pending_read(Stage& stage, Act read, Alias alias) {
-  read.where = window;
   read.unobserved = true;
   Number count = 0;
   for (const Way way : writes_of(stage.kind(), alias)) {
     const Stretch where = patch(count++);
     stage.play({way, alias, where});
-    stage.play(read);
-    stage.play({way, alias, where, true});
-    stage.settle();
+    for (const Stretch read_part : {where, window}) {
+      read.where = read_part;
+      stage.play(read);
+      stage.play({way, alias, where, true});
+      stage.settle();
+    }
   }
 }
 
