@@ -7,6 +7,8 @@
 #include <bit>
 #include <tuple>
 
+#include "harness/cl/binaries.hpp"
+
 namespace svmcheck::cl {
 namespace {
 
@@ -110,11 +112,16 @@ Program Context::build(std::string_view source) const {
     throw Unsupported("the kernels need a device with the host's byte order");
   if (capabilities_.version < 110 && !capabilities_.has("cl_khr_byte_addressable_store"))
     throw Unsupported("the device's kernels cannot store single bytes");
+  const int language = capabilities_.language();
+  const std::string options = language == 0 ? "" : fmt::format("-cl-std=CL{}.{}", language / 100, language / 10 % 10);
+  return load_or_build(get(), devices_.size() == 1 ? device() : nullptr, source, options,
+                       [&] { return compile(source, options); });
+}
+
+Program Context::compile(std::string_view source, const std::string& options) const {
   const char* text = source.data();
   const std::size_t length = source.size();
   Program program(check(api::clCreateProgramWithSource(get(), 1, &text, &length)));
-  const int language = capabilities_.language();
-  const std::string options = language == 0 ? "" : fmt::format("-cl-std=CL{}.{}", language / 100, language / 10 % 10);
   const Outcome built = api::clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
   if (built.ok()) return program;
 

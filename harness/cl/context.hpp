@@ -44,6 +44,7 @@ class Context {
   };
 
   Program build(std::string_view source) const;
+  Program compile(std::string_view source, const std::string& options) const;
   // Null where the driver will not split the device.
   std::unique_ptr<Context> of_two_halves();
 

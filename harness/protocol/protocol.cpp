@@ -5,13 +5,18 @@
 namespace svmcheck::protocol {
 
 std::string Job::text() const {
-  return json_text(Json::array({icd, device ? Json(*device) : Json(), seed, cases, exit_handlers}));
+  Json job{{"icd", icd}, {"seed", seed}, {"cases", cases}, {"exit_handlers", exit_handlers}};
+  if (device) job["device"] = *device;
+  if (binaries) job["binaries"] = *binaries;
+  return json_text(job);
 }
 
 Job Job::parse(std::string_view text) {
-  const Json job = Json::parse(text);
-  return {job.at(0), job.at(1).is_null() ? std::nullopt : std::optional(job[1].get<unsigned>()), job.at(2), job.at(3),
-          job.at(4)};
+  const Json json = Json::parse(text);
+  Job job{json.at("icd"), {}, json.at("seed"), json.at("cases"), json.at("exit_handlers")};
+  if (json.contains("device")) json["device"].get_to(job.device.emplace());
+  if (json.contains("binaries")) json["binaries"].get_to(job.binaries.emplace());
+  return job;
 }
 
 }  // namespace svmcheck::protocol

@@ -5,6 +5,7 @@
 //   start    it then waits for one byte before it runs       end    "result", "driver_seconds", and
 //                                                                   "last" if the context is of no more use
 //   problem  "message": it cannot run cases at all           done   it has released the context
+//   program  "key", "binary": it has built one
 #pragma once
 
 #include <atomic>
@@ -22,6 +23,8 @@ struct Job {
   std::uint64_t seed = 0;
   std::vector<CaseInfo> cases;
   bool exit_handlers = false;  // It ends as a program does, and so tests what the driver does at exit.
+  // Those that earlier workers have reported, in hexadecimal. Absent where none are to be shared.
+  std::optional<std::map<std::string, std::string>> binaries;
 
   std::string text() const;
   static Job parse(std::string_view text);

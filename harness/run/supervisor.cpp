@@ -44,6 +44,7 @@ struct Lane {
   Schedule schedule;
   std::vector<bool> recorded;
   Deaths deaths;
+  Worker::Binaries binaries;
   bool started = false;  // A worker has got a context on it.
 };
 
@@ -53,7 +54,7 @@ struct Assignment {
         task(std::move(its_task)),
         invalid_calls(invalid),
         exit_handlers(exits),
-        worker(lane.device, task.cases, seed, lane.deadlines, exit_handlers) {}
+        worker(lane.device, task.cases, seed, exit_handlers, lane.deadlines, lane.binaries) {}
 
   Lane& lane;
   Task task;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "harness/text/text.hpp"
@@ -10,17 +11,22 @@ namespace svmcheck {
 namespace {
 
 protocol::Job job_for(const Device& device, const std::vector<const CaseInfo*>& cases, std::uint64_t seed,
-                      bool exit_handlers) {
+                      bool exit_handlers, const Worker::Binaries& binaries) {
   protocol::Job job{device.icd, device.position, seed, {}, exit_handlers};
   for (const CaseInfo* info : cases) job.cases.push_back(*info);
+  // A layer may need a kernel's source.
+  if (device.layers.empty() && !std::ranges::all_of(job.cases, &CaseInfo::brief)) job.binaries = binaries;
   return job;
 }
 
 }  // namespace
 
-Worker::Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines,
-               bool exit_handlers)
-    : cases_(std::move(cases)), deadlines_(deadlines), process_(job_for(device, cases_, seed, exit_handlers)) {}
+Worker::Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, bool exit_handlers,
+               Deadlines& deadlines, Binaries& binaries)
+    : cases_(std::move(cases)),
+      deadlines_(deadlines),
+      binaries_(binaries),
+      process_(job_for(device, cases_, seed, exit_handlers, binaries)) {}
 
 bool Worker::advance(double elapsed, const Hooks& hooks) {
   age_ += elapsed;
@@ -58,6 +64,8 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     if (result.status != Status::pass) result.output = process_.take_output();
     deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
     hooks.finished(std::move(result), message["driver_seconds"]);
+  } else if (event == "program") {
+    if (std::string& binary = binaries_[message["key"]]; binary.empty()) binary = message["binary"];
   } else if (event == "problem") {
     trouble_ = message["message"];
     done_ = true;

@@ -16,8 +16,11 @@ class Worker {
     std::function<void(Result, double driver_seconds)> finished;
   };
 
-  Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, Deadlines& deadlines,
-         bool exit_handlers);
+  using Binaries = std::map<std::string, std::string>;
+
+  // `deadlines` and `binaries` are the device's, and learn from each of its workers.
+  Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, bool exit_handlers,
+         Deadlines& deadlines, Binaries& binaries);
 
   const WorkerProcess& process() const { return process_; }
   // `elapsed` is the time since the last call. True once the process is gone, or has been left behind.
@@ -42,6 +45,7 @@ class Worker {
 
   std::vector<const CaseInfo*> cases_;
   Deadlines& deadlines_;
+  Binaries& binaries_;
   WorkerProcess process_;
   std::size_t next_ = 0;
   const CaseInfo* current_ = nullptr;

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "harness/cl/binaries.hpp"
 #include "harness/os/child.hpp"
 #include "harness/protocol/protocol.hpp"
 #include "harness/testing/scenario.hpp"
@@ -29,6 +31,13 @@ void run_job(const protocol::Job& job, unsigned position) {
   const std::vector<cl_device_id> devices = load_driver(job.icd);
   if (position >= devices.size()) throw std::runtime_error("the device is no longer there");
   cl::Context context({devices[position]});
+  if (job.binaries) {
+    cl::Binaries known;
+    for (const auto& [key, digits] : *job.binaries) known[key] = boost::algorithm::unhex(digits);
+    cl::share_binaries(context.device(), std::move(known), [](const std::string& key, const std::string& binary) {
+      send_to_supervisor({{"event", "program"}, {"key", key}, {"binary", boost::algorithm::hex(binary)}});
+    });
+  }
   send_to_supervisor({{"event", "ready"}});
   run_cases(job.cases, context, job.seed);
 }

@@ -1,0 +1,24 @@
+// Program binaries that a run's workers pass on to each other, for a driver that keeps no cache of its own. Any other
+// driver never sees a binary: making one may cost it far more than a build.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "harness/cl/handles.hpp"
+
+namespace svmcheck::cl {
+
+// By a digest of source and options. An empty one says that the program has been built, and its binary not kept.
+using Binaries = std::map<std::string, std::string>;
+
+// From here on, builds for this device use and add to `known`. `tell` is given each new entry.
+void share_binaries(cl_device_id device, Binaries known,
+                    std::function<void(const std::string& key, const std::string& binary)> tell);
+
+// A program from the binary, where there is one that the driver takes; otherwise that of `from_source`.
+Program load_or_build(cl_context context, cl_device_id device, std::string_view source, const std::string& options,
+                      const std::function<Program()>& from_source);
+
+}  // namespace svmcheck::cl
