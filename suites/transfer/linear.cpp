@@ -181,9 +181,10 @@ SCENARIO(transfer, repeated, repeated_transfers, over(all_kinds())) {
     const auto some = [&](std::size_t unit) {
       return Range{unit * random().below(512 / unit), unit * (1 + random().below(128 / unit))};
     };
-    other.write(later(), some(1));
+    const Range written = some(1);
+    other.write(later(), written);
     if (kind().has(trait::fills)) memory.fill(later(), some(4), 1 << round % 3);
-    memory.copy_from(later(), some(1), other, random().below(512));
+    memory.copy_from(later(), {random().below(512), written.size}, other, written.offset);
     arrivals.push_back(&memory.start_read(later(), {0, 640}));
   }
   finish();
