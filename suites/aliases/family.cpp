@@ -140,7 +140,7 @@ Aliases::Aliases(Case& test, cl_mem_flags flags)
   // The middle of the whole, where a pointer is followed to, lies in the core.
   views_.push_back(
       {"the whole", {0, 5 * unit_}, flags, &brief_traffic(test, test.kind(), 5 * unit_, test.queue(), flags)});
-  (*whole().traffic)->prepare(test.queue());
+  (*whole().traffic)->prepare(test.queue(), 2 * whole().range.size);
   Memory& memory = whole().memory();
   if (test.kind().has(trait::buffer_calls)) parent_ = &whole();
   if (!test.kind().has(trait::pointers)) return;
