@@ -22,7 +22,9 @@ svmcheck_layer(faulty_layer
 target_sources(faulty_layer PRIVATE
   history/harm.cpp history/mechanisms.cpp history/model.cpp history/steps.cpp history/turn.cpp
   bugs/caches_open.cpp bugs/controls.cpp bugs/deferred_open.cpp bugs/dirty_open.cpp bugs/lifetimes_open.cpp
-  bugs/neighbours_open.cpp bugs/residency_open.cpp bugs/staging_open.cpp)
+  bugs/neighbours_open.cpp bugs/residency_open.cpp bugs/staging_open.cpp
+  bugs/caches_held_out.cpp bugs/deferred_held_out.cpp bugs/dirty_held_out.cpp bugs/lifetimes_held_out.cpp
+  bugs/neighbours_held_out.cpp bugs/residency_held_out.cpp bugs/staging_held_out.cpp)
 
 # It asks the built layer, so the catalogue is compiled once and the list cannot differ from it.
 add_executable(list_faulty_bugs list_faulty_bugs.cpp)
@@ -37,13 +39,14 @@ set_tests_properties(score PROPERTIES LABELS score SKIP_RETURN_CODE 77 TIMEOUT 1
 
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
-  add_executable(witnesses witnesses/bench.cpp witnesses/main.cpp witnesses/open.cpp)
+  add_executable(witnesses witnesses/bench.cpp witnesses/held_out.cpp witnesses/main.cpp witnesses/open.cpp)
   add_dependencies(witnesses list_faulty_bugs)
   target_include_directories(witnesses PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(witnesses PRIVATE svmcheck_opencl_headers svmcheck_static_runtime OpenCL::OpenCL)
   set_target_properties(witnesses PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/layers")
 
   add_test(NAME bugs_have_witnesses
-           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/witnesses/check_witnesses.sh" "${PROJECT_BINARY_DIR}/tests/layers" open)
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/witnesses/check_witnesses.sh" "${PROJECT_BINARY_DIR}/tests/layers"
+                   open held_out)
   set_tests_properties(bugs_have_witnesses PROPERTIES LABELS layers SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)
 endif()

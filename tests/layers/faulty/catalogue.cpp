@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -28,6 +29,9 @@ std::vector<Entry> all_bugs() {
                 image_bugs(), launch_bugs(), map_bugs(), ordering_bugs(), query_bugs(), svm_bugs(), transfer_bugs()});
   add("open", {history::staging_bugs(), history::dirty_bugs(), history::cache_bugs(), history::residency_bugs(),
                history::deferred_bugs(), history::neighbour_bugs(), history::lifetime_bugs()});
+  namespace held = history::held_out;
+  add("held_out", {held::staging_bugs(), held::dirty_bugs(), held::cache_bugs(), held::residency_bugs(),
+                   held::deferred_bugs(), held::neighbour_bugs(), held::lifetime_bugs()});
   add("control", {history::control_bugs()});
   return bugs;
 }

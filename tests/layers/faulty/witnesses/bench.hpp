@@ -164,5 +164,6 @@ struct Witness {
 };
 
 std::span<const Witness> open_witnesses();
+std::span<const Witness> held_out_witnesses();
 
 }  // namespace witness
