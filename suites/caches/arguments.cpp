@@ -74,6 +74,32 @@ SCENARIO(caches, argument_there_and_back, last_setting_counts, once().with(other
   }
 }
 
+// Every assignment of three memories to two arguments follows every other: swapped, moved on, or one for both.
+SCENARIO(caches, arguments_rearranged, last_setting_counts, over(kinds_of_arguments())) {
+  const std::array memories{&allocate(512), &allocate(512), &allocate(512)};
+  Launch& carry = kernel("bytes.cl", "carry");
+  std::array<std::size_t, 2> current{3, 3};
+  const auto launch = [&](std::size_t assignment, Range range, std::size_t from) {
+    const std::array wanted{assignment / 3, assignment % 3};
+    for (cl_uint i = 0; i < 2; ++i) {
+      if (std::exchange(current.at(i), wanted.at(i)) != wanted.at(i)) carry.set(i, *memories.at(wanted.at(i)));
+    }
+    cl_uint index = 2;
+    for (const std::size_t value : {from, range.offset, range.size}) carry.set(index++, value);
+    memories.at(wanted[1])->given_by(carry.run(later(), 1), memories.at(wanted[0])->expected().part({from, range.size}),
+                                     range.offset);
+  };
+  // The first memory's number is of no account.
+  for (const std::size_t first : {0, 1}) {
+    history() = "Two arguments were set to two of three memories, in one arrangement after another.";
+    for (std::size_t second = 0; second < 9; ++second) {
+      launch(first, {24 * second, 12}, 256 + random().below(200));
+      launch(second, {24 * second + 12, 12}, 256 + random().below(200));
+    }
+    for (Memory* memory : memories) memory->expect_read_gives();
+  }
+}
+
 // An object of touch_each, and what it has been told.
 struct WideKernel {
   static constexpr cl_uint pointers = 66;

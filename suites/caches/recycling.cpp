@@ -30,6 +30,8 @@ void expect_own_description(const cl::Context& context, const Memory& memory) {
     const Byte* const last = memory.address(memory.size() - 1);
     expect_value(cl::query<std::size_t>(ask, context.get(), last, CL_MEM_ALLOC_SIZE_INTEL), memory.size(),
                  FaultClass::query, ask.name(), "CL_MEM_ALLOC_SIZE_INTEL");
+    expect_true(cl::query<const void*>(ask, context.get(), last, CL_MEM_ALLOC_BASE_PTR_INTEL) == memory.address(),
+                FaultClass::query, ask.name(), "CL_MEM_ALLOC_BASE_PTR_INTEL is not the start of the allocation.");
     expect_value(cl::query<cl_uint>(ask, context.get(), last, CL_MEM_ALLOC_TYPE_INTEL), kind.usm_type,
                  FaultClass::query, ask.name(), "CL_MEM_ALLOC_TYPE_INTEL");
   }
@@ -245,6 +247,15 @@ SCENARIO(caches, many_live, owes_nothing,
     }
     expect_survivors_right();
   }
+}
+
+// A driver may remember the answer to its last search, by the page or the slab.
+SCENARIO(caches, asked_about_neighbours, owes_nothing, over(kinds_with(trait::usm_calls) | any::plain_buffer)) {
+  std::vector<Memory*> memories;
+  for (std::size_t i = 0; i < 24; ++i) memories.push_back(&allocate(1 + random().below(i % 6 == 5 ? 70_KiB : 200)));
+  history() = "24 allocations, most of them small, were asked about in turn and then at random.";
+  for (std::size_t i = 0; i < 200; ++i)
+    expect_own_description(context(), *memories[i < memories.size() ? i : random().below(memories.size())]);
 }
 
 // The same origin with another size, the same size at another origin, and the same of another parent.

@@ -244,6 +244,22 @@ SCENARIO(deferred, released_queue, kept_for_commands, over(kinds_for_large_data(
   other.expect_right(heir);
 }
 
+// What a queue leaves for its next wait, such as the write-back of an unmap, must not go with it.
+SCENARIO(deferred, last_of_a_queue, kept_for_commands, over(kinds_of_storage()).damaging_if_failed()) {
+  Traffic& traffic = traffic_on(*this, kind(), 6_KiB).prepare(queue());
+  for (const Use use : uses_of(kind())) {
+    history() = fmt::format("A queue was released right after a {}, and the host waited for an event.", name_of(use));
+    cl::Queue& brief = keep(context().make_queue());
+    cl_event* const done = event();
+    traffic.run(use, {brief.get()}, {random().below(64), 5000});
+    check(cl::api::clEnqueueMarkerWithWaitList(brief.get(), 0, nullptr, done));
+    check(brief.reset());
+    check(cl::api::clWaitForEvents(1, done));
+    traffic.expect_arrived();
+    traffic.expect_right(queue());
+  }
+}
+
 // An event that only a wait list still holds is not free for the next command, nor for a user event.
 SCENARIO(deferred, released_events, kept_for_commands, over(any::plain_buffer | any::coarse_svm)) {
   Traffic& traffic = traffic_on(*this, kind()).prepare(queue());

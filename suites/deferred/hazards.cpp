@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <thread>
 
 #include "suites/boundaries.hpp"
 #include "suites/callbacks.hpp"
@@ -17,7 +18,7 @@ const Rule order_holds{
     "A command runs after all that its queue, a barrier or its wait list puts before it, whatever they do and however "
     "many commands, events and queues there have been."};
 const Rule done_means_done{"deferred.done_means_done", FaultClass::ordering, section::events, "1.2",
-                           "When a wait for a command returns, or its callback runs, every read before it in its "
+                           "When a wait for a command returns, or it shows as complete, every read before it in its "
                            "in-order queue has arrived, and every write is done with its source."};
 
 // Lets the device get through other work, so that a command which is wrongly free to run does so.
@@ -238,7 +239,13 @@ SCENARIO(deferred, opened_backward, order_holds, over(kinds_for_large_data(0))) 
   traffic.expect_right(queue());
 }
 
-enum class Sign { event, marker, blocking_read, blocking_map, other_queue, callback };
+enum class Sign { event, marker, blocking_read, blocking_map, other_queue, callback, status };
+
+void poll_until_complete(cl_command_queue queue, cl_event event) {
+  check(cl::api::clFlush(queue));
+  while (cl::query<cl_int>(cl::api::clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE)
+    std::this_thread::yield();
+}
 
 // A read through a staging block has a last step on the host, which a driver may put off until it is asked.
 SCENARIO(deferred, reads_have_arrived, done_means_done,
@@ -248,7 +255,8 @@ SCENARIO(deferred, reads_have_arrived, done_means_done,
                                     {"blocking_read", Sign::blocking_read},
                                     {"blocking_map", Sign::blocking_map},
                                     {"other_queue", Sign::other_queue},
-                                    {"callback", Sign::callback}})) {
+                                    {"callback", Sign::callback},
+                                    {"status", Sign::status}})) {
   const Sign sign = parameter();
   Traffic& traffic = traffic_on(*this, kind(), 80_KiB);
   Traffic& other = traffic_on(*this, kind_named("buffer"), 64);
@@ -276,6 +284,7 @@ SCENARIO(deferred, reads_have_arrived, done_means_done,
     if (sign == Sign::other_queue) check(cl::api::clFlush(queue()));
     if (sign == Sign::other_queue) other.run(Use::read, cl::On{second, CL_TRUE}.behind(done));
     if (sign == Sign::callback) await_callback(later().signalling(done));
+    if (sign == Sign::status) poll_until_complete(queue(), *done);
 
     traffic.expect_arrived();
     traffic.expect_right(queue());

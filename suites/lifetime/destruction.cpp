@@ -16,16 +16,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Parameters<const Errand*> errands_over(const Kinds& kinds) {
-  Parameters<const Errand*> parameters;
-  for (const Errand& errand : all_errands()) {
-    Kinds fitting = kinds;
-    std::erase_if(fitting, [&](const Kind* kind) { return !errand.fits(*kind); });
-    if (!fitting.empty()) parameters.push_back({errand.name, &errand, fitting});
-  }
-  return parameters;
-}
-
 const Rule buffer_dies_in_time{
     "lifetime.buffer_dies", FaultClass::ordering, section::releasing, "1.2",
     "Whatever was done with a buffer, it lives until its release, and dies once its commands, events, kernels and "
@@ -54,6 +44,12 @@ SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
     return abandon();
   }
   traffic->expect_right(own.get());
+
+  history() = "The command ran in three ways, and once more with no wait before the buffer's release.";
+  parameter()->run(*this, *traffic, {own.get()});
+  traffic->release_kernels();
+  traffic->release_memory();
+  traffic->settle(own.get());
   traffic.reset();
   check(own.reset());
   expect_death(deaths);
@@ -172,34 +168,46 @@ SCENARIO(lifetime, context_after, nothing_is_left,
 
 enum class Turnover { allocations, enqueued_frees, errands };
 
+// The memory and the queue are new, and both are released with a command pending where that is allowed.
+void run_all_errands(Case& test, std::size_t size) {
+  cl::Queue& own = test.keep(test.context().make_queue());
+  const cl::On later{own.get()}, now{own.get(), CL_TRUE};
+  std::unique_ptr<Traffic>& traffic = brief_traffic(test, test.kind(), size, own.get());
+  for (const Errand& errand : all_errands()) {
+    if (!errand.fits(test.kind()) || !errand.ordinary) continue;
+    errand.run(test, *traffic, later);
+    traffic->settle(own.get());
+  }
+  // The second of each has its host end off the start of a line.
+  for (const Use use : {Use::write, Use::read, Use::write_rectangle, Use::read_rectangle}) {
+    for (const cl::On on : {later, later, now}) {
+      if (allows(test.kind(), use)) traffic->run(use, on);
+    }
+    traffic->settle(own.get());
+  }
+  for (const Use use : {Use::write, Use::kernel_write}) traffic->run(use, later, {0, 5000});
+  traffic->release_kernels();
+  if (test.kind().has(trait::buffer_calls)) traffic->release_memory();
+  cl::Event done;
+  check(cl::api::clEnqueueMarkerWithWaitList(own.get(), 0, nullptr, done.address()));
+  check(own.reset());
+  check(cl::api::clWaitForEvents(1, done.address()));
+  traffic.reset();
+}
+
 // Only memory that the driver keeps in this process can be seen.
 SCENARIO(lifetime, process_size, nothing_is_left,
          once().with(Parameters<Turnover>{
              {"allocations", Turnover::allocations,
               any::buffer_storage | any::allocated_svm | any::host_usm | any::device_usm | any::shared_usm},
              {"enqueued_frees", Turnover::enqueued_frees, any::coarse_svm},
-             {"errands", Turnover::errands, device_side_kinds()}})) {
+             {"errands", Turnover::errands, device_side_kinds() | any::host_ptr_buffer}})) {
   const bool busy = parameter() == Turnover::errands;
   const std::size_t size = busy ? 128_KiB + 4 : 256_KiB, rounds = busy ? 5 : 8;
   const HostBlock& host = keep(pattern(size));
   std::array<void*, 2>& pointers = keep(std::array<void*, 2>{});
   const auto round = [&] {
-    if (busy) {
-      std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), size, queue());
-      for (const Errand& errand : all_errands()) {
-        if (!errand.fits(kind()) || !errand.ordinary) continue;
-        errand.run(*this, *traffic, later());
-        traffic->settle(queue());
-      }
-      // The second of each has its host end off the start of a line.
-      for (const Use use : {Use::write, Use::read, Use::write_rectangle, Use::read_rectangle}) {
-        for (const cl::On on : {later(), later(), now()}) {
-          if (allows(kind(), use)) traffic->run(use, on);
-        }
-        traffic->settle(queue());
-      }
-      return traffic.reset();
-    }
+    if (busy) return run_all_errands(*this, size);
     for (void*& pointer : pointers) {
       // Sizes differ a little, for a cache that reuses a block only for its own size.
       const auto memory = create_allocation({kind(), context(), queue(), host.part({0, size - random().below(8_KiB)})});

@@ -32,6 +32,39 @@ void map_two_regions(Case& /*test*/, Traffic& traffic, cl::On on) {
   mappings[1].unmap(on);
 }
 
+void unmap_elsewhere(Case& test, Traffic& traffic, cl::On on) {
+  check(cl::api::clFinish(on.queue));
+  // The case's end unmaps through the queue that mapped, so that is the one which stays.
+  Mapping mapping = traffic.memory().map({on.queue, CL_TRUE}, CL_MAP_WRITE, {8, 100}).write();
+  const cl::Queue other = test.context().make_queue();
+  mapping.unmap(cl::On{other.get()}.signalling(on.event));
+  check(cl::api::clFinish(other.get()));
+}
+
+// Its release is the only flush, and an event the only sign of its end.
+void lend_to_a_queue(Case& test, Traffic& traffic, cl::On on) {
+  check(cl::api::clFinish(on.queue));
+  const Uses uses = uses_of(traffic.memory().kind(), writes);
+  cl::Queue brief = test.context().make_queue();
+  cl::Event done;
+  for (const Use use : {Use::read, Use::write, uses[test.random().below(uses.size())]})
+    traffic.run(use, {brief.get()}, {test.random().below(64), 200});
+  check(cl::api::clEnqueueMarkerWithWaitList(brief.get(), 0, nullptr, done.address()));
+  check(brief.reset());
+  check(cl::api::clEnqueueBarrierWithWaitList(on.queue, 1, done.address(), on.event));
+}
+
+void lend_to_an_unordered_queue(Case& test, Traffic& traffic, cl::On on) {
+  check(cl::api::clFinish(on.queue));
+  const cl::Queue unordered =
+      test.context().make_queue(test.device().out_of_order_queues ? cl::Order::out_of_order : cl::Order::in_order);
+  for (const Use use : {Use::write, Use::fill, Use::read}) {
+    traffic.run(use, {unordered.get()}, {test.random().below(64), 200});
+    check(cl::api::clEnqueueBarrierWithWaitList(unordered.get(), 0, nullptr, use == Use::read ? on.event : nullptr));
+  }
+  check(cl::api::clFinish(unordered.get()));
+}
+
 void migrate_both_ways(Case& /*test*/, Traffic& traffic, cl::On on) {
   traffic.memory().migrate({on.queue}, CL_MIGRATE_MEM_OBJECT_HOST);
   traffic.memory().migrate(on, 0);
@@ -157,9 +190,13 @@ bool is_a_parent(const Kind& kind) { return kind.has(trait::buffer_calls) && !ki
 
 template <Use use>
 Errand errand_of() {
-  return {name_of(use), [](const Kind& kind) { return allows(kind, use); },
-          [](Case& /*test*/, Traffic& traffic, cl::On on) { traffic.run(use, on); }, true,
-          use == Use::kernel_write || use == Use::kernel_read};
+  return {name_of(use),
+          [](const Kind& kind) { return allows(kind, use); },
+          [](Case& /*test*/, Traffic& traffic, cl::On on) { traffic.run(use, on); },
+          true,
+          use == Use::kernel_write || use == Use::kernel_read,
+          true,
+          use};
 }
 
 }  // namespace
@@ -180,6 +217,9 @@ const std::vector<Errand>& all_errands() {
       {"map_write", has_traits<trait::maps>, map_briefly<CL_MAP_WRITE>},
       {"map_invalidate", has_traits<trait::maps>, map_briefly<CL_MAP_WRITE_INVALIDATE_REGION>},
       {"two_maps", has_traits<trait::maps>, map_two_regions},
+      {"unmap_elsewhere", has_traits<trait::maps>, unmap_elsewhere, false},
+      {"passing_queue", has_traits<0>, lend_to_a_queue, false, true},
+      {"unordered_queue", has_traits<0>, lend_to_an_unordered_queue, false},
       {"migrate", has_traits<trait::migrates | trait::maps>, migrate_both_ways},
       {"migrate_undefined", has_traits<trait::migrates | trait::maps>, migrate_undefined},
       {"migrate_several", has_traits<trait::migrates | trait::maps>, migrate_with_others, false},
@@ -194,6 +234,17 @@ const std::vector<Errand>& all_errands() {
       {"retained", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, be_retained, false, false,
        false}};
   return errands;
+}
+
+Parameters<const Errand*> errands_over(const Kinds& kinds, bool (*wanted)(const Errand& errand)) {
+  Parameters<const Errand*> parameters;
+  for (const Errand& errand : all_errands()) {
+    Kinds fitting = kinds;
+    std::erase_if(fitting, [&](const Kind* kind) { return !errand.fits(*kind); });
+    if (!fitting.empty() && (wanted == nullptr || wanted(errand)))
+      parameters.push_back({errand.name, &errand, fitting});
+  }
+  return parameters;
 }
 
 void run_in_every_way(Case& test, const Errand& errand, Traffic& traffic, cl_command_queue queue) {

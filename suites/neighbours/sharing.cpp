@@ -145,6 +145,28 @@ SCENARIO(neighbours, beside_the_departed, neighbours_are_apart, once().with(rows
   expect_rest_right();
 }
 
+// Rights, and what follows from them, belong to a memory and not to its page or its pool.
+SCENARIO(neighbours, of_other_rights, neighbours_are_apart,
+         over(any::buffer_storage | any::copied_buffer | any::allocated_svm)) {
+  Launch& carry = kernel("bytes.cl", "carry");
+  for (const cl_mem_flags flags :
+       {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_NO_ACCESS}) {
+    if (flags > CL_MEM_READ_ONLY && !kind().has(trait::buffer_calls)) continue;
+    Traffic& before = traffic_on(*this, kind(), 200);
+    Memory& restricted = brief_traffic(*this, kind(), 200, queue(), flags)->memory();
+    Traffic& behind = traffic_on(*this, kind(), 200);
+    for (const Use use : {Use::kernel_write, Use::fill, Use::host_write}) {
+      history() = fmt::format("A kernel used memory with flags {:#x}, and a {} its neighbours.", flags, name_of(use));
+      Memory& from = flags == CL_MEM_WRITE_ONLY ? before.memory() : restricted;
+      Memory& to = flags == CL_MEM_WRITE_ONLY ? restricted : before.memory();
+      to.given_by(carry.with(from, to, 0U, 0U, 64U).run(later(), 1), from.expected().part({0, 64}));
+      for (Traffic* neighbour : {&behind, &before}) neighbour->run(use, later(), {32, 100});
+      for (Traffic* neighbour : {&behind, &before}) neighbour->expect_right(queue(), Use::host_read);
+    }
+    if (flags == CL_MEM_WRITE_ONLY) restricted.expect_read_gives();
+  }
+}
+
 // The program goes on using the bytes on both sides of a read's destination. So does another read, which runs first.
 SCENARIO(neighbours, beside_a_destination, neighbours_are_apart,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm)) {

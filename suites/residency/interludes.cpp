@@ -9,6 +9,7 @@
 #include "kernels/sources.hpp"
 #include "suites/boundaries.hpp"
 #include "suites/exec_info/indirect.hpp"
+#include "suites/lifetime/errands.hpp"
 #include "suites/pointer_calls.hpp"
 #include "suites/sections.hpp"
 #include "suites/traffic.hpp"
@@ -30,6 +31,7 @@ class Sleeper {
         result_(test.allocate(kind, size)),
         written_(test.allocate(kind, 66_KiB + 100)),
         filled_(test.allocate(kind, 200)),
+        copied_(test.allocate(kind, 200)),
         pending_(traffic_on(test, kind, size).prepare(test.queue())),
         idle_(idle),
         carry_(test.kernel("bytes.cl", "carry").with(argument_, result_, 0U, 0U, size)) {
@@ -47,6 +49,9 @@ class Sleeper {
     written_.host_writes({61_KiB, 2000});
     filled_.scramble(test_.later(), filled_.whole());
     filled_.fill(test_.later(), {8, 100}, 4);
+    copied_.scramble(test_.later(), copied_.whole());
+    copied_.copy_from(test_.later(), {8, 100}, argument_, 0);
+    copied_.write(test_.later(), {150, 40});
     if (mapped_ != nullptr) mapping_ = mapped_->map(test_.now(), CL_MAP_WRITE, {100, 3000}).write({100, 1500});
     test_.finish();
     // Nobody waits for these until the interlude is over.
@@ -98,6 +103,7 @@ class Sleeper {
     if (indirect_) indirect_->expect_right();
     written_.expect_read_gives();
     filled_.expect_kernel_sees();
+    copied_.expect_host_sees();
     pending_.expect_right(idle_);
     if (mapped_ != nullptr) mapped_->expect_read_gives();
     argument_.expect_read_gives();
@@ -107,7 +113,7 @@ class Sleeper {
   static constexpr std::size_t size = 4_KiB + 100;
 
   Case& test_;
-  Memory &argument_, &result_, &written_, &filled_;
+  Memory &argument_, &result_, &written_, &filled_, &copied_;
   Traffic& pending_;
   cl_command_queue idle_;
   Memory* mapped_ = nullptr;
@@ -155,10 +161,9 @@ void many_waits(Case& test, Sleepers& /*sleepers*/) {
 }
 
 // Only the ends of each block are touched. A driver counts the whole against its budget all the same.
-void churn(Case& test, std::size_t count, std::size_t size, std::size_t alive) {
-  const Kind& kind = test.kind();
+void churn(Case& test, const Kind& kind, std::size_t count, std::size_t size, std::size_t alive) {
   Launch& carry = test.kernel("bytes.cl", "carry");
-  Memory& source = test.allocate(64);
+  Memory& source = test.allocate(kind, 64);
   auto& blocks = test.keep(std::vector<std::shared_ptr<void>>(alive));
   for (std::size_t i = 0; i < count; ++i) {
     if (i % alive == 0) test.finish();
@@ -182,11 +187,32 @@ void churn(Case& test, std::size_t count, std::size_t size, std::size_t alive) {
   blocks.clear();
 }
 
-void many_allocations(Case& test, Sleepers& /*sleepers*/) { churn(test, 300, 5000, 270); }
+void many_allocations(Case& test, Sleepers& /*sleepers*/) { churn(test, test.kind(), 300, 5000, 270); }
 
+// All families draw on one budget.
 void large_allocations(Case& test, Sleepers& /*sleepers*/) {
-  const std::size_t size = std::min<cl_ulong>(8_MiB, test.device().global_memory / 64);
-  churn(test, 40, std::min<cl_ulong>(size, test.device().max_allocation), 10);
+  const auto at_most = [&](cl_ulong size, cl_ulong share) {
+    return std::min({size, test.device().global_memory / share, test.device().max_allocation});
+  };
+  churn(test, test.kind(), 30, at_most(8_MiB, 64), 10);
+  for (const Kind* kind : device_side_kinds()) {
+    if (kind->offered_by(test.device())) churn(test, *kind, 1, at_most(130_MiB, 16), 1);
+  }
+}
+
+// Other memory is mapped, migrated, and lent to views and queues.
+void many_errands(Case& test, Sleepers& /*sleepers*/) {
+  Traffic& busy = traffic_on(test, test.kind(), 72_KiB);
+  for (const Errand& errand : all_errands()) {
+    if (!errand.fits(test.kind()) || !errand.ordinary) continue;
+    errand.run(test, busy, test.later());
+    busy.settle(test.queue());
+  }
+  if (!test.kind().has(trait::maps)) return;
+  std::vector<Mapping> mappings;
+  for (std::size_t i = 0; i < 70; ++i)
+    mappings.push_back(busy.memory().map(test.later(), CL_MAP_READ, {i * 1_KiB, 99}));
+  for (Mapping& mapping : mappings) mapping.unmap(test.later());
 }
 
 // The first two use the sleepers too.
@@ -265,7 +291,8 @@ SCENARIO(residency, after, outlasts_all_else,
                  {"kernels", {"launches of 70 other kernel objects, each with other memory", many_kernels}},
                  {"waits", {"270 commands on other memory, each followed by clFinish", many_waits}},
                  {"allocations", {"300 allocations that kernels used, and their frees", many_allocations}},
-                 {"pressure", {"40 large allocations that kernels used, ten at a time", large_allocations}},
+                 {"pressure", {"large allocations that kernels used, and their frees", large_allocations}},
+                 {"errands", {"every sort of command on other memory, and 70 maps at once", many_errands}},
                  {"queues", {"20 queues came and went, of which two used it", passing_queues}},
                  {"threads", {"other threads used it, and ended", passing_threads}},
                  {"references",
@@ -285,6 +312,22 @@ SCENARIO(residency, after, outlasts_all_else,
   parameter().play(*this, sleepers);
 
   for (Sleeper& sleeper : sleepers) sleeper.expect_unharmed(parameter().what);
+}
+
+// Whatever the last change was, and whichever side holds it, an errand must hand it on to every sort of look.
+SCENARIO(residency, around, outlasts_all_else,
+         once().with(errands_over(device_side_kinds() | any::host_ptr_buffer,
+                                  [](const Errand& errand) { return !errand.use && errand.name != "refused"; }))) {
+  Traffic& traffic = traffic_on(*this, kind(), 1_KiB);
+  for (const Use look : {Use::kernel_read, Use::host_read, Use::read}) {
+    if (!allows(kind(), look)) continue;
+    for (const Use change : uses_of(kind(), writes)) {
+      history() = fmt::format("A {0}, a {1}, the errand, and the {0} again.", name_of(look), name_of(change));
+      traffic.run(change, later(), {random().below(64), 700});
+      parameter()->run(*this, traffic, later());
+      traffic.expect_right(queue(), look);
+    }
+  }
 }
 
 // A driver may make its list of all that a kernel can reach once, and not again.

@@ -124,11 +124,33 @@ SCENARIO(staging, relay_through_host, source_after_wait_list, over(pinning_kinds
 
     Latch& latch = hold(*this, queue());
     check(from.raw().read(later().signalling(arrived), from.whole(), host.data()));
-    const char* call = check(to.raw().write(later().behind(arrived), to.whole(), host.data()));
+    const char* call = check(to.raw().write(size == 40 ? later().behind(arrived) : later(), to.whole(), host.data()));
     latch.open();
 
     to.given_by(call, from.expected());
     to.expect_read_gives();
+  }
+}
+
+// A large read may be staged and a small one not; the later must win all the same.
+SCENARIO(staging, reads_to_one_place, any_number_of_commands, over(pinning_kinds | any::host_ptr_buffer)) {
+  const std::array memories{&allocate(140_KiB), &allocate(140_KiB)};
+  const HostBlock& host = keep(pattern(140_KiB, Placement{page_size()}));
+  const HostBlock due(host.part({0, host.size()}));
+  const std::array ranges{Range{4_KiB, 40}, Range{4000, 3000}, Range{0, 132_KiB}};
+  for (const Range first : ranges) {
+    for (const Range second : ranges) {
+      history() = fmt::format("Reads of {} and then {} bytes had destinations that overlap.", first.size, second.size);
+      const auto read = [&](const Memory& memory, Range range) {
+        const Range from{random().below(4_KiB), range.size};
+        std::ranges::copy(memory.expected().part(from), due.part(range).data());
+        return check(memory.raw().read(later(), from, host.part(range).data()));
+      };
+      read(*memories[0], first);
+      const char* call = read(*memories[1], second);
+      finish();
+      expect_bytes(host, due, {call, "the host's block held"});
+    }
   }
 }
 
