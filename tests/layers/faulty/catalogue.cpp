@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tests/layers/faulty/bugs/held_out.hpp"
+#include "tests/layers/faulty/bugs/held_out_2.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -32,6 +33,9 @@ std::vector<Entry> all_bugs() {
   namespace held = history::held_out;
   add("held_out", {held::staging_bugs(), held::dirty_bugs(), held::cache_bugs(), held::residency_bugs(),
                    held::deferred_bugs(), held::neighbour_bugs(), held::lifetime_bugs()});
+  namespace second = history::held_out_2;
+  add("held_out_2", {second::staging_bugs(), second::dirty_bugs(), second::cache_bugs(), second::residency_bugs(),
+                     second::deferred_bugs(), second::neighbour_bugs(), second::lifetime_bugs()});
   add("control", {history::control_bugs()});
   return bugs;
 }
