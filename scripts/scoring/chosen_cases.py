@@ -1,4 +1,4 @@
-"""Run each known bug against the cases that expectations.txt names for it, to show that those cases can fail."""
+"""Run each bug against the cases that expectations.txt names for it, to show that those cases can fail."""
 
 from __future__ import annotations
 
@@ -106,9 +106,11 @@ def requirements_needing_a_bug(catalog: dict[str, Any]) -> set[str]:
 
 def score(bench: Bench, scratch: Path, expectations: Path, only: list[str]) -> bool:
     catalog = default_catalog(bench)
-    known = {bug.name: Quarry(**vars(bug)) for bug in bench.bugs(["known"])}
-    read_expectations(expectations, known, catalog["cases"])
-    bugs = [known[bug.name] for bug in select(list(known.values()), only)]
+    named = {bug.name: Quarry(**vars(bug)) for bug in bench.bugs(["known", "open", "held_out"])}
+    read_expectations(expectations, named, catalog["cases"])
+    # The bugs that need a history are scored by default runs. A few have lines, for the requirements of their suites.
+    listed: list[Bug] = [bug for bug in named.values() if bug.bug_set == "known" or bug.cases]
+    bugs = [named[bug.name] for bug in select(listed, only)]
 
     clean = run_cases(bench, scratch, {case for bug in bugs for cases in bug.cases.values() for case in cases})
     passing = {case for case, status in clean.items() if status == "pass"}
