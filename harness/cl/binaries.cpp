@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 #include <mutex>
+#include <vector>
 
 #include "harness/text/text.hpp"
 
@@ -17,10 +18,13 @@ struct SharedBinaries {
   std::mutex mutex;
 } shared_binaries;
 
-Program from_binary(cl_context context, cl_device_id device, const std::string& binary, const std::string& options) {
-  const std::size_t size = binary.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  Program program(api::clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr).value);
+Program from_binary(cl_context context, std::span<const cl_device_id> devices, const std::string& binary,
+                    const std::string& options) {
+  const std::vector<std::size_t> sizes(devices.size(), binary.size());
+  std::vector<const unsigned char*> each(devices.size(), reinterpret_cast<const unsigned char*>(binary.data()));
+  Program program(
+      api::clCreateProgramWithBinary(context, devices.size(), devices.data(), sizes.data(), each.data(), nullptr)
+          .value);
   const bool built = program.get() != nullptr &&
                      api::clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr).ok();
   return built ? std::move(program) : Program();
@@ -48,17 +52,19 @@ void share_binaries(cl_device_id device, Binaries known,
   shared_binaries.slow_build = 3 * std::clock();
 }
 
-Program load_or_build(cl_context context, cl_device_id device, std::string_view source, const std::string& options,
+Program load_or_build(cl_context context, cl_device_id whole, std::span<const cl_device_id> devices,
+                      std::string_view source, const std::string& options,
                       const std::function<Program()>& from_source) {
   SharedBinaries& shared = shared_binaries;
-  if (device == nullptr || device != shared.device) return from_source();
+  if (whole == nullptr || whole != shared.device) return from_source();
   const std::lock_guard lock(shared.mutex);
   const auto [entry, first_build] =
       shared.known.try_emplace(std::to_string(stable_hash(options + std::string(source))));
   if (!entry->second.empty()) {
-    if (Program program = from_binary(context, device, entry->second, options); program.get() != nullptr)
+    if (Program program = from_binary(context, devices, entry->second, options); program.get() != nullptr)
       return program;
   }
+  if (devices.size() > 1) return from_source();
   const std::clock_t start = std::clock();
   Program program = from_source();
   const bool slow_again = !first_build && std::clock() - start > shared.slow_build;

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 
 #include "harness/cl/handles.hpp"
@@ -17,8 +18,9 @@ using Binaries = std::map<std::string, std::string>;
 void share_binaries(cl_device_id device, Binaries known,
                     std::function<void(const std::string& key, const std::string& binary)> tell);
 
-// A program from the binary, where there is one that the driver takes; otherwise that of `from_source`.
-Program load_or_build(cl_context context, cl_device_id device, std::string_view source, const std::string& options,
-                      const std::function<Program()>& from_source);
+// A program for `devices`, which are `whole` or parts of it: from the binary, where there is one that the driver takes,
+// and otherwise that of `from_source`.
+Program load_or_build(cl_context context, cl_device_id whole, std::span<const cl_device_id> devices,
+                      std::string_view source, const std::string& options, const std::function<Program()>& from_source);
 
 }  // namespace svmcheck::cl

@@ -54,6 +54,7 @@ bool can_pair(cl_device_id device, const Capabilities& claims) {
 
 Context::Context(std::vector<cl_device_id> devices)
     : devices_(std::move(devices)),
+      whole_(devices_.size() == 1 ? device() : nullptr),
       platform_(query<cl_platform_id>(api::clGetDeviceInfo, device(), CL_DEVICE_PLATFORM)),
       capabilities_(read_capabilities(device())) {
   for (std::size_t i = 1; i < devices_.size(); ++i)
@@ -95,7 +96,9 @@ std::unique_ptr<Context> Context::of_two_halves() {
   if (split.code == CL_DEVICE_PARTITION_FAILED || split.code == CL_INVALID_DEVICE_PARTITION_COUNT) return nullptr;
   check(split);
   for (cl_uint i = 0; i < count; ++i) sub_devices_.emplace_back(parts.at(i));
-  return count < 2 ? nullptr : context_if_offered({parts[0], parts[1]});
+  std::unique_ptr<Context> halved = count < 2 ? nullptr : context_if_offered({parts[0], parts[1]});
+  if (halved) halved->whole_ = device();
+  return halved;
 }
 
 Queue Context::make_queue(Order order, std::size_t device_index) const {
@@ -114,8 +117,7 @@ Program Context::build(std::string_view source) const {
     throw Unsupported("the device's kernels cannot store single bytes");
   const int language = capabilities_.language();
   const std::string options = language == 0 ? "" : fmt::format("-cl-std=CL{}.{}", language / 100, language / 10 % 10);
-  return load_or_build(get(), devices_.size() == 1 ? device() : nullptr, source, options,
-                       [&] { return compile(source, options); });
+  return load_or_build(get(), whole_, devices_, source, options, [&] { return compile(source, options); });
 }
 
 Program Context::compile(std::string_view source, const std::string& options) const {

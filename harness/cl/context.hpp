@@ -49,6 +49,7 @@ class Context {
   std::unique_ptr<Context> of_two_halves();
 
   std::vector<cl_device_id> devices_;
+  cl_device_id whole_;  // The one device, or the one that they are parts of. Null for two devices.
   cl_platform_id platform_;
   Capabilities capabilities_;
   Handle<cl_context, api::clReleaseContext> context_;

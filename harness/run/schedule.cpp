@@ -105,7 +105,8 @@ void Schedule::finish_case(Task& task, const Result& result) {
   // A hang is cheap to wait for beside other work, so it goes first.
   Task again{Task::Purpose::retry, {info}, task.origin};
   again.may_share = result.severity() == Severity::wrong_code && !info->alone;
-  if (result.status == Status::timeout) {
+  again.hung = result.status == Status::timeout;
+  if (again.hung) {
     tasks_.push_front(std::move(again));
   } else {
     tasks_.push_back(std::move(again));
@@ -184,7 +185,8 @@ std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const C
           .push_back(info);
     }
   }
-  if (!invalid_calls.empty()) batches.push_back(std::move(invalid_calls));
+  // They go first: theirs is the longest of the small batches, and what it builds may spare the others a build.
+  if (!invalid_calls.empty()) batches.insert(batches.begin(), std::move(invalid_calls));
   if (programs.empty()) return batches;
 
   // Neighbours use the same kernels, and each worker must build those that it uses.

@@ -24,6 +24,7 @@ struct Task {
   std::size_t finished = 0;
   unsigned false_starts = 0;
   bool may_share = false;     // Of a retry: a `confirm` task may stand in for it.
+  bool hung = false;          // Of a retry: the first attempt ran into its deadline.
   std::vector<Task> retries;  // Of a `confirm` task: the one for each of its cases.
 };
 

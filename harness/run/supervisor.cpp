@@ -205,7 +205,7 @@ class Supervisor {
     // On any other device, one case's hang could make its neighbours miss their deadlines.
     if (lane.device.type != "cpu") return count([&](const Assignment& each) { return &each.lane == &lane; }) == 0;
     // A worker that only waits for its deadline leaves its core to another.
-    const bool will_wait = task.purpose == Task::Purpose::retry && task.cases[0]->brief;
+    const bool will_wait = task.hung && task.cases[0]->brief;
     const unsigned busy =
         count([](const Assignment& each) { return each.lane.device.type == "cpu" && !each.worker.seems_hung(); });
     return (busy < jobs || will_wait) && running_.size() < jobs + most_workers_waiting;

@@ -128,7 +128,7 @@ TEST(Batches, KeepLonersAndInvalidCallsApartFromTheRest) {
   const CaseInfo plain{.requirement = "bytes"};
   using Batches = std::vector<std::vector<const CaseInfo*>>;
   EXPECT_EQ(make_batches({&plain, &invalid, &loner, &plain}, catalog, 4, 2),
-            (Batches{{&loner}, {&invalid}, {&plain, &plain}}));
+            (Batches{{&invalid}, {&loner}, {&plain, &plain}}));
   EXPECT_EQ(make_batches({&plain, &plain, &plain}, catalog, 2, 1), (Batches{{&plain, &plain}, {&plain}}));
 }
 
