@@ -15,6 +15,7 @@ struct SharedBinaries {
   Binaries known;
   std::function<void(const std::string&, const std::string&)> tell;
   std::clock_t slow_build = 0;
+  bool may_probe = false;
   std::mutex mutex;
 } shared_binaries;
 
@@ -43,10 +44,11 @@ std::string binary_of(cl_program program) {
 
 }  // namespace
 
-void share_binaries(cl_device_id device, Binaries known,
+void share_binaries(cl_device_id device, Binaries known, bool may_probe,
                     std::function<void(const std::string& key, const std::string& binary)> tell) {
   shared_binaries.device = device;
   shared_binaries.known = std::move(known);
+  shared_binaries.may_probe = may_probe;
   shared_binaries.tell = std::move(tell);
   // Processor time, against that of this process's start, says the same on a slow machine and on a busy one.
   shared_binaries.slow_build = 3 * std::clock();
@@ -65,11 +67,17 @@ Program load_or_build(cl_context context, cl_device_id whole, std::span<const cl
       return program;
   }
   if (devices.size() > 1) return from_source();
-  const std::clock_t start = std::clock();
-  Program program = from_source();
-  const bool slow_again = !first_build && std::clock() - start > shared.slow_build;
-  if (slow_again || std::ranges::any_of(shared.known, [](const auto& other) { return !other.second.empty(); }))
-    entry->second = binary_of(program.get());
+  const auto any_binary = [](const auto& other) { return !other.second.empty(); };
+  bool sharing = std::ranges::any_of(shared.known, any_binary);
+  Program program;
+  const auto timed_build = [&] {
+    const std::clock_t start = std::clock();
+    program = from_source();
+    return std::clock() - start;
+  };
+  if (const std::clock_t took = timed_build(); took > shared.slow_build && !sharing)
+    sharing = !first_build || (shared.may_probe && shared.known.size() == 1 && timed_build() > took / 3);
+  if (sharing) entry->second = binary_of(program.get());
   shared.tell(entry->first, entry->second);
   return program;
 }

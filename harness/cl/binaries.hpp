@@ -14,8 +14,9 @@ namespace svmcheck::cl {
 // By a digest of source and options. An empty one says that the program has been built, and its binary not kept.
 using Binaries = std::map<std::string, std::string>;
 
-// From here on, builds for this device use and add to `known`. `tell` is given each new entry.
-void share_binaries(cl_device_id device, Binaries known,
+// From here on, builds for this device use and add to `known`. `tell` is given each new entry. Binaries are
+// kept once a program has been slow to build for a second time. With `may_probe`, the first is built twice to find out.
+void share_binaries(cl_device_id device, Binaries known, bool may_probe,
                     std::function<void(const std::string& key, const std::string& binary)> tell);
 
 // A program for `devices`, which are `whole` or parts of it: from the binary, where there is one that the driver takes,

@@ -34,9 +34,11 @@ void run_job(const protocol::Job& job, unsigned position) {
   if (job.binaries) {
     cl::Binaries known;
     for (const auto& [key, digits] : *job.binaries) known[key] = boost::algorithm::unhex(digits);
-    cl::share_binaries(context.device(), std::move(known), [](const std::string& key, const std::string& binary) {
-      send_to_supervisor({{"event", "program"}, {"key", key}, {"binary", boost::algorithm::hex(binary)}});
-    });
+    const bool part_of_a_long_run = job.cases.size() >= 1000;
+    cl::share_binaries(
+        context.device(), std::move(known), part_of_a_long_run, [](const std::string& key, const std::string& binary) {
+          send_to_supervisor({{"event", "program"}, {"key", key}, {"binary", boost::algorithm::hex(binary)}});
+        });
   }
   send_to_supervisor({{"event", "ready"}});
   run_cases(job.cases, context, job.seed);

@@ -28,6 +28,7 @@ void use_queue(Case& test) {
 
 void build_kernels(Case& test) {
   scrambler(test);
+  test.kernel("pieces.cl", "digest_pieces");
   if (test.device().has_svm()) address_noter(test);
   if (test.device().has_svm(CL_DEVICE_SVM_ATOMICS) && test.device().has_feature("__opencl_c_atomic_scope_all_devices"))
     test.kernel("atomics.cl", "take_work");
