@@ -207,6 +207,35 @@ SCENARIO(aliases, passing_view, one_store, over(kinds_with_views())) {
   }
 }
 
+// One command reads the bytes through one name and writes them through another, whose rights may differ.
+SCENARIO(aliases, two_names_at_once, one_store,
+         over(any::plain_buffer | any::host_ptr_buffer)
+             .with(Parameters<Restriction>{{"alike", {0, 0}}, {"one_way", {0, CL_MEM_READ_ONLY}}})) {
+  Aliases aliases(*this);
+  const Range core = aliases.core();
+  const Memory& from = aliases.add_view("the source", {core.offset - core.size, core.size}, parameter().part).memory();
+  const View& to = aliases.add_view("a sub-buffer", core, parameter().part != 0 ? CL_MEM_WRITE_ONLY : 0);
+  Launch& carry = kernel("bytes.cl", "carry").with(from, to.memory(), 0U, 0U, core.size);
+  const Access launch{"kernel", true, 0, 0, [&](Aliases& /*all*/, const View& view, cl::On on, Range range) {
+                        view.memory().given_by(carry.run(on, (range.size + 63) / 64), from.expected());
+                      }};
+  const Access copy{"copy", true, 0, 0, [&](Aliases& /*all*/, const View& view, cl::On on, Range range) {
+                      view.memory().copy_from(on, range, from, 0);
+                    }};
+  for (const Access* change : {&launch, &copy}) {
+    for (const char* name : {"read", "host_read", "kernel_read"}) {
+      const Touch look{&access_named(name), &aliases.whole()};
+      history() =
+          fmt::format("A {0}, a {1} from one sub-buffer to another, and the {0} again.", look.words(), change->name);
+      aliases.run({&access_named("write"), &aliases.whole()}, later());
+      aliases.run(look, now());
+      aliases.run({change, &to}, later());
+      aliases.run(look, now());
+      aliases.settle(queue());
+    }
+  }
+}
+
 enum class Handover { wait_list, barrier, host };
 
 // What one queue knows of the bytes is out of date once the other has changed them.
@@ -214,10 +243,13 @@ SCENARIO(aliases, other_queue, one_store, over(kinds_with_views() | any::device_
   Aliases aliases(*this);
   aliases.add_usual_views();
   cl_command_queue other = make_queue();
-  for (const char* name : {"read", "host_read", "kernel_read"}) {
+  const Range all = aliases.whole().range;
+  // A small read may be served from what an earlier one has fetched.
+  for (const auto& [name, range] : {std::pair("read", all), std::pair("host_read", all), std::pair("kernel_read", all),
+                                    std::pair("read", aliases.core())}) {
     const Touch look{&access_named(name), &aliases.whole()};
     if (!look.access->fits(aliases.whole())) continue;
-    aliases.run(look, now());
+    aliases.run(look, now(), range);
     aliases.settle(queue());
     for (const Touch& change : aliases.touches(true)) {
       for (const Handover link : {Handover::wait_list, Handover::barrier, Handover::host}) {
@@ -235,7 +267,7 @@ SCENARIO(aliases, other_queue, one_store, over(kinds_with_views() | any::device_
                     ? cl::api::clEnqueueBarrierWithWaitList(queue(), 1, changed.address(), nullptr)
                     : cl::api::clWaitForEvents(1, changed.address()));
         }
-        aliases.run(look, listed ? now().behind(changed.address()) : now());
+        aliases.run(look, listed ? now().behind(changed.address()) : now(), range);
         aliases.settle(queue());
       }
     }

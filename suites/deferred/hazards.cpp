@@ -7,6 +7,7 @@
 
 #include "suites/boundaries.hpp"
 #include "suites/callbacks.hpp"
+#include "suites/lifetime/errands.hpp"
 #include "suites/sections.hpp"
 #include "suites/traffic.hpp"
 
@@ -96,6 +97,34 @@ SCENARIO(deferred, pairs, order_holds,
     }
   }
   traffic.expect_right(queue());
+}
+
+// An event of an in-order queue stands for all before it, even if its own command has nothing to do with them, or
+// nothing to do at all.
+SCENARIO(deferred, relayed, order_holds, over(device_side_kinds())) {
+  const std::array queues{make_queue(), make_queue()};
+  Traffic& traffic = traffic_on(*this, kind(), 512).prepare(queue());
+  Traffic& unrelated = traffic_on(*this, kind(), 1_KiB).prepare(queue());
+  unrelated.run(Use::kernel_write, later());
+  unrelated.settle(queue());
+  const Pause pause(*this);
+  for (const Errand& errand : all_errands()) {
+    if (!errand.can_be_held || !errand.fits(kind())) continue;
+    for (const Use first : {Use::kernel_write, Use::copy_in}) {
+      history() = fmt::format("A {} was held; another queue waited for a {} of other memory behind it, and then read.",
+                              name_of(first), errand.name);
+      Latch& held = latch();
+      held.open_within(std::chrono::seconds(1));
+      cl_event* const relay = event();
+      traffic.run(first, cl::On{queues[0]}.behind(held.event()));
+      errand.run(*this, unrelated, cl::On{queues[0]}.signalling(relay));
+      traffic.run(Use::read, cl::On{queues[1]}.behind(relay));
+      pause.after_flushing({queues[0], queues[1]});
+      held.open();
+      unrelated.settle(queues[0]);
+      traffic.settle(queues[1]);
+    }
+  }
 }
 
 // A blocking call may do its work on the host, at once, when it takes the memory for idle.

@@ -1,4 +1,7 @@
 // When a buffer dies, and what it tells the program.
+#include <algorithm>
+#include <array>
+
 #include "kernels/sources.hpp"
 #include "suites/callbacks.hpp"
 #include "suites/host_ptr/buffers.hpp"
@@ -111,6 +114,32 @@ SCENARIO(host_ptr, parent_outlives_sub_buffer, parent_outlives, mortals) {
 
   check(part.reset());
   mortal.expect_dead();
+}
+
+// A buffer and two sub-buffers go in every order; after each release, the rest hold their bytes.
+SCENARIO(host_ptr, family_released_in_any_order, parent_outlives, mortals) {
+  const std::size_t unit = device().base_alignment;
+  const std::array ranges{Range{0, 3 * unit}, Range{0, unit}, Range{unit, 2 * unit}};
+  const std::array names{"the buffer", "its first sub-buffer", "its second sub-buffer"};
+  std::array<std::size_t, 3> order{0, 1, 2};
+  do {
+    Mortal mortal(*this, ranges[0].size);
+    std::array<cl::Buffer, 3> family;
+    for (const std::size_t i : {1, 2})
+      family.at(i) = cl::Buffer(check(make_sub_buffer(mortal.buffer.get(), ranges.at(i))));
+    family[0] = std::move(mortal.buffer);
+    history() = "Released so far:";
+    for (const std::size_t next : order) {
+      for (std::size_t i = 0; i < family.size(); ++i) {
+        if (family.at(i).get() != nullptr)
+          expect_holds(context().make_queue().get(), family.at(i).get(), mortal.contents.part(ranges.at(i)));
+      }
+      mortal.expect_alive("the buffer or a sub-buffer was not released");
+      check(family.at(next).reset());
+      history() += std::string(" ") + names.at(next) + ".";
+    }
+    mortal.expect_dead();
+  } while (std::ranges::next_permutation(order).found);
 }
 
 const Rule commands_keep_alive{

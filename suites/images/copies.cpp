@@ -79,6 +79,33 @@ SCENARIO(images, copy_with_buffer, image_and_buffer,
   }
 }
 
+// Two commands in a row that differ in one origin alone, as when a picture is cut into tiles.
+SCENARIO(images, tile_after_tile, image_and_buffer,
+         over(any::copied_buffer | any::host_ptr_buffer)
+             .with(Parameters<ImageShape>{{"2d", {CL_MEM_OBJECT_IMAGE2D}},
+                                          {"3d", {CL_MEM_OBJECT_IMAGE3D}, any::copied_buffer}})) {
+  Image& image = image_of_kind(*this, parameter());
+  Image& other = image_of_kind(*this, parameter());
+  Memory& packed = allocate(kind_named("buffer"), 16_KiB);
+  for (std::size_t axis = 0; axis < 3 && parameter().extent[axis] > 1; ++axis) {
+    const auto [near, far] = parameter().neighbours(axis);
+    for (const Box& tile : {near, far}) image.write(later(), tile);
+    image.copy_to(later(), near, packed, 0);
+    image.copy_to(later(), far, packed, 8_KiB);
+    other.copy_from(later(), far, image, near.origin);
+    other.copy_from(later(), near, image, far.origin);
+    packed.expect_read_gives();
+    other.expect_read_gives();
+    image.copy_from(later(), far, packed, 0);
+    image.copy_from(later(), near, packed, 8_KiB);
+    for (const Box& tile : {near, far}) other.fill(later(), tile);
+    const Arrival& first = image.start_read(later(), near);
+    image.start_read(now(), far).expect_right();
+    first.expect_right();
+    other.expect_read_gives();
+  }
+}
+
 const Rule padded_array{"image_transfer.array_pitch", FaultClass::data, section::image_transfers, "1.2",
                         "In a read or write of a 1D array, the host's images are a slice pitch apart."};
 

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "harness/os/pages.hpp"
+#include "kernels/sources.hpp"
 #include "suites/callbacks.hpp"
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/lifetime/errands.hpp"
@@ -139,24 +140,29 @@ class MortalContext {
   std::unique_ptr<cl::Context> context_;
 };
 
-enum class Chores { commands, kernels, image, enqueued_free };
+void enter_mortal_context(Case& test) {
+  need(test.device().version >= 300, "clSetContextDestructorCallback needs OpenCL 3.0");
+  test.switch_context(test.keep_new<MortalContext>(test.context()).get());
+  history() = "In a new context:";
+}
 
-// A GPU takes long over a context, so errands share one; but for those after which drivers are known to keep it.
+// Isolated, since a driver is known to hang in the context's release.
+SCENARIO(lifetime, context_after_enqueued_free, nothing_is_left, over(any::coarse_svm).isolated()) {
+  enter_mortal_context(*this);
+  Memory& memory = allocate();
+  check(cl::api::clEnqueueSVMFree(queue(), 1, &keep<void*>(memory.address()), nullptr, nullptr, 0, nullptr, nullptr));
+  memory.raw().give_up();
+  history() += " clEnqueueSVMFree.";
+}
+
+enum class Chores { commands, kernels, image };
+
+// A GPU takes long over a context, so errands share one.
 SCENARIO(lifetime, context_after, nothing_is_left,
          once().with(Parameters<Chores>{{"commands", Chores::commands, device_side_kinds()},
                                         {"kernels", Chores::kernels, any::plain_buffer},
-                                        {"image", Chores::image, any::plain_buffer},
-                                        {"enqueued_free", Chores::enqueued_free, any::coarse_svm}})) {
-  need(device().version >= 300, "clSetContextDestructorCallback needs OpenCL 3.0");
-  switch_context(keep_new<MortalContext>(context()).get());
-  history() = "In a new context:";
-  if (parameter() == Chores::enqueued_free) {
-    Memory& memory = allocate();
-    check(cl::api::clEnqueueSVMFree(queue(), 1, &keep<void*>(memory.address()), nullptr, nullptr, 0, nullptr, nullptr));
-    memory.raw().give_up();
-    history() += " clEnqueueSVMFree.";
-    return;
-  }
+                                        {"image", Chores::image, any::plain_buffer}})) {
+  enter_mortal_context(*this);
   for (const Errand& errand : all_errands()) {
     const Chores sort = errand.launches ? Chores::kernels : errand.name == "image" ? Chores::image : Chores::commands;
     if (sort != parameter() || !errand.fits(kind()) || (!errand.ordinary && sort != Chores::image)) continue;
@@ -210,9 +216,17 @@ SCENARIO(lifetime, process_size, nothing_is_left,
     if (busy) return run_all_errands(*this, size);
     for (void*& pointer : pointers) {
       // Sizes differ a little, for a cache that reuses a block only for its own size.
-      const auto memory = create_allocation({kind(), context(), queue(), host.part({0, size - random().below(8_KiB)})});
-      pointer = memory->address();
-      if (parameter() == Turnover::enqueued_frees) memory->give_up();
+      const std::span<const Byte> contents = host.part({0, size - random().below(8_KiB)});
+      const Memory memory(*this, create_allocation({kind(), context(), queue(), contents}), HostBlock());
+      pointer = memory.address();
+      // A driver may make the device's copy only when a kernel needs it.
+      if (&pointer == pointers.data()) {
+        Launch(context(), context().make_kernel(kernels::source("bytes.cl"), "carry"))
+            .with(memory, memory, 0U, 0U, 0U)
+            .run(later(), 1);
+        finish();
+      }
+      if (parameter() == Turnover::enqueued_frees) memory.raw().give_up();
     }
     if (parameter() == Turnover::enqueued_frees)
       check(

@@ -179,6 +179,13 @@ void be_refused(Case& test, Traffic& traffic, cl::On on) {
   const cl::Buffer part(make_sub_buffer(memory.buffer(), {0, memory.size() + 1}).value);
 }
 
+// The kernel's other arguments are not set.
+void be_in_a_refused_launch(Case& test, Traffic& traffic, cl::On on) {
+  Launch launch(test.context(), test.context().make_kernel(kernels::source("bytes.cl"), "carry"));
+  need(!launch.with(traffic.memory(), traffic.memory()).try_run({on.queue}, 1).ok(),
+       "the driver accepts an invalid call");
+}
+
 // More references than 8 bits can count.
 void be_retained(Case& /*test*/, Traffic& traffic, cl::On /*on*/) {
   const int count = 300;
@@ -221,6 +228,8 @@ const std::vector<Errand>& all_errands() {
       {"passing_queue", has_traits<0>, lend_to_a_queue, false, true},
       {"unordered_queue", has_traits<0>, lend_to_an_unordered_queue, false},
       {"migrate", has_traits<trait::migrates | trait::maps>, migrate_both_ways},
+      {"prefetch", has_traits<trait::migrates>,
+       [](Case& /*test*/, Traffic& traffic, cl::On on) { traffic.memory().migrate(on, 0); }},
       {"migrate_undefined", has_traits<trait::migrates | trait::maps>, migrate_undefined},
       {"migrate_several", has_traits<trait::migrates | trait::maps>, migrate_with_others, false},
       {"waited_for", has_traits<0>, be_waited_for, false},
@@ -231,6 +240,7 @@ const std::vector<Errand>& all_errands() {
       {"image", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, have_an_image, false, false,
        false},
       {"refused", is_a_parent, be_refused, false, false, false},
+      {"refused_launch", has_traits<0>, be_in_a_refused_launch, false, true, false},
       {"retained", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, be_retained, false, false,
        false}};
   return errands;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/rectangle.hpp"
@@ -18,35 +19,46 @@ const Rule neighbours_are_apart{
 
 using Row = std::vector<std::unique_ptr<Traffic>*>;
 
+// Called with each memory of a row, before the next is made.
+using Welcome = std::function<void(Traffic&)>;
+
+void add(Row& row, std::unique_ptr<Traffic>& traffic, const Welcome& welcome) {
+  row.push_back(&traffic);
+  if (welcome) welcome(*traffic);
+}
+
 constexpr std::array<std::size_t, 10> neighbour_sizes{20, 36, 8, 100, 4200, 4, 64, 384, 12, 640};
 
 // Wherever the driver puts them.
-Row small_allocations(Case& test) {
+Row small_allocations(Case& test, const Welcome& welcome) {
   Row row;
-  for (const std::size_t size : neighbour_sizes) row.push_back(&brief_traffic(test, test.kind(), size, test.queue()));
+  for (const std::size_t size : neighbour_sizes)
+    add(row, brief_traffic(test, test.kind(), size, test.queue()), welcome);
   return row;
 }
 
-Row buffers_over_one_block(Case& test) {
+Row buffers_over_one_block(Case& test, const Welcome& welcome) {
   const auto block = std::make_shared<HostBlock>(test.pattern(8_KiB, Placement{page_size()}));
   Row row;
   std::size_t offset = 0;
   for (const std::size_t size : neighbour_sizes) {
     const std::span<Byte> host = block->part({std::exchange(offset, offset + size), size});
     cl_mem buffer = check(cl::api::clCreateBuffer(test.context().get(), CL_MEM_USE_HOST_PTR, size, host.data()));
-    row.push_back(&traffic_over(test, buffer, host));
+    std::unique_ptr<Traffic>& traffic = traffic_over(test, buffer, host);
     keep_until_destroyed(buffer, block);
+    add(row, traffic, welcome);
   }
   return row;
 }
 
-Row sub_buffers_of_one_parent(Case& test) {
+Row sub_buffers_of_one_parent(Case& test, const Welcome& welcome) {
   const std::size_t unit = test.device().base_alignment;
   const Memory& parent = test.allocate(unit * neighbour_sizes.size());
   Row row;
   for (std::size_t offset = 0; offset < parent.size(); offset += unit) {
     const Range range{offset, unit - row.size() % 3};
-    row.push_back(&traffic_over(test, check(make_sub_buffer(parent.buffer(), range)), parent.expected().part(range)));
+    add(row, traffic_over(test, check(make_sub_buffer(parent.buffer(), range)), parent.expected().part(range)),
+        welcome);
   }
   return row;
 }
@@ -104,7 +116,7 @@ void take_turns(Case& test, const Row& row, Use use, std::size_t parity) {
   for (std::unique_ptr<Traffic>* each : row) (*each)->expect_right(test.queue());
 }
 
-Parameters<Row (*)(Case&)> rows() {
+Parameters<Row (*)(Case&, const Welcome&)> rows() {
   const Kinds parents = any::buffer_storage;
   return {{"allocations", small_allocations,
            kinds_with(trait::allocated | trait::direct) | any::plain_buffer | any::pinned_buffer | any::coarse_svm},
@@ -113,15 +125,26 @@ Parameters<Row (*)(Case&)> rows() {
 }
 
 SCENARIO(neighbours, host_beside_device, neighbours_are_apart, once().with(rows())) {
-  const Row row = parameter()(*this);
+  const Row row = parameter()(*this, nullptr);
   std::size_t turn = 0;
   for (const Use use : {Use::kernel_write, Use::kernel_write, Use::write, Use::fill, Use::copy_in, Use::host_write})
     take_turns(*this, row, use, turn++ % 2);
 }
 
+// What the driver knows of a page from its earlier tenants is not true of a new one.
+SCENARIO(neighbours, newcomers, neighbours_are_apart, once().with(rows())) {
+  history() = "Kernels read and changed each of the neighbours before the next was made.";
+  const Row row = parameter()(*this, [&](Traffic& newcomer) {
+    newcomer.expect_right(queue(), Use::kernel_read);
+    newcomer.run(Use::kernel_write, later());
+    finish();
+  });
+  for (std::unique_ptr<Traffic>* each : row) (*each)->expect_right(queue());
+}
+
 // What pins, protects or moves a page does so for all who live in it.
 SCENARIO(neighbours, beside_the_departed, neighbours_are_apart, once().with(rows())) {
-  const Row row = parameter()(*this);
+  const Row row = parameter()(*this, nullptr);
   const auto change = [&](std::size_t step, const char* what) {
     history() = fmt::format("Kernels had changed {} neighbours, and every second was then {}.", row.size(), what);
     for (std::size_t i = 0; i < row.size(); i += step) (*row[i])->run(Use::kernel_write, later());
@@ -196,7 +219,40 @@ SCENARIO(neighbours, beside_a_destination, neighbours_are_apart,
   }
 }
 
-// The same around a buffer's host_ptr, whose ends lie inside lines of the program's own.
+// A page that is pinned for one transfer, perhaps for one direction only, holds the host's end of the next as well.
+SCENARIO(neighbours, host_ends_in_one_page, neighbours_are_apart, over(device_side_kinds())) {
+  constexpr std::size_t large = 66_KiB + 24, small = 200;
+  const std::array memories{&allocate(large), &allocate(large)};
+  const HostBlock &host = keep(HostBlock(2 * large, Placement{page_size()})), &due = keep(pattern(host.size()));
+  for (unsigned choice = 0; choice < 32; ++choice) {
+    const auto chosen = [&](unsigned bit) { return (choice >> bit & 1) != 0; };
+    history() = fmt::format("A {} and a {} were pending together, and their host ends touched.",
+                            chosen(0) ? "read" : "write", chosen(1) ? "read" : "write");
+    alter(due, random().next());
+    std::ranges::copy(due, host.begin());
+    const char* call = nullptr;
+    Latch& latch = hold(*this, queue());
+    for (const unsigned turn : {0, 1}) {
+      Memory& memory = *memories.at(turn);
+      const std::size_t size = chosen(2 + turn) ? large : small;
+      const Range place{chosen(4) == (turn == 0) ? large : large - size, size};
+      if (chosen(turn)) {
+        std::ranges::copy(memory.expected().part({0, size}), due.part(place).begin());
+        poison(host.part(place), due.part(place));
+        call = check(memory.raw().read(later(), {0, size}, host.part(place).data()));
+      } else {
+        call = check(memory.raw().write(later(), {0, size}, host.part(place).data()));
+        memory.given_by(call, due.part(place));
+      }
+    }
+    latch.open();
+    finish();
+    expect_bytes(host, due, {call, "the host's block held"});
+  }
+  for (Memory* memory : memories) memory->expect_read_gives();
+}
+
+// The program's own bytes around a buffer's host_ptr, whose ends lie inside their lines.
 SCENARIO(neighbours, beside_a_host_ptr, neighbours_are_apart, over(any::host_ptr_buffer)) {
   for (const Range range : {Range{4, 24}, Range{64, 4000}, Range{4000, 70000}, Range{4_KiB, 4_KiB + 4}}) {
     const auto block = std::make_shared<HostBlock>(pattern(range.end() + 4_KiB, Placement{page_size()}));

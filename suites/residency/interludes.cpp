@@ -330,6 +330,20 @@ SCENARIO(residency, around, outlasts_all_else,
   }
 }
 
+// The errand is the first that happens to the memory, and from then on comes just before each change.
+SCENARIO(residency, before, outlasts_all_else,
+         once().with(errands_over(device_side_kinds() | any::fine_svm | any::shared_usm,
+                                  [](const Errand& errand) { return !errand.use && errand.name != "refused"; }))) {
+  Traffic& traffic = traffic_on(*this, kind(), 1_KiB);
+  for (const Use change : {Use::kernel_write, Use::host_write, Use::write}) {
+    if (!allows(kind(), change)) continue;
+    history() = fmt::format("The errand, a {}, and a look from the other side.", name_of(change));
+    parameter()->run(*this, traffic, later());
+    traffic.run(change, later(), {random().below(64), 700});
+    traffic.expect_right(queue(), change == Use::kernel_write ? Use::read : Use::kernel_read);
+  }
+}
+
 // A driver may make its list of all that a kernel can reach once, and not again.
 SCENARIO(residency, made_after_first_launch, outlasts_all_else,
          over(kinds_with(trait::usm_calls) | kinds_with(trait::system))) {
@@ -342,8 +356,10 @@ SCENARIO(residency, made_after_first_launch, outlasts_all_else,
   std::unique_ptr<Traffic>* last = nullptr;
   for (std::size_t turn = 0; turn < 6; ++turn) {
     history() = "The kernel may reach all memory of the kind; some was made, and some freed, since it last ran.";
-    if (turn >= 2) last->reset();
-    last = &brief_traffic(*this, kind(), turn < 4 ? 300 : 70_KiB, queue());
+    // The old one goes before the new one comes, or after.
+    if (turn >= 2 && turn % 2 == 0) last->reset();
+    auto* const old = std::exchange(last, &brief_traffic(*this, kind(), turn < 4 ? 300 : 70_KiB, queue()));
+    if (turn >= 2) old->reset();
     indirect.point_at({oldest, &(*last)->memory()});
     indirect.run(launch, {queues.at(turn / 3)});
     indirect.expect_right(queues.at(turn / 3));

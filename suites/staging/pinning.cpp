@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "harness/memory/buffer_allocation.hpp"
 #include "harness/os/pages.hpp"
@@ -67,6 +69,44 @@ SCENARIO(staging, same_host_address, host_memory_as_it_is, over(pinning_kinds).w
         alter(turn.one_byte ? part.subspan(2 * quarter + 77, 1) : part, random().next());
         write_from(blocking ? now() : later(), memory, 3, part);
         memory.expect_host_sees();
+      }
+    }
+  }
+}
+
+// A driver may tidy up what it has staged in clFinish and in blocking calls, and in no other wait.
+SCENARIO(staging, host_address_after_each_wait, host_memory_as_it_is, over(pinning_kinds)) {
+  cl_command_queue other = make_queue();
+  const std::array<std::pair<const char*, std::function<void(cl_event*)>>, 3> waits{
+      {{"its event", [](cl_event* done) { check(cl::api::clWaitForEvents(1, done)); }},
+       {"a marker behind it",
+        [&](cl_event* /*done*/) {
+          cl_event* const marker = event();
+          check(cl::api::clEnqueueMarkerWithWaitList(queue(), 0, nullptr, marker));
+          check(cl::api::clWaitForEvents(1, marker));
+        }},
+       {"another queue that waited for it", [&](cl_event* done) {
+          check(cl::api::clFlush(queue()));
+          check(cl::api::clEnqueueBarrierWithWaitList(other, 1, done, nullptr));
+          check(cl::api::clFinish(other));
+        }}}};
+  for (const std::size_t size : {std::size_t{48}, 4_KiB, 72_KiB}) {
+    Memory& memory = allocate(3 * size);
+    const HostBlock& host = keep(pattern(size));
+    for (const auto& [what, wait] : waits) {
+      history() = fmt::format("Three writes and three reads used one host block; the host waited for {}.", what);
+      for (std::size_t offset = 0; offset < memory.size(); offset += size) {
+        cl_event* const done = event();
+        alter(host, random().next());
+        write_from(later().signalling(done), memory, offset, host);
+        wait(done);
+      }
+      for (std::size_t offset = 0; offset < memory.size(); offset += size) {
+        cl_event* const done = event();
+        poison(host, memory.expected().part({offset, size}));
+        const char* call = check(memory.raw().read(later().signalling(done), {offset, size}, host.data()));
+        wait(done);
+        memory.expect_equal(host, offset, std::string(call) + " gave");
       }
     }
   }
