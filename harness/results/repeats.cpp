@@ -58,7 +58,10 @@ Run join_repeats(std::vector<NamedRun> runs) {
     }
     for (std::size_t i = 0; i < run.devices.size(); ++i) {
       for (Result& pass : process::survivals(run.devices[i])) run.devices[i].results.push_back(std::move(pass));
-      for (Result& result : run.devices[i].results) outcomes[i][result.name].add(std::move(result));
+      for (Result& result : run.devices[i].results) {
+        auto& outcome = outcomes[i][result.name];
+        outcome.add(std::move(result));
+      }
     }
     if (&each != &runs.front()) add_totals(joined, run);
     joined.selection = united(joined.selection, run.selection);

@@ -164,7 +164,7 @@ class BaselineWriter {
       const Evidence& evidence = evidence_[entry.line];
       std::string& text = own_text_[entry.line - 1];
       if (entry.remark && !entry.remark->empty())
-        text = fmt::format("# {}{}", *entry.remark, text.empty() ? "\n" : " " + text);
+        text = text.empty() ? fmt::format("# {}\n", *entry.remark) : fmt::format("# {} {}", *entry.remark, text);
       const auto rewrite = [&](const Expectation& expected) {
         text = fmt::format("{}{}{}", entry_line(entry.glob, expected), text.empty() ? "\n" : "  ", text);
       };

@@ -106,7 +106,7 @@ def requirements_needing_a_bug(catalog: dict[str, Any]) -> set[str]:
 
 def score(bench: Bench, scratch: Path, expectations: Path, only: list[str]) -> bool:
     catalog = default_catalog(bench)
-    named = {bug.name: Quarry(**vars(bug)) for bug in bench.bugs(["known", "open", "held_out"])}
+    named = {bug.name: Quarry(**vars(bug)) for bug in bench.bugs(["known", "open", "held_out", "held_out_2"])}
     read_expectations(expectations, named, catalog["cases"])
     # The bugs that need a history are scored by default runs. A few have lines, for the requirements of their suites.
     listed: list[Bug] = [bug for bug in named.values() if bug.bug_set == "known" or bug.cases]
@@ -130,6 +130,12 @@ def score(bench: Bench, scratch: Path, expectations: Path, only: list[str]) -> b
         return caught == len(bugs)
     needed = requirements_needing_a_bug(catalog)
     unproven = needed - {rule for bug in bugs for rule in bug.caught}
+    for rule in sorted(unproven):
+        citing = {case["case"] for case in catalog["cases"] if case["requirement"] == rule}
+        if set(run_cases(bench, scratch, citing).values()) == {"unsupported"}:
+            print(f"Left out, since this driver can run none of its cases: {rule}")
+            needed.remove(rule)
+            unproven.remove(rule)
     print(f"Requirements of data and ordering shown broken: {len(needed) - len(unproven)} of {len(needed)}.")
     for rule in sorted(unproven):
         print(f"NO BUG breaks {rule}")

@@ -41,18 +41,15 @@ def setup_of(bench: Bench) -> str:
 
 
 def learn(bench: Bench, scratch: Path, baseline: Path, runs: int) -> Clean:
-    """Write a baseline from runs with no bug. A case that ends in more than one way may fail in any."""
+    """Write a baseline from runs with no bug, and note the cases that end in more than one way."""
     endings: dict[str, list[tuple[str, str]]] = {}
     for number in range(runs):
         print(f"Run {number + 1} of {runs} with no bug.", flush=True)
         for case, result in bench.results(None, scratch / f"clean-{number}", []).items():
             endings.setdefault(case, []).append((result["status"], result.get("class", "")))
     unstable = {case for case, seen in endings.items() if seen != [seen[0]] * runs or seen[0][0] == "flaky"}
-    first = scratch / "first.txt"
-    subprocess.run([bench.svmcheck, "baseline", scratch / "clean-0", "--out", first], check=True, capture_output=True)
-    lines = [line for line in first.read_text().splitlines() if line.partition(",")[0] not in unstable]
-    lines += [f"{case},Flake,crash" for case in sorted(unstable)]
-    baseline.write_text("".join(f"{line}\n" for line in lines))
+    results = [scratch / f"clean-{number}" for number in range(runs)]
+    subprocess.run([bench.svmcheck, "baseline", *results, "--out", baseline], check=True, capture_output=True)
     warnings = [case for case, seen in endings.items() if any(status == "warn" for status, _ in seen)]
     return Clean(setup_of(bench), runs, sorted(unstable), warnings)
 

@@ -59,6 +59,13 @@ const Bug image_table[] = {
          return call.run();
        });
      }},
+    {"image_fill_reads_past_colour", data, "A fill of an image reads eight channels of its colour.",
+     [] {
+       edit<FillImage>([](auto& call) {
+         if (call.colour != nullptr) [[maybe_unused]]
+           const cl_uint last = static_cast<const volatile cl_uint*>(call.colour)[7];
+       });
+     }},
     {"image_copy_ignores_source_origin", data, "A copy between two images starts at the source's first pixel.",
      [] {
        edit<CopyImage>([](auto& call) {
