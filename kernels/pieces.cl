@@ -26,7 +26,7 @@ kernel __attribute__((vec_type_hint(uint16))) void digest_pieces(global const uc
   uint at = piece * PIECE;
   const uint end = at + min(PIECE, size - at);
   uint16 lanes = 0;
-  for (; end - at >= 64; at += 64) lanes = (lanes << 5 | lanes >> 27) + vload16(0, (global const uint*)(memory + at));
+  for (; end - at >= 64; at += 64) lanes = (lanes ^ lanes >> 15) * 33u + vload16(0, (global const uint*)(memory + at));
   uint each[16];
   vstore16(lanes, 0, each);
   uint digest = 0;

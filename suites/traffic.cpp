@@ -335,9 +335,15 @@ std::unique_ptr<Traffic>& traffic_over(Case& test, cl_mem buffer, std::span<cons
 
 Latch& hold(Case& test, cl_command_queue queue) {
   Latch& latch = test.latch();
-  latch.open_within(std::chrono::seconds(1));
+  latch.open_if_stuck();
   check(cl::api::clEnqueueBarrierWithWaitList(queue, 1, latch.event(), nullptr));
   return latch;
+}
+
+void give_up_if_raced(bool latch_opened_early) {
+  if (!latch_opened_early) return;
+  not_tested("no queue moved while another waited for a user event");
+  throw CaseOver();
 }
 
 }  // namespace svmcheck

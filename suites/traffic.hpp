@@ -139,8 +139,9 @@ std::unique_ptr<Traffic>& brief_traffic(Case& test, const Kind& kind, std::size_
 // Over a buffer that the case made, and that holds `contents`.
 std::unique_ptr<Traffic>& traffic_over(Case& test, cl_mem buffer, std::span<const Byte> contents);
 
-// Holds back all that `queue` is given from now on. Nothing promises that a driver takes any number of commands, or
-// moves another queue, meanwhile; so the latch opens by itself when the case is stuck.
+// Holds back all that `queue` is given from now on. The latch opens by itself when the case is stuck.
 Latch& hold(Case& test, cl_command_queue queue);
+// For a case that is legal only if another queue got ahead of a latch.
+void give_up_if_raced(bool latch_opened_early);
 
 }  // namespace svmcheck

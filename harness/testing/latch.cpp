@@ -1,6 +1,11 @@
 #include "harness/testing/latch.hpp"
 
 namespace svmcheck {
+namespace {
+
+std::atomic<bool> last_was_stuck = false;
+
+}  // namespace
 
 Latch::Latch(cl_context context) : event_(check(cl::api::clCreateUserEvent(context))) {}
 
@@ -12,15 +17,25 @@ void Latch::settle(cl_int status) {
   if (!opened_.exchange(true)) outcome_ = cl::api::clSetUserEventStatus(event_.get(), status);
 }
 
-void Latch::open() {
-  if (opener_.joinable()) {
-    {
-      const std::lock_guard lock(mutex_);
-      due_ = true;
-    }
-    wake_.notify_one();
-    opener_.join();
+void Latch::dismiss_opener() {
+  if (!opener_.joinable()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    due_ = true;
   }
+  wake_.notify_one();
+  opener_.join();
+  due_ = false;
+  if (std::exchange(watching_for_stall_, false)) last_was_stuck = opened();
+}
+
+void Latch::open_if_stuck() {
+  open_within(std::chrono::milliseconds(last_was_stuck ? 3 : 1000));
+  watching_for_stall_ = true;
+}
+
+void Latch::open() {
+  dismiss_opener();
   settle(CL_COMPLETE);
   check(std::exchange(outcome_, {}));
 }
@@ -35,6 +50,7 @@ void Latch::await_settling() {
 }
 
 void Latch::settle_within(std::chrono::microseconds delay, cl_int status) {
+  dismiss_opener();
   opener_ = std::thread([this, delay, status] {
     std::unique_lock lock(mutex_);
     if (wake_.wait_for(lock, delay, [this] { return due_; })) return;

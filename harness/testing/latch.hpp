@@ -22,8 +22,12 @@ class Latch {
   // Ends the event with an error.
   void fail();
   // Has another thread open it after `delay`, unless open() comes first: for when this thread may block behind it.
-  // The delay decides only how surely a fault shows, never whether a correct driver passes.
+  // The delay decides only how surely a fault shows, never whether a correct driver passes. A later call
+  // replaces an earlier one.
   void open_within(std::chrono::microseconds delay) { settle_within(delay, CL_COMPLETE); }
+  // For a case that does not mean to block: nothing promises that a driver flushes, takes any number of commands or
+  // moves another queue while this is shut. It waits a second, or a moment if the latch before it was stuck too.
+  void open_if_stuck();
   void fail_within(std::chrono::microseconds delay) { settle_within(delay, -1); }
   // Waits for the other thread, if that has begun to end the event.
   void await_settling();
@@ -32,6 +36,7 @@ class Latch {
 
  private:
   void settle(cl_int status);
+  void dismiss_opener();
   void settle_within(std::chrono::microseconds delay, cl_int status);
 
   cl::Event event_;
@@ -40,6 +45,7 @@ class Latch {
   std::mutex mutex_;
   std::condition_variable wake_;
   bool due_ = false;
+  bool watching_for_stall_ = false;
   std::thread opener_;
 };
 

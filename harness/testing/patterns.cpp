@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 
 namespace svmcheck {
@@ -76,7 +75,7 @@ std::vector<std::uint32_t> digests_of(std::span<const Byte> bytes) {
       for (std::size_t i = 0; i < lanes.size(); ++i) {
         std::uint32_t word = 0;
         std::memcpy(&word, &piece[4 * i], 4);
-        lanes[i] = std::rotl(lanes[i], 5) + word;
+        lanes[i] = (lanes[i] ^ lanes[i] >> 15) * 33 + word;
       }
     }
     std::uint32_t digest = 0;

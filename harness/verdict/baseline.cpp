@@ -72,11 +72,12 @@ std::optional<Expectation> Baseline::expectation(const BaselineDevice* device, c
     const bool spanned = entry != nullptr && known->second.status == Status::unsupported && has_wildcard(entry->glob);
     return entry != nullptr && !spanned ? entry->expected : known->second;
   }
-  if (entry != nullptr) return entry->expected;
   // Only a complete run that asked for this case shows that its svmcheck did not have it. Devices that were merged or
   // updated apart may have been asked for less than the selection says.
   const bool is_new = incomplete.empty() && kind == "run" && selection.includes(case_name) &&
                       !known_cases.contains(case_name) && !(version == first_release && first_release_had(case_name));
+  // Whoever wrote a glob did not mean cases that came later.
+  if (entry != nullptr && !(is_new && has_wildcard(entry->glob))) return entry->expected;
   return is_new ? std::nullopt : std::optional(Expectation{Status::notrun});
 }
 

@@ -25,9 +25,10 @@ SCENARIO(deferred, many_wait_for_one, nobody_is_left_out, over(any::plain_buffer
     history() = fmt::format("270 reads on an out-of-order queue waited for one {}.",
                             by_command ? "held write" : "user event, which was set after a write");
     Latch& held = latch();
-    held.open_within(std::chrono::seconds(1));
+    held.open_if_stuck();
     cl_event* const written = event();
     Latch& write_held = by_command ? held : latch();
+    write_held.open_if_stuck();
     traffic.run(Use::write, later().behind(write_held.event()).signalling(written));
     check(cl::api::clFlush(queue()));
     for (int i = 0; i < 270; ++i)
@@ -36,7 +37,7 @@ SCENARIO(deferred, many_wait_for_one, nobody_is_left_out, over(any::plain_buffer
     check(cl::api::clFlush(unordered));
     idle.run(Use::read, {make_queue(), CL_TRUE});
     write_held.open();
-    need(by_command || !held.opened(), "the device moves no queue while another waits for a user event");
+    if (!by_command) give_up_if_raced(held.opened());
     if (!by_command) finish();
     held.open();
     traffic.settle(unordered);

@@ -168,6 +168,7 @@ SCENARIO(deferred, blocking_free_two_queues, kept_for_commands,
   Traffic& doomed = *brief_traffic(*this, kind(), 3000, queue());
   history() = "A user event held a read of the memory, and a later one on another queue was done.";
   Latch& held = latch();
+  held.open_if_stuck();
   doomed.run(Use::read, cl::On{slow}.behind(held.event()));
   check(cl::api::clFlush(slow));
   doomed.run(Use::read, now());
@@ -188,6 +189,7 @@ SCENARIO(deferred, blocking_free_indirect, free_waits_for_indirect, over(any::de
   check(follow.set_flag(kind().reached_by, CL_TRUE));
   history() = "A user event held a kernel that may reach all memory of the kind.";
   Latch& held = latch();
+  held.open_if_stuck();
   indirect.run(follow, later().behind(held.event()));
   check(cl::api::clFlush(queue()));
 

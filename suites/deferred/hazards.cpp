@@ -76,7 +76,7 @@ SCENARIO(deferred, pairs, order_holds,
       history() = fmt::format("A {} was held by a user event, and a {} of the same bytes had to follow it.",
                               name_of(first), name_of(second));
       Latch& held = latch();
-      held.open_within(std::chrono::seconds(1));
+      held.open_if_stuck();
       cl::Event done, relayed;
       traffic.run(first, cl::On{from}.behind(held.event()).signalling(done.address()),
                   large(first) ? traffic.memory().whole() : small);
@@ -114,7 +114,7 @@ SCENARIO(deferred, relayed, order_holds, over(device_side_kinds())) {
       history() = fmt::format("A {} was held; another queue waited for a {} of other memory behind it, and then read.",
                               name_of(first), errand.name);
       Latch& held = latch();
-      held.open_within(std::chrono::seconds(1));
+      held.open_if_stuck();
       cl_event* const relay = event();
       traffic.run(first, cl::On{queues[0]}.behind(held.event()));
       errand.run(*this, unrelated, cl::On{queues[0]}.signalling(relay));
@@ -138,6 +138,7 @@ SCENARIO(deferred, blocking_after_other_queue, order_holds,
       history() = fmt::format("A {} was held on another queue, a barrier waited for it, and a blocking {} followed.",
                               name_of(first), name_of(second));
       Latch& held = latch();
+      held.open_if_stuck();
       cl_event* const done = event();
       traffic.run(first, cl::On{slow}.behind(held.event()).signalling(done));
       check(cl::api::clFlush(slow));
@@ -181,7 +182,7 @@ SCENARIO(deferred, one_pending_among_many, order_holds,
       history() = fmt::format("Of the {} events in a read's wait list, only number {} was held.", length, place + 1);
       std::vector list(old.begin(), old.begin() + length);
       Latch& held = latch();
-      held.open_within(std::chrono::seconds(1));
+      held.open_if_stuck();
       // One of the others is newer, where it can be so without waiting too, and one is older and just as pending.
       const std::size_t next = (place + 1) % length;
       if (crowd == Crowd::one_queue) list[next] = other_event(0);
@@ -220,7 +221,7 @@ SCENARIO(deferred, far_behind, order_holds,
   history() =
       fmt::format("A write was held, {} other commands followed, and then a read that had to wait for it.", count);
   Latch& held = latch();
-  if (distance != Distance::finish) held.open_within(std::chrono::seconds(1));
+  if (distance != Distance::finish) held.open_if_stuck();
   cl_event* waited = event();
 
   traffic.run(Use::write, cl::On{slow}.behind(held.event()).signalling(waited));

@@ -280,7 +280,7 @@ void finish_unhindered(Case& test, Latch& held, cl_command_queue slow) {
   const bool raced = held.opened();
   held.open();
   check(cl::api::clFinish(slow));
-  need(!raced, "the device moves no queue while another waits for a user event");
+  give_up_if_raced(raced);
 }
 
 // Commands on two queues, and the host where it may, change bytes of one line; the one enqueued first runs last.
@@ -298,7 +298,7 @@ SCENARIO(neighbours, within_a_line, neighbours_are_apart,
         history() = fmt::format("A {} of {} bytes at {} waited while a {} changed the bytes on both sides of it.",
                                 name_of(use), range.size, range.offset, name_of(beside));
         Latch& held = latch();
-        held.open_within(std::chrono::seconds(1));
+        held.open_if_stuck();
         traffic.run(use, cl::On{slow}.behind(held.event()), range);
         check(cl::api::clFlush(slow));
         for (const Range side : {Range{range.offset - 3, 3}, Range{range.end(), 5}}) traffic.run(beside, later(), side);
@@ -331,7 +331,7 @@ SCENARIO(neighbours, between_rows, neighbours_are_apart, over(any::plain_buffer 
                               name_of(use), width, pitch);
       const Side rows{{}, pitch}, gaps{{width, 0, 0}, pitch};
       Latch& held = latch();
-      held.open_within(std::chrono::seconds(1));
+      held.open_if_stuck();
       move(use, cl::On{slow}.behind(held.event()), {{width, 8, 1}, rows, rows});
       check(cl::api::clFlush(slow));
       move(use, later(), {{pitch - width, 8, 1}, gaps, gaps});

@@ -147,6 +147,14 @@ TEST(Gate, AFailureThatTheOldRunWasNotAskedAboutIsNoNewCase) {
   EXPECT_EQ(verdict.notes.at(0), "The baseline is filtered, and any failure outside it is new: --filter 'map.*'");
 }
 
+TEST(Gate, AGlobSaysNothingOfCasesThatCameLater) {
+  const std::string known = baseline_text(run_with({changing(fail)})) + "map.*,Flake\n";
+  for (const Status status : {Status::unsupported, Status::crash}) {
+    const Verdict verdict = judged_by(known, run_with({changing(fail), outcome("map.later", status)}));
+    EXPECT_EQ(findings(verdict), Lines{"show new case: map.later"});
+  }
+}
+
 TEST(Gate, ACaseThatAnotherOldDeviceRanIsNoNewCase) {
   const Device full = device_with({changing(pass), outcome("chase.b")}, "left");
   const Results old_run = run_on({full, device_with({changing(pass)}, "right")});
