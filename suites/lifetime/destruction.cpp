@@ -146,8 +146,8 @@ void enter_mortal_context(Case& test) {
   history() = "In a new context:";
 }
 
-// Isolated, since a driver is known to hang in the context's release.
-SCENARIO(lifetime, context_after_enqueued_free, nothing_is_left, over(any::coarse_svm).isolated()) {
+// These two are brief, since a driver is known to hang now and then in the context's release.
+SCENARIO(lifetime, context_after_enqueued_free, nothing_is_left, over(any::coarse_svm).marked(&Cases::brief)) {
   enter_mortal_context(*this);
   Memory& memory = allocate();
   check(cl::api::clEnqueueSVMFree(queue(), 1, &keep<void*>(memory.address()), nullptr, nullptr, 0, nullptr, nullptr));
@@ -159,9 +159,11 @@ enum class Chores { commands, kernels, image };
 
 // A GPU takes long over a context, so errands share one.
 SCENARIO(lifetime, context_after, nothing_is_left,
-         once().with(Parameters<Chores>{{"commands", Chores::commands, device_side_kinds()},
-                                        {"kernels", Chores::kernels, any::plain_buffer},
-                                        {"image", Chores::image, any::plain_buffer}})) {
+         once()
+             .with(Parameters<Chores>{{"commands", Chores::commands, device_side_kinds()},
+                                      {"kernels", Chores::kernels, any::plain_buffer},
+                                      {"image", Chores::image, any::plain_buffer}})
+             .marked(&Cases::brief)) {
   enter_mortal_context(*this);
   for (const Errand& errand : all_errands()) {
     const Chores sort = errand.launches ? Chores::kernels : errand.name == "image" ? Chores::image : Chores::commands;
