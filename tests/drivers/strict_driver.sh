@@ -12,7 +12,7 @@ expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selec
 
 # A lesser device loses capabilities, so only the failures are compared. The other suites take the same paths as above.
 # PoCL 7.1 compiles no kernel that uses an image as OpenCL C 1.2.
-grep -vE '^#@|,Warn' "$baselines/pocl-7.1.txt" >failures.txt
+sed -E '/^#@|,Warn/d; s/,Flake,crash$/,Crash/' "$baselines/pocl-7.1.txt" >failures.txt
 for STRICT_DEVICE in coarse nosvm 1.2; do
   export STRICT_DEVICE
   expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*' \
