@@ -80,13 +80,12 @@ bool Case::context_abandoned() { return abandoned; }
 void Case::TestBody() {
   cl::Context& home = context();
   std::optional<std::string> unsupported;
-  std::optional<cl::Outcome> refusal;
   const auto guarded = [&](auto step) {
     try {
       step();
     } catch (const cl::Refused& refused) {
       report({FaultClass::error_code, refused.call(), refused.what(), std::nullopt, true});
-      if (!refusal) refusal = refused.outcome();
+      met_refusal(refused.outcome());
     } catch (const cl::Unsupported& reason) {
       unsupported = reason.what();
     } catch (const CaseOver&) {
@@ -103,13 +102,17 @@ void Case::TestBody() {
   for (Latch* latch : latches_) latch->await_settling();
   if (abandoned) return;
   guarded([&] { wind_up(); });
-  if (refusal) {
-    try_basics(*refusal, home);
+  if (refusal_) {
+    try_basics(*refusal_, home);
     guarded([&] { wind_up(); });
   }
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);
   reuse_stranded_blocks();
   if (unsupported && !HasFailure()) GTEST_SKIP() << *unsupported;
+}
+
+void Case::met_refusal(cl::Outcome refusal) {
+  if (!refusal_) refusal_ = refusal;
 }
 
 void Case::try_basics(cl::Outcome refusal, cl::Context& home) {

@@ -37,6 +37,8 @@ class Case : public ::testing::Test {
   bool has_kind() const { return setting_.kind != nullptr; }
   const Kind& kind() const { return *setting_.kind; }
   const std::string& input() const { return setting_.input; }
+  // For a refusal that the case reports itself: it may belong to another rule, which is found out at the case's end.
+  void met_refusal(cl::Outcome refusal);
 
   // The case's own in-order queue.
   cl_command_queue queue();
@@ -99,6 +101,7 @@ class Case : public ::testing::Test {
   std::mutex mutex_;
   cl_ulong allocated_ = 0;
   std::set<const Kind*> kinds_used_;
+  std::optional<cl::Outcome> refusal_;
   cl_command_queue queue_ = nullptr;
   std::vector<std::pair<void*, void (*)(void*)>> owned_;
   std::vector<cl_command_queue> queues_;

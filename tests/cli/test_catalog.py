@@ -36,7 +36,9 @@ class Catalog(unittest.TestCase):
         self.assertEqual({name.split(".")[0] for name in set(NAMES) - set(usual)}, {"large"})
 
     def test_kinds_with_the_same_traits_get_the_same_scenarios(self):
-        twins = {name.replace(".svm_fine", ".svm_atomics") for name in NAMES if "_svm_atomics" not in name}
+        # The histories of `explore` are a frozen list, with one kind for each path through a driver.
+        names = [name for name in NAMES if "_svm_atomics" not in name and not name.startswith("explore.")]
+        twins = {name.replace(".svm_fine", ".svm_atomics") for name in names}
         self.assertEqual(twins - set(NAMES), set())
 
     def test_no_case_branches_on_the_name_of_a_kind(self):

@@ -31,8 +31,9 @@ std::size_t size_of_type(const std::string& type) {
 }
 
 struct FailedAt : CaseOver {
-  explicit FailedAt(Id label) : step(label) {}
+  FailedAt(Id label, std::optional<cl::Outcome> refused) : step(label), refusal(refused) {}
   Id step;
+  std::optional<cl::Outcome> refusal;
 };
 
 // One run of a program.
@@ -50,6 +51,7 @@ class Executor {
 
   // After wrong data the program goes on, since its own end is the safest way to release what it made.
   void run() {
+    std::optional<cl::Outcome> refusal;
     try {
       for (const Block& block : program_.blocks) {
         block_ = &block;
@@ -63,13 +65,14 @@ class Executor {
       const std::string message = fmt::format("In {}, {}", place(), refused.what());
       clear_up();
       if (!std::exchange(failed_, true)) report({FaultClass::error_code, refused.call(), message, std::nullopt, true});
+      refusal = refused.outcome();
     } catch (const cl::Unsupported&) {
       clear_up();
       throw;
     }
     if (callback_got_other_pointers.exchange(false))
       expect(false, FaultClass::data, "clEnqueueSVMFree", "its callback got other pointers than the call was given");
-    if (failed_) throw FailedAt(last_sound_step_);
+    if (failed_) throw FailedAt(last_sound_step_, refusal);
     need(!raced_, "the latch had to open early, because clFlush waited for it");
   }
 
@@ -342,6 +345,8 @@ void execute(Case& test, const Sequence& sequence, const Advice& advice) {
       if (advice) finding.message += advice(failure.step);
       report(finding);
     }
+    // A search shrinks whatever fails, and needs no rule for it.
+    if (failure.refusal && test.input().empty()) test.met_refusal(*failure.refusal);
     throw;
   }
 }
