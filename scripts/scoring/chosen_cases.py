@@ -132,7 +132,9 @@ def score(bench: Bench, scratch: Path, expectations: Path, only: list[str]) -> b
     unproven = needed - {rule for bug in bugs for rule in bug.caught}
     for rule in sorted(unproven):
         citing = {case["case"] for case in catalog["cases"] if case["requirement"] == rule}
-        if set(run_cases(bench, scratch, citing).values()) == {"unsupported"}:
+        # A run in which every case is unsupported has no verdict, so one that passes goes with them.
+        statuses = run_cases(bench, scratch, citing | {min(passing)})
+        if {statuses[case] for case in citing} == {"unsupported"}:
             print(f"Left out, since this driver can run none of its cases: {rule}")
             needed.remove(rule)
             unproven.remove(rule)

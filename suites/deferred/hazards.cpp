@@ -303,6 +303,8 @@ SCENARIO(deferred, reads_have_arrived, done_means_done,
     }
     if (sign == Sign::marker) {
       check(cl::api::clEnqueueMarkerWithWaitList(queue(), 0, nullptr, done));
+    } else if (count == 3) {
+      traffic.run(Use::read, later().signalling(done), traffic.some_range(2000));
     } else {
       other.run(Use::fill, later().signalling(done));
     }
