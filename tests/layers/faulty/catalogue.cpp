@@ -8,6 +8,7 @@
 
 #include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/bugs/held_out_2.hpp"
+#include "tests/layers/faulty/bugs/held_out_3.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -36,6 +37,9 @@ std::vector<Entry> all_bugs() {
   namespace second = history::held_out_2;
   add("held_out_2", {second::staging_bugs(), second::dirty_bugs(), second::cache_bugs(), second::residency_bugs(),
                      second::deferred_bugs(), second::neighbour_bugs(), second::lifetime_bugs()});
+  namespace third = history::held_out_3;
+  add("held_out_3", {third::staging_bugs(), third::dirty_bugs(), third::cache_bugs(), third::residency_bugs(),
+                     third::deferred_bugs(), third::neighbour_bugs(), third::lifetime_bugs()});
   add("control", {history::control_bugs()});
   return bugs;
 }

@@ -166,5 +166,6 @@ struct Witness {
 std::span<const Witness> open_witnesses();
 std::span<const Witness> held_out_witnesses();
 std::span<const Witness> held_out_2_witnesses();
+std::span<const Witness> held_out_3_witnesses();
 
 }  // namespace witness
