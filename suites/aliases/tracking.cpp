@@ -43,7 +43,11 @@ void look_between_changes(Case& test, Aliases& aliases, const Touch& look) {
   history() = fmt::format("A first {}.", look.words());
   take_look();
   for (const Touch& change : aliases.touches(true)) {
-    history() = fmt::format("A {0}, a {1}, and the {0} again.", look.words(), change.words());
+    // A change through one name must not overtake a look through another.
+    const bool pending = change.view != look.view && test.random().below(2) == 0;
+    history() = fmt::format("A {0}{2}, a {1}, and the {0} again.", look.words(), change.words(),
+                            pending ? " that nobody waited for" : "");
+    if (pending) aliases.run(look, test.later(), aliases.core());
     aliases.run(change, test.later(), test.random().below(4) == 0 ? change.view->range : aliases.some_of_core());
     take_look();
   }

@@ -7,8 +7,9 @@
 
 #include "harness/os/pages.hpp"
 #include "kernels/sources.hpp"
-#include "suites/callbacks.hpp"
 #include "suites/host_ptr/buffers.hpp"
+#include "suites/images/ways.hpp"
+#include "suites/lifetime/deaths.hpp"
 #include "suites/lifetime/errands.hpp"
 #include "suites/sections.hpp"
 
@@ -16,20 +17,6 @@ namespace svmcheck {
 namespace {
 
 using namespace std::chrono_literals;
-
-const Rule buffer_dies_in_time{
-    "lifetime.buffer_dies", FaultClass::ordering, section::releasing, "1.2",
-    "Whatever was done with a buffer, it lives until its release, and dies once its commands, events, kernels and "
-    "queues are gone too."};
-
-// Once one buffer has been waited for in vain, the driver's other leaks need not cost as much.
-void expect_death(Callbacks& deaths) {
-  static std::chrono::milliseconds patience = 5s;
-  const std::size_t count = deaths.await(1, patience).size();
-  if (count == 0) patience = 200ms;
-  expect_true(count == 1, FaultClass::ordering, "clReleaseMemObject",
-              fmt::format("The buffer's destructor callback ran {} times.", count));
-}
 
 SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
          once().with(errands_over(any::buffer_storage | any::plain_sub_buffer))) {
@@ -83,6 +70,23 @@ SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
   traffic.reset();
   for (cl::Queue* each : queues) check(each->reset());
   expect_death(deaths);
+}
+
+// Commands on an image take other paths than those on a buffer, and one over a buffer holds that too.
+SCENARIO(lifetime, image_after, buffer_dies_in_time, once().with(main_image_forms())) {
+  auto& deaths = keep_new<Deathwatch>();
+  Easel easel(*this, parameter());
+  for (cl_mem each : {easel.image.get(), easel.partner().get(), easel.scratch().buffer()}) deaths.watch(each);
+  if (easel.image.buffer() != nullptr) deaths.watch(easel.image.buffer()->buffer());
+  const unsigned offered = means_of(easel);
+  history() = "An image was written and read in every way, with another image and a buffer at the other end.";
+
+  for (const ImageReader* reader : ways_with(image_readers(), offered)) reader->start(easel, queue(), easel.box(0));
+  for (const ImageWriter* writer : ways_with(image_writers(), offered)) writer->write(easel, queue(), easel.box(7));
+  for (const cl_mem_migration_flags flags : {CL_MIGRATE_MEM_OBJECT_HOST, 0}) easel.image.migrate(later(), flags);
+  finish();
+
+  deaths.expect_all_alive();
 }
 
 const Rule nothing_is_left{
