@@ -187,6 +187,31 @@ SCENARIO(aliases, migrated, one_store,
   }
 }
 
+// Each way to give all the bytes new values must end their being undefined, on whichever side they were left.
+SCENARIO(aliases, defined_again, one_store, over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)) {
+  Aliases aliases(*this);
+  const View& whole = aliases.whole();
+  const auto through = [](const char* name, cl_map_flags flags) -> Access {
+    return {name, true, 0, 0, [flags](Aliases& /*all*/, const View& view, cl::On on, Range range) {
+              view.memory().map({on.queue, CL_TRUE}, flags, range).write().unmap(on);
+            }};
+  };
+  const std::array maps{through("map", CL_MAP_WRITE), through("map that invalidates", CL_MAP_WRITE_INVALIDATE_REGION)};
+  for (const cl_mem_migration_flags side : {0, CL_MIGRATE_MEM_OBJECT_HOST}) {
+    for (const Access* change : {&access_named("write"), &access_named("fill"), &access_named("copy_in"),
+                                 &access_named("second_argument"), &maps.front(), &maps.back()}) {
+      for (const char* look : {"read", "host_read", "kernel_read"}) {
+        history() = fmt::format("A migration to the {} that left the contents undefined, a {} of all, and a {}.",
+                                side != 0 ? "host" : "device", change->name, look);
+        whole.memory().migrate(later(), side | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+        aliases.run({change, &whole}, later());
+        aliases.run({&access_named(look), &whole}, now());
+        aliases.settle(queue());
+      }
+    }
+  }
+}
+
 // A new view must start from what is known of the whole, and hand on what it knows when it goes.
 SCENARIO(aliases, passing_view, one_store, over(kinds_with_views())) {
   Aliases aliases(*this);

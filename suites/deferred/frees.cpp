@@ -121,7 +121,8 @@ SCENARIO(deferred, released_memory, kept_for_commands,
              .damaging_if_failed()) {
   Backlog backlog(*this);
   cl_command_queue slow = make_queue();
-  const Uses uses = commands_of(kind());
+  Uses uses = commands_of(kind());
+  uses.push_back(Use::copy_out);
   std::vector<Traffic*> doomed;
   for (const Use use : uses) {
     doomed.push_back(brief_traffic(*this, kind(), parameter(), queue()).get());
@@ -131,6 +132,8 @@ SCENARIO(deferred, released_memory, kept_for_commands,
 
   Latch& latch = backlog.build_up(slow);
   for (std::size_t i = 0; i < uses.size(); ++i) doomed[i]->run(uses[i], {slow});
+  // For one of them, the newest command is not the last to end.
+  doomed.back()->run(Use::read, now(), {0, 64});
   latch.open();
   Heirs heirs(*this);
   for (std::size_t i = 0; i < uses.size(); ++i) {

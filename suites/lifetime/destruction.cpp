@@ -72,6 +72,23 @@ SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
   expect_death(deaths);
 }
 
+// A driver counts maps when they are enqueued, and unmaps when they run.
+SCENARIO(lifetime, buffer_after_waiting_maps, buffer_dies_in_time, over(any::plain_buffer)) {
+  auto& deaths = keep_new<Deathwatch>();
+  Memory& memory = allocate(1_KiB);
+  deaths.watch(memory.buffer());
+  history() = "Two maps at once, their unmaps, and a third map and its unmap, were all held.";
+
+  Latch& held = hold(*this, queue());
+  std::array both{memory.map(later(), CL_MAP_READ, {0, 100}), memory.map(later(), CL_MAP_READ, {256, 100})};
+  for (Mapping& mapping : both) mapping.unmap(later());
+  memory.map(later(), CL_MAP_READ, memory.whole()).unmap(later());
+  held.open();
+  finish();
+
+  deaths.expect_all_alive();
+}
+
 // Commands on an image take other paths than those on a buffer, and one over a buffer holds that too.
 SCENARIO(lifetime, image_after, buffer_dies_in_time, once().with(main_image_forms())) {
   auto& deaths = keep_new<Deathwatch>();
@@ -218,18 +235,22 @@ SCENARIO(lifetime, process_size, nothing_is_left,
   const std::size_t size = busy ? 128_KiB + 4 : 256_KiB, rounds = busy ? 5 : 8;
   const HostBlock& host = keep(pattern(size));
   std::array<void*, 2>& pointers = keep(std::array<void*, 2>{});
+  Launch &taking = kernel("bytes.cl", "carry"), &listing = kernel("bytes.cl", "carry");
+  const Memory& bystander = allocate(kind_named("buffer"), 64);
   const auto round = [&] {
     if (busy) return run_all_errands(*this, size);
     for (void*& pointer : pointers) {
       // Sizes differ a little, for a cache that reuses a block only for its own size.
       const std::span<const Byte> contents = host.part({0, size - random().below(8_KiB)});
-      const Memory memory(*this, create_allocation({kind(), context(), queue(), contents}), HostBlock());
+      Memory memory(*this, create_allocation({kind(), context(), queue(), contents}), HostBlock());
       pointer = memory.address();
-      // A driver may make the device's copy only when a kernel needs it.
-      if (&pointer == pointers.data()) {
-        Launch(context(), context().make_kernel(kernels::source("bytes.cl"), "carry"))
-            .with(memory, memory, 0U, 0U, 0U)
-            .run(later(), 1);
+      // A driver may make the device's copy only when a kernel needs it. The kernel still names it when it goes, as an
+      // argument or in its set.
+      const bool first = &pointer == pointers.data();
+      if (first || kind().has(trait::declared)) {
+        const Memory& argument = first ? memory : bystander;
+        Launch& launch = first ? taking : listing.reach({&memory});
+        launch.with(argument, argument, 0U, 0U, 0U).run(later(), 1);
         finish();
       }
       if (parameter() == Turnover::enqueued_frees) memory.raw().give_up();

@@ -7,7 +7,6 @@
 
 #include "kernels/sources.hpp"
 #include "suites/exec_info/indirect.hpp"
-#include "suites/lifetime/deaths.hpp"
 #include "suites/lifetime/errands.hpp"
 #include "suites/sections.hpp"
 
@@ -23,8 +22,7 @@ class Bustle {
  public:
   static constexpr std::size_t window = 14;
 
-  Bustle(Case& test, std::size_t size, Deathwatch& deaths)
-      : test_(test), deaths_(deaths), random_(test.random()), size_(size) {
+  Bustle(Case& test, std::size_t size) : test_(test), random_(test.random()), size_(size) {
     queues_.push_back(test.context().make_queue());
     for (std::unique_ptr<Traffic>& member : members_) member = newcomer();
     for (Carrier& carrier : carriers_) renew(carrier, false);
@@ -101,9 +99,7 @@ class Bustle {
   std::unique_ptr<Traffic> newcomer() {
     HostBlock contents = test_.pattern(size_ - random_.below(2) * random_.below(size_ / 4));
     std::unique_ptr<Allocation> allocation = create_allocation({test_.kind(), test_.context(), queue(), contents});
-    auto member = std::make_unique<Traffic>(test_, std::move(allocation), std::move(contents));
-    if (test_.kind().has(trait::buffer_calls)) deaths_.watch(member->memory().buffer());
-    return member;
+    return std::make_unique<Traffic>(test_, std::move(allocation), std::move(contents));
   }
 
   void renew(Carrier& carrier, bool cloning) {
@@ -266,7 +262,6 @@ class Bustle {
   }
 
   Case& test_;
-  Deathwatch& deaths_;
   Random& random_;
   std::size_t size_;
   std::array<std::unique_ptr<Traffic>, 4> members_;
@@ -286,7 +281,7 @@ SCENARIO(residency, bustle, order_outlasts_bustle,
              .with(Parameters<std::size_t>{
                  {"small", 640, kinds_of_storage()}, {"pages", 12_KiB}, {"past_64kib", 96_KiB}})
              .damaging_if_failed()) {
-  Bustle& bustle = keep_new<Bustle>(*this, parameter(), keep_new<Deathwatch>());
+  Bustle& bustle = keep_new<Bustle>(*this, parameter());
   for (int scene = 0; scene < (parameter() > 64_KiB ? 6 : 16); ++scene) bustle.play_scene();
 }
 

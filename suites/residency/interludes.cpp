@@ -305,13 +305,17 @@ SCENARIO(residency, after, outlasts_all_else,
   for (const Kind* each : kinds_of_storage() | any::host_usm | any::addressed_buffer) {
     const unsigned calls = kind().traits & (trait::buffer_calls | trait::svm_calls | trait::usm_calls);
     const bool asked = each->has(calls) || parameter().play == passing_context;
-    if (asked && each->offered_by(device())) sleepers.emplace_back(*this, *each, idle).doze();
+    if (asked && each->offered_by(device())) sleepers.emplace_back(*this, *each, idle);
   }
 
-  history() = fmt::format("Amid {}.", parameter().what);
-  parameter().play(*this, sleepers);
-
-  for (Sleeper& sleeper : sleepers) sleeper.expect_unharmed(parameter().what);
+  // A driver may go by what it noted the first time. A second context takes too long.
+  for (int round = 0; round < (parameter().play == passing_context ? 1 : 2); ++round) {
+    const std::string what = parameter().what + std::string(round > 0 ? ", for the second time" : "");
+    for (Sleeper& sleeper : sleepers) sleeper.doze();
+    history() = fmt::format("Amid {}.", what);
+    parameter().play(*this, sleepers);
+    for (Sleeper& sleeper : sleepers) sleeper.expect_unharmed(what);
+  }
 }
 
 // Whatever the last change was, and whichever side holds it, an errand must hand it on to every sort of look.
