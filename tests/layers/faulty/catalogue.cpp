@@ -9,6 +9,7 @@
 #include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/bugs/held_out_2.hpp"
 #include "tests/layers/faulty/bugs/held_out_3.hpp"
+#include "tests/layers/faulty/bugs/held_out_4.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -40,6 +41,9 @@ std::vector<Entry> all_bugs() {
   namespace third = history::held_out_3;
   add("held_out_3", {third::staging_bugs(), third::dirty_bugs(), third::cache_bugs(), third::residency_bugs(),
                      third::deferred_bugs(), third::neighbour_bugs(), third::lifetime_bugs()});
+  namespace fourth = history::held_out_4;
+  add("held_out_4", {fourth::staging_bugs(), fourth::dirty_bugs(), fourth::cache_bugs(), fourth::residency_bugs(),
+                     fourth::deferred_bugs(), fourth::neighbour_bugs(), fourth::lifetime_bugs()});
   add("control", {history::control_bugs()});
   return bugs;
 }

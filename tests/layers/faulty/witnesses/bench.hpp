@@ -167,5 +167,6 @@ std::span<const Witness> open_witnesses();
 std::span<const Witness> held_out_witnesses();
 std::span<const Witness> held_out_2_witnesses();
 std::span<const Witness> held_out_3_witnesses();
+std::span<const Witness> held_out_4_witnesses();
 
 }  // namespace witness
