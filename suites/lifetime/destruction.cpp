@@ -72,23 +72,6 @@ SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
   expect_death(deaths);
 }
 
-// A driver counts maps when they are enqueued, and unmaps when they run.
-SCENARIO(lifetime, buffer_after_waiting_maps, buffer_dies_in_time, over(any::plain_buffer)) {
-  auto& deaths = keep_new<Deathwatch>();
-  Memory& memory = allocate(1_KiB);
-  deaths.watch(memory.buffer());
-  history() = "Two maps at once, their unmaps, and a third map and its unmap, were all held.";
-
-  Latch& held = hold(*this, queue());
-  std::array both{memory.map(later(), CL_MAP_READ, {0, 100}), memory.map(later(), CL_MAP_READ, {256, 100})};
-  for (Mapping& mapping : both) mapping.unmap(later());
-  memory.map(later(), CL_MAP_READ, memory.whole()).unmap(later());
-  held.open();
-  finish();
-
-  deaths.expect_all_alive();
-}
-
 // Commands on an image take other paths than those on a buffer, and one over a buffer holds that too.
 SCENARIO(lifetime, image_after, buffer_dies_in_time, once().with(main_image_forms())) {
   auto& deaths = keep_new<Deathwatch>();
@@ -135,6 +118,28 @@ SCENARIO(lifetime, references_after, nothing_is_left, once().with(errands_over(d
         after < before.at(i) + rounds, FaultClass::ordering, i == 0 ? "clGetContextInfo" : "clGetCommandQueueInfo",
         fmt::format("The {}'s reference count rose from {} to {}.", i == 0 ? "context" : "queue", before.at(i), after));
   }
+}
+
+// A driver may count maps when they are enqueued, and unmaps when they run. One is known to keep the buffer, so this
+// does not wait the seconds that a failure would need.
+SCENARIO(lifetime, buffer_after_waiting_maps, nothing_is_left, over(any::plain_buffer)) {
+  cl::Queue& own = keep(context().make_queue());
+  std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), 1_KiB, own.get());
+  Memory& memory = traffic->memory();
+  Callbacks& deaths = on_destruction(memory.buffer());
+  history() = "Two maps at once, their unmaps, and a third map and its unmap, were all held.";
+
+  Latch& held = hold(*this, own.get());
+  std::array both{memory.map({own.get()}, CL_MAP_READ, {0, 100}), memory.map({own.get()}, CL_MAP_READ, {256, 100})};
+  for (Mapping& mapping : both) mapping.unmap({own.get()});
+  memory.map({own.get()}, CL_MAP_READ, memory.whole()).unmap({own.get()});
+  held.open();
+  traffic->settle(own.get());
+  traffic.reset();
+  check(own.reset());
+
+  expect_true(!deaths.await(1, 100ms).empty(), FaultClass::ordering, "clReleaseMemObject",
+              "The buffer and its queue were released, and its destructor callback did not run.");
 }
 
 // A context for one case. It is kept first, so it goes last, and then looks whether the driver lets it die.

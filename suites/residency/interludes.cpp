@@ -321,7 +321,7 @@ SCENARIO(residency, after, outlasts_all_else,
 // Whatever the last change was, and whichever side holds it, an errand must hand it on to every sort of look.
 SCENARIO(residency, around, outlasts_all_else,
          once().with(errands_over(device_side_kinds() | any::host_ptr_buffer,
-                                  [](const Errand& errand) { return !errand.use && errand.name != "refused"; }))) {
+                                  [](const Errand& errand) { return !errand.use; }))) {
   Traffic& traffic = traffic_on(*this, kind(), 1_KiB);
   for (const Use look : {Use::kernel_read, Use::host_read, Use::read}) {
     if (!allows(kind(), look)) continue;
@@ -337,7 +337,7 @@ SCENARIO(residency, around, outlasts_all_else,
 // The errand is the first that happens to the memory, and from then on comes just before each change.
 SCENARIO(residency, before, outlasts_all_else,
          once().with(errands_over(device_side_kinds() | any::fine_svm | any::shared_usm,
-                                  [](const Errand& errand) { return !errand.use && errand.name != "refused"; }))) {
+                                  [](const Errand& errand) { return !errand.use; }))) {
   Traffic& traffic = traffic_on(*this, kind(), 1_KiB);
   for (const Use change : {Use::kernel_write, Use::host_write, Use::write}) {
     if (!allows(kind(), change)) continue;
