@@ -187,7 +187,7 @@ SCENARIO(aliases, migrated, one_store,
   }
 }
 
-// Each way to give all the bytes new values must end their being undefined, on whichever side they were left.
+// Each way to give bytes new values must end their being undefined, on whichever side they were left.
 SCENARIO(aliases, defined_again, one_store, over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)) {
   Aliases aliases(*this);
   const View& whole = aliases.whole();
@@ -200,12 +200,17 @@ SCENARIO(aliases, defined_again, one_store, over(any::plain_buffer | any::host_p
   for (const cl_mem_migration_flags side : {0, CL_MIGRATE_MEM_OBJECT_HOST}) {
     for (const Access* change : {&access_named("write"), &access_named("fill"), &access_named("copy_in"),
                                  &access_named("second_argument"), &maps.front(), &maps.back()}) {
-      for (const char* look : {"read", "host_read", "kernel_read"}) {
-        history() = fmt::format("A migration to the {} that left the contents undefined, a {} of all, and a {}.",
-                                side != 0 ? "host" : "device", change->name, look);
+      for (std::size_t turn = 0; turn < 12; ++turn) {
+        const char* look = std::array{"read", "host_read", "kernel_read"}.at(turn % 3);
+        const bool all = turn % 2 == 0, migrating = turn >= 6;
+        const Range range = all ? whole.range : aliases.core();
+        history() = fmt::format("A migration to the {} that left the contents undefined, a {} of {}, {}and a {}.",
+                                side != 0 ? "host" : "device", change->name, all ? "all" : "a part",
+                                migrating ? "a migration back, " : "", look);
         whole.memory().migrate(later(), side | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-        aliases.run({change, &whole}, later());
-        aliases.run({&access_named(look), &whole}, now());
+        aliases.run({change, &whole}, later(), range);
+        if (migrating) whole.memory().migrate(later(), side ^ CL_MIGRATE_MEM_OBJECT_HOST);
+        aliases.run({&access_named(look), &whole}, now(), range);
         aliases.settle(queue());
       }
     }

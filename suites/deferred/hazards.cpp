@@ -52,6 +52,8 @@ SCENARIO(deferred, pairs, order_holds,
                  {"in_order", {Tie::in_order, 512}},
                  {"in_order_beside_a_wait_list", {Tie::beside_a_list, 512}, any::plain_buffer | any::coarse_svm},
                  {"two_queues", {Tie::event, 512}, kinds_for_large_data(0)},
+                 {"in_order_few_bytes", {Tie::in_order, 64}, any::host_ptr_buffer | any::fine_svm | any::shared_usm},
+                 {"two_queues_few_bytes", {Tie::event, 64}, kinds_of_storage()},
                  {"through_a_third_queue", {Tie::marker, 512}, any::plain_buffer},
                  {"out_of_order", {Tie::unordered_event, 512}, any::plain_buffer | any::coarse_svm},
                  {"barrier", {Tie::unordered_barrier, 512}, any::plain_buffer},
@@ -66,7 +68,7 @@ SCENARIO(deferred, pairs, order_holds,
   long_done.open();
   // Of large commands, which go to a copy engine, only the pairs with a small kernel.
   const auto large = [size = size](Use use) { return size > 1_MiB && use != Use::kernel_write; };
-  const Range small{size - 512, 512};
+  const Range small = size > 512 ? Range{size - 512, 512} : traffic.memory().whole();
 
   for (const Use first : commands_of(kind())) {
     for (const Use second : commands_of(kind())) {
@@ -186,11 +188,14 @@ SCENARIO(deferred, one_pending_among_many, order_holds,
       // One of the others is newer, where it can be so without waiting too, and one is older and just as pending.
       const std::size_t next = (place + 1) % length;
       if (crowd == Crowd::one_queue) list[next] = other_event(0);
+      cl_event earlier = length == 2 ? other_event(0) : nullptr;
       cl_event* const written = event();
       traffic.run(Use::write, cl::On{queues[0]}.behind(held.event()).signalling(written));
       list[place] = *written;
+      // That the queue has waited for an earlier event says nothing of all that was enqueued by then.
+      if (length == 2) check(cl::api::clEnqueueMarkerWithWaitList(waiting, 1, &earlier, nullptr));
       if (crowd == Crowd::unordered_queue || crowd == Crowd::many_queues) list[next] = other_event(1);
-      // That the queue has waited for a later event of the same queue says nothing of this one.
+      // Nor does a wait for a later event of an out-of-order queue say anything of this one.
       if (crowd == Crowd::unordered_queue && length == 3)
         check(cl::api::clEnqueueBarrierWithWaitList(waiting, 1, &list[next], nullptr));
       traffic.run(Use::read, cl::On{waiting}.behind(list.data(), length));

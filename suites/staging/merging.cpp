@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 
+#include "suites/aliases/family.hpp"
 #include "suites/boundaries.hpp"
 #include "suites/staging/rules.hpp"
 #include "suites/traffic.hpp"
@@ -61,7 +62,7 @@ SCENARIO(staging, nearly_one_command, any_number_of_commands, over(kinds_for_lar
       if (change == 0) offset += 16;
       if (change == 1) from += 16, width = 20 - width;
       if (change == 2) target ^= 1;
-      if (change == 3) source ^= 1;
+      if (change == 3) source ^= 1, same[width - 1] ^= 1;
       Memory& memory = *memories.at(target);
       const Range range{offset, 48};
       if (use == Use::copy_in) memory.copy_from(later(), range, *sources.at(source), from);
@@ -79,7 +80,7 @@ SCENARIO(staging, nearly_one_command, any_number_of_commands, over(kinds_for_lar
 
 enum class Repeat { write, fill, zero_fill, copy, copy_back, launch, read, migration };
 
-// The same call with the same arguments, three times; in between, something else changes the memory.
+// The same call with the same arguments, again and again; in between, each way changes the memory.
 SCENARIO(staging, same_command_again, any_number_of_commands,
          over(kinds_of_storage())
              .with(Parameters<Repeat>{
@@ -92,14 +93,15 @@ SCENARIO(staging, same_command_again, any_number_of_commands,
                  {"read", Repeat::read},
                  {"migration", Repeat::migration, any::plain_buffer | any::host_ptr_buffer | any::coarse_svm}})) {
   const Repeat repeat = parameter();
-  Traffic& traffic = traffic_on(*this, kind(), 4_KiB);
-  Memory& memory = traffic.memory();
+  Aliases aliases(*this);
+  if (!kind().has_any(trait::view | trait::system)) aliases.add_usual_views();
+  Memory& memory = aliases.whole().memory();
   Memory& other = allocate(memory.size());
   const HostBlock& host = keep(pattern(memory.size(), Placement{page_size()}));
   if (repeat == Repeat::zero_fill) std::ranges::fill(host, 0);
   Launch* const gather = repeat == Repeat::launch ? &kernel("bytes.cl", "carry") : nullptr;
 
-  const auto again = [&](Range range) {
+  const auto issue = [&](Aliases& /*all*/, const View& /*view*/, cl::On /*on*/, Range range) {
     if (repeat == Repeat::write) {
       const char* call = check(memory.raw().write(later(), range, host.data()));
       std::copy_n(host.data(), range.size, memory.changed_by(call, range).data());
@@ -111,7 +113,7 @@ SCENARIO(staging, same_command_again, any_number_of_commands,
     } else if (repeat == Repeat::copy_back) {
       other.copy_from(later(), range, memory, range.offset);
     } else if (repeat == Repeat::launch) {
-      other.given_by(gather->run(later(), 64), memory.expected().part(range), range.offset);
+      other.given_by(gather->run(later(), range.size / 64), memory.expected().part(range), range.offset);
     } else if (repeat == Repeat::read) {
       check(memory.raw().read(now(), range, host.data()));
       memory.expect_equal(host.part({0, range.size}), range.offset, "the same read gave");
@@ -119,14 +121,17 @@ SCENARIO(staging, same_command_again, any_number_of_commands,
       memory.migrate(later(), range.offset == 0 ? CL_MIGRATE_MEM_OBJECT_HOST : 0);
     }
   };
-  for (const Range range : {memory.whole(), Range{512, 1024}}) {
+  const Access command{"the command", true, 0, 0, issue};
+  const Touch again{&command, &aliases.whole()};
+  for (const Range range : {memory.whole(), aliases.around_core()}) {
     if (gather != nullptr) gather->with(memory, other, range.offset, range.offset, range.size);
-    again(range);
-    for (const Use between : uses_of(kind(), writes)) {
+    aliases.run(again, later(), range);
+    for (const Touch& between : aliases.touches(true)) {
+      if (between.view != &aliases.whole() && random().below(3) > 0) continue;
       history() = fmt::format("A command on {} bytes, a {} inside them, and the same command again.", range.size,
-                              name_of(between));
-      traffic.run(between, later(), {600 + 4 * random().below(100), 300});
-      again(range);
+                              between.words());
+      aliases.run(between, later(), aliases.some_of_core());
+      aliases.run(again, later(), range);
       repeat == Repeat::copy_back || repeat == Repeat::launch ? other.expect_read_gives() : memory.expect_read_gives();
     }
   }
