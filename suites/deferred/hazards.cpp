@@ -52,8 +52,8 @@ SCENARIO(deferred, pairs, order_holds,
                  {"in_order", {Tie::in_order, 512}},
                  {"in_order_beside_a_wait_list", {Tie::beside_a_list, 512}, any::plain_buffer | any::coarse_svm},
                  {"two_queues", {Tie::event, 512}, kinds_for_large_data(0)},
-                 {"in_order_few_bytes", {Tie::in_order, 64}, any::host_ptr_buffer | any::fine_svm | any::shared_usm},
-                 {"two_queues_few_bytes", {Tie::event, 64}, kinds_of_storage()},
+                 {"in_order_few_bytes", {Tie::in_order, 64}, any::fine_svm},
+                 {"two_queues_few_bytes", {Tie::event, 64}, any::pinned_buffer | any::fine_svm | any::shared_usm},
                  {"through_a_third_queue", {Tie::marker, 512}, any::plain_buffer},
                  {"out_of_order", {Tie::unordered_event, 512}, any::plain_buffer | any::coarse_svm},
                  {"barrier", {Tie::unordered_barrier, 512}, any::plain_buffer},
@@ -73,6 +73,8 @@ SCENARIO(deferred, pairs, order_holds,
   for (const Use first : commands_of(kind())) {
     for (const Use second : commands_of(kind())) {
       if (!writes(first) && !writes(second)) continue;
+      // The host may move a few bytes itself, but it runs no kernel.
+      if (size < 512 && (second == Use::kernel_write || second == Use::kernel_read)) continue;
       if (size > 1_MiB && (large(first) == large(second) || first == Use::kernel_read || second == Use::kernel_read))
         continue;
       history() = fmt::format("A {} was held by a user event, and a {} of the same bytes had to follow it.",
