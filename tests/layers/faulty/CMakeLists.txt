@@ -30,7 +30,9 @@ target_sources(faulty_layer PRIVATE
   bugs/caches_held_out_3.cpp bugs/deferred_held_out_3.cpp bugs/dirty_held_out_3.cpp bugs/lifetimes_held_out_3.cpp
   bugs/neighbours_held_out_3.cpp bugs/residency_held_out_3.cpp bugs/staging_held_out_3.cpp
   bugs/caches_held_out_4.cpp bugs/deferred_held_out_4.cpp bugs/dirty_held_out_4.cpp bugs/lifetimes_held_out_4.cpp
-  bugs/neighbours_held_out_4.cpp bugs/residency_held_out_4.cpp bugs/staging_held_out_4.cpp)
+  bugs/neighbours_held_out_4.cpp bugs/residency_held_out_4.cpp bugs/staging_held_out_4.cpp
+  bugs/caches_held_out_5.cpp bugs/deferred_held_out_5.cpp bugs/dirty_held_out_5.cpp bugs/lifetimes_held_out_5.cpp
+  bugs/neighbours_held_out_5.cpp bugs/residency_held_out_5.cpp bugs/staging_held_out_5.cpp)
 
 # It asks the built layer, so the catalogue is compiled once and the list cannot differ from it.
 add_executable(list_faulty_bugs list_faulty_bugs.cpp)

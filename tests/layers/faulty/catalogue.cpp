@@ -10,6 +10,7 @@
 #include "tests/layers/faulty/bugs/held_out_2.hpp"
 #include "tests/layers/faulty/bugs/held_out_3.hpp"
 #include "tests/layers/faulty/bugs/held_out_4.hpp"
+#include "tests/layers/faulty/bugs/held_out_5.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -44,6 +45,9 @@ std::vector<Entry> all_bugs() {
   namespace fourth = history::held_out_4;
   add("held_out_4", {fourth::staging_bugs(), fourth::dirty_bugs(), fourth::cache_bugs(), fourth::residency_bugs(),
                      fourth::deferred_bugs(), fourth::neighbour_bugs(), fourth::lifetime_bugs()});
+  namespace fifth = history::held_out_5;
+  add("held_out_5", {fifth::staging_bugs(), fifth::dirty_bugs(), fifth::cache_bugs(), fifth::residency_bugs(),
+                     fifth::deferred_bugs(), fifth::neighbour_bugs(), fifth::lifetime_bugs()});
   add("control", {history::control_bugs()});
   return bugs;
 }
