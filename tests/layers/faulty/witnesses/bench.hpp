@@ -168,5 +168,6 @@ std::span<const Witness> held_out_witnesses();
 std::span<const Witness> held_out_2_witnesses();
 std::span<const Witness> held_out_3_witnesses();
 std::span<const Witness> held_out_4_witnesses();
+std::span<const Witness> held_out_5_witnesses();
 
 }  // namespace witness
