@@ -71,9 +71,10 @@ const std::vector<Access>& all_accesses() {
        [](Aliases& all, const View& view, cl::On on, Range range) {
          const Range before{range.offset, range.size - 1};
          const std::size_t from = all.test_.random().below(all.unit_);
-         all.carry_backward_.with(all.donor_, PointerInto{view.memory(), before.end()}, from, before.size);
-         view.memory().given_by(all.carry_backward_.run(on, before.size),
-                                all.donor_.expected().part({from, before.size}), before.offset);
+         Launch& carry = all.kernel("carry_backward", all.donor_, view.memory());
+         carry.with(all.donor_, PointerInto{view.memory(), before.end()}, from, before.size);
+         view.memory().given_by(carry.run(on, before.size), all.donor_.expected().part({from, before.size}),
+                                before.offset);
        }},
       {"write_through_pointer", true, trait::pointers, bars_kernel_changes,
        [](Aliases& all, const View& /*view*/, cl::On on, Range /*range*/) {
@@ -102,9 +103,9 @@ const std::vector<Access>& all_accesses() {
       {"constant_argument", false, 0, CL_MEM_WRITE_ONLY,
        [](Aliases& all, const View& view, cl::On on, Range range) {
          const Range place = all.next_place(range.size);
-         all.carry_constant_.with(view.memory(), all.seen_, range.offset, place.offset, range.size);
-         all.seen_.given_by(all.carry_constant_.run(on, range.size), view.memory().expected().part(range),
-                            place.offset);
+         Launch& carry = all.kernel("carry_constant", view.memory(), all.seen_);
+         carry.with(view.memory(), all.seen_, range.offset, place.offset, range.size);
+         all.seen_.given_by(carry.run(on, range.size), view.memory().expected().part(range), place.offset);
        }},
       {"read_in_place", false, trait::host_ptr, bars_host_reads,
        [](Aliases& /*all*/, const View& view, cl::On on, Range range) {
@@ -133,10 +134,7 @@ Aliases::Aliases(Case& test, cl_mem_flags flags)
     : test_(test),
       unit_(std::max<std::size_t>(test.device().base_alignment, 512)),
       donor_(test.allocate(kind_named("buffer"), 6 * unit_)),
-      seen_(test.allocate(kind_named("buffer"), 10 * unit_)),
-      carry_(test.kernel("bytes.cl", "carry")),
-      carry_constant_(test.kernel("bytes.cl", "carry_constant")),
-      carry_backward_(test.kernel("bytes.cl", "carry_backward")) {
+      seen_(test.allocate(kind_named("buffer"), 10 * unit_)) {
   // The middle of the whole, where a pointer is followed to, lies in the core.
   views_.push_back(
       {"the whole", {0, 5 * unit_}, flags, &brief_traffic(test, test.kind(), 5 * unit_, test.queue(), flags)});
@@ -217,10 +215,16 @@ void Aliases::settle(cl_command_queue queue) {
   if (std::exchange(seen_so_far_, 0) > 0) seen_.expect_read_gives(queue);
 }
 
+Launch& Aliases::kernel(const char* name, const Memory& from, const Memory& to) {
+  Launch*& kernel = kernels_[{name, from.kind().has(trait::pointers), to.kind().has(trait::pointers)}];
+  if (kernel == nullptr) kernel = &test_.kernel("bytes.cl", name);
+  return *kernel;
+}
+
 void Aliases::carry(cl::On on, const Memory& from, std::size_t offset, Memory& to, Range range, bool as_task) {
-  carry_.with(from, to, offset, range.offset, range.size);
-  const char* call = as_task ? check(cl::api::clEnqueueTask(on.queue, carry_.get(), SVMCHECK_EVENTS(on)))
-                             : carry_.run(on, (range.size + 63) / 64);
+  Launch& launch = kernel("carry", from, to).with(from, to, offset, range.offset, range.size);
+  const char* call = as_task ? check(cl::api::clEnqueueTask(on.queue, launch.get(), SVMCHECK_EVENTS(on)))
+                             : launch.run(on, (range.size + 63) / 64);
   to.given_by(call, from.expected().part({offset, range.size}), range.offset);
 }
 

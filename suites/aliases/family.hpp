@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <list>
+#include <map>
 
 #include "suites/exec_info/indirect.hpp"
 #include "suites/traffic.hpp"
@@ -77,6 +78,8 @@ class Aliases {
   friend const std::vector<Access>& all_accesses();
 
   const View& adopt(const char* name, Range range, cl_mem_flags flags, cl_mem buffer);
+  // No argument goes from a pointer to a buffer: a driver is known to refuse that, and `caches` tries it.
+  Launch& kernel(const char* name, const Memory& from, const Memory& to);
   void carry(cl::On on, const Memory& from, std::size_t offset, Memory& to, Range range, bool as_task = false);
   // Room in `seen_` for a reading.
   Range next_place(std::size_t size);
@@ -86,7 +89,7 @@ class Aliases {
   std::list<View> views_;
   const View* parent_ = nullptr;
   Memory &donor_, &seen_;
-  Launch &carry_, &carry_constant_, &carry_backward_;
+  std::map<std::tuple<std::string, bool, bool>, Launch*> kernels_;
   std::size_t seen_so_far_ = 0;
   bool daring_ = false;
   std::optional<Indirect> pointing_, changing_;

@@ -115,16 +115,18 @@ void copy_rectangles(Case& /*test*/, Traffic& traffic, cl::On on) {
 
 // Replaced after a launch by each other sort of argument, set twice, and copied into a clone.
 void be_an_argument(Case& test, Traffic& traffic, cl::On on) {
-  Launch launch(test.context(), test.context().make_kernel(kernels::source("bytes.cl"), "carry"));
+  const auto new_kernel = [&] { return test.context().make_kernel(kernels::source("bytes.cl"), "carry"); };
   Memory& memory = traffic.memory();
   const HostBlock contents = test.pattern(64);
   for (const Kind* kind : device_side_kinds()) {
     if (!kind->offered_by(test.device())) continue;
     const std::unique_ptr<Allocation> other = create_allocation({*kind, test.context(), on.queue, contents});
-    launch.with(memory, memory, 0U, 0U, 0U).run({on.queue}, 1);
-    for (const cl_uint index : {0U, 1U}) check(other->bind(launch.get(), index));
+    Launch brief(test.context(), new_kernel());
+    brief.with(memory, memory, 0U, 0U, 0U).run({on.queue}, 1);
+    for (const cl_uint index : {0U, 1U}) check(other->bind(brief.get(), index));
     check(cl::api::clFinish(on.queue));
   }
+  Launch launch(test.context(), new_kernel());
   launch.with(memory, memory).with(memory, memory, 0U, 0U, 0U);
   if (memory.kind().has(trait::declared)) launch.reach({&memory}).reach({&memory});
   launch.run(on, 1);
