@@ -39,7 +39,7 @@ void discard_whole_pages(Turn& turn, const Access& access) {
 }
 
 struct MergeLine {
-  Span line;
+  Span line{nullptr, 0, 0};
   Snapshot stale;
 };
 

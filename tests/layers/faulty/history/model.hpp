@@ -35,7 +35,7 @@ struct Object {
 // One bug runs in a process, so each sort of object has one type of notes.
 template <class Notes>
 Notes& notes(Object& object) {
-  if (!object.bug_notes.has_value()) object.bug_notes.emplace<Notes>();
+  if (!object.bug_notes.has_value()) object.bug_notes = Notes{};
   return std::any_cast<Notes&>(object.bug_notes);
 }
 
