@@ -179,7 +179,7 @@ std::vector<Touch> Aliases::touches(bool writing) const {
   std::vector<Touch> all;
   for (const Access& access : all_accesses()) {
     for (const View& view : views_) {
-      if (access.delicate && !daring_ && &view != parent_) continue;
+      if (access.delicate && !daring_ && (&view != parent_ || test_.kind().has(trait::view))) continue;
       if (access.writes == writing && access.fits(view)) all.push_back({&access, &view});
     }
   }

@@ -148,8 +148,9 @@ SCENARIO(
   const std::vector<Touch> changes = aliases.touches(true);
   for (const Touch& first : changes) {
     if (first.access->name != parameter()) continue;
-    const Range range = aliases.some_of_core();
     for (const Touch& second : changes) {
+      // A driver may merge a few bytes into a cache line that it keeps.
+      const Range range = random().below(2) == 0 ? aliases.some_of_core() : Range{aliases.core().offset + 8, 16};
       history() = fmt::format("A {0}, a {1}, and the {0} again.", first.words(), second.words());
       aliases.run(first, later(), range);
       aliases.run(second, later(), random().below(2) == 0 ? aliases.around_core() : aliases.some_of_core());

@@ -207,6 +207,10 @@ void run_all_errands(Case& test, std::size_t size) {
   cl::Queue& own = test.keep(test.context().make_queue());
   const cl::On later{own.get()}, now{own.get(), CL_TRUE};
   std::unique_ptr<Traffic>& traffic = brief_traffic(test, test.kind(), size, own.get());
+  // What the driver sets up for these is outgrown by the errands.
+  for (const Use use : {Use::host_read, Use::write, Use::read}) {
+    if (allows(test.kind(), use)) traffic->run(use, later, {0, size * 3 / 4});
+  }
   for (const Errand& errand : all_errands()) {
     if (!errand.fits(test.kind()) || !errand.ordinary) continue;
     errand.run(test, *traffic, later);

@@ -124,6 +124,8 @@ void be_an_argument(Case& test, Traffic& traffic, cl::On on) {
     Launch brief(test.context(), new_kernel());
     brief.with(memory, memory, 0U, 0U, 0U).run({on.queue}, 1);
     for (const cl_uint index : {0U, 1U}) check(other->bind(brief.get(), index));
+    // A driver is known to refuse a launch with a buffer where a pointer was, which `caches` tries.
+    if (kind->has(trait::pointers) || !memory.kind().has(trait::pointers)) brief.run({on.queue}, 1);
     check(cl::api::clFinish(on.queue));
   }
   Launch launch(test.context(), new_kernel());
@@ -153,6 +155,9 @@ void lend_a_view(Case& test, Traffic& traffic, cl::On on) {
 void have_a_sub_buffer(Case& /*test*/, Traffic& traffic, cl::On on) {
   const cl::Buffer unused(check(make_sub_buffer(traffic.memory().buffer(), {0, 64})));
   const cl::Buffer part(check(make_sub_buffer(traffic.memory().buffer(), {0, 128})));
+  const cl::Buffer sibling(check(make_sub_buffer(traffic.memory().buffer(), {0, 64})));
+  for (cl_mem source : {sibling.get(), traffic.memory().buffer()})
+    check(cl::api::clEnqueueCopyBuffer(on.queue, source, part.get(), 0, 64, 64, 0, nullptr, nullptr));
   check(cl::api::clEnqueueCopyBuffer(on.queue, part.get(), part.get(), 0, 64, 64, SVMCHECK_EVENTS(on)));
   const std::span<Byte> bytes = traffic.memory().changed_by("clEnqueueCopyBuffer", {0, 128});
   std::ranges::copy(bytes.first(64), bytes.begin() + 64);

@@ -35,6 +35,8 @@ class Sleeper {
         pending_(traffic_on(test, kind, size).prepare(test.queue())),
         idle_(idle),
         carry_(test.kernel("bytes.cl", "carry").with(argument_, result_, 0U, 0U, size)) {
+    for (const Use each : {Use::write, Use::fill, Use::copy_in})
+      roused_.emplace_back(each, &traffic_on(test, kind, 256));
     if (kind.has(trait::maps)) mapped_ = &test.allocate(kind, size);
     if (!kind.has(trait::pointers)) return;
     indirect_.emplace(test, kind_named("buffer"), allocate_several(test, kind, 2));
@@ -52,7 +54,11 @@ class Sleeper {
     copied_.scramble(test_.later(), copied_.whole());
     copied_.copy_from(test_.later(), {8, 100}, argument_, 0);
     copied_.write(test_.later(), {150, 40});
-    if (mapped_ != nullptr) mapping_ = mapped_->map(test_.now(), CL_MAP_WRITE, {100, 3000}).write({100, 1500});
+    for (const auto& [first, traffic] : roused_) traffic->run(Use::kernel_write, test_.later());
+    if (mapped_ != nullptr) {
+      mapped_->scramble(test_.later(), mapped_->whole());
+      mapping_ = mapped_->map(test_.now(), CL_MAP_WRITE, {100, 3000}).write({100, 1500});
+    }
     test_.finish();
     // Nobody waits for these until the interlude is over.
     for (const Use each : commands_of(argument_.kind())) pending_.run(each, {idle_}, pending_.some_range(2000));
@@ -101,6 +107,11 @@ class Sleeper {
     use(test_.queue());
     result_.expect_host_sees();
     if (indirect_) indirect_->expect_right();
+    for (const auto& [first, traffic] : roused_) {
+      traffic->run(first, test_.later(), {wakings_ * 64, 128});
+      traffic->expect_right(test_.queue());
+    }
+    ++wakings_;
     written_.expect_read_gives();
     filled_.expect_kernel_sees();
     copied_.expect_host_sees();
@@ -115,6 +126,9 @@ class Sleeper {
   Case& test_;
   Memory &argument_, &result_, &written_, &filled_, &copied_;
   Traffic& pending_;
+  // The first that happens to these afterwards is a change of a part: of their start, and then of their middle.
+  std::vector<std::pair<Use, Traffic*>> roused_;
+  std::size_t wakings_ = 0;
   cl_command_queue idle_;
   Memory* mapped_ = nullptr;
   std::optional<Mapping> mapping_;

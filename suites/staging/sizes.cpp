@@ -66,9 +66,10 @@ SCENARIO(staging, chunks, any_size_and_shape, once().with(transfers_and_maps()))
 SCENARIO(staging, scattered_changes, any_size_and_shape,
          once().with(each_use(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm, writes))) {
   Traffic& traffic = traffic_on(*this, kind(), 272_KiB);
-  const Use observer = parameter() == Use::host_write ? Use::kernel_read : Use::host_read;
-  traffic.expect_right(queue(), observer);
-  for (const std::size_t count : {2, 5, 9, 17, 67}) {
+  traffic.expect_right(queue(), Use::kernel_read);
+  for (const std::size_t count : {2, 5, 9, 17, 67, 66}) {
+    const bool by_kernel = parameter() == Use::host_write || count == 17 || count == 66;
+    const Use observer = by_kernel ? Use::kernel_read : Use::host_read;
     history() = fmt::format("{} small changes, far apart and across page ends, between two looks at the whole.", count);
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t page = 1 + (count + i * 29) % 67;
