@@ -83,7 +83,9 @@ void destroy_behind_latest_use() {
   on<SetDestructor>([](SetDestructor& call) {
     const ViewRef view = find_view(call.buffer);
     if (!view || call.callback == nullptr) return call.run();
-    const auto farewell = std::make_shared<Farewell>(call.callback, call.user_data);
+    const auto farewell = std::make_shared<Farewell>();
+    farewell->callback = call.callback;
+    farewell->user_data = call.user_data;
     auto* kept = new FarewellRef(farewell);
     call.user_data = kept;
     call.callback = [](cl_mem handle, void* owned) {

@@ -222,6 +222,7 @@ void residency_list_sized_at_first_launch(Bench& b) {
   Kernel& kernel = bumper_by_list(b, m);
   b.launch(kernel);
   std::vector<Memory*> list;
+  list.reserve(17);
   for (int i = 0; i < 16; ++i) list.push_back(&b.svm(64));
   list.push_back(&m);
   b.declare(kernel, list);
