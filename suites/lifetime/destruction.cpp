@@ -7,9 +7,9 @@
 
 #include "harness/os/pages.hpp"
 #include "kernels/sources.hpp"
+#include "suites/callbacks.hpp"
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/images/ways.hpp"
-#include "suites/lifetime/deaths.hpp"
 #include "suites/lifetime/errands.hpp"
 #include "suites/sections.hpp"
 
@@ -17,6 +17,26 @@ namespace svmcheck {
 namespace {
 
 using namespace std::chrono_literals;
+
+const Rule buffer_dies_in_time{
+    "lifetime.buffer_dies", FaultClass::ordering, section::releasing, "1.2",
+    "Whatever was done with a buffer or an image, it lives until its release, and dies once its commands, events, "
+    "kernels and queues are gone too."};
+
+bool expect_alive(Callbacks& deaths) {
+  const bool alive = deaths.seen().empty();
+  expect_true(alive, FaultClass::ordering, "clReleaseMemObject", "The destructor callback ran before the release.");
+  return alive;
+}
+
+// Once one object has been waited for in vain, the driver's other leaks need not cost as much.
+void expect_death(Callbacks& deaths) {
+  static std::chrono::milliseconds patience = 5s;
+  const std::size_t count = deaths.await(1, patience).size();
+  if (count == 0) patience = 200ms;
+  expect_true(count == 1, FaultClass::ordering, "clReleaseMemObject",
+              fmt::format("The destructor callback ran {} times.", count));
+}
 
 SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
          once().with(errands_over(any::buffer_storage | any::plain_sub_buffer))) {
@@ -27,10 +47,7 @@ SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
 
   run_in_every_way(*this, *parameter(), *traffic, own.get());
 
-  if (!deaths.seen().empty()) {
-    report({FaultClass::ordering, "clReleaseMemObject", "The destructor callback ran before the buffer's release."});
-    return abandon();
-  }
+  if (!expect_alive(deaths)) return abandon();
   traffic->expect_right(own.get());
 
   history() = "The command ran in three ways, and once more with no wait before the buffer's release.";
@@ -65,12 +82,34 @@ SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
     traffic->settle(next);
   }
 
-  expect_true(deaths.seen().empty(), FaultClass::ordering, "clReleaseMemObject",
-              "The destructor callback ran before the buffer's release.");
+  expect_alive(deaths);
   traffic.reset();
   for (cl::Queue* each : queues) check(each->reset());
   expect_death(deaths);
 }
+
+// A case keeps this before all else, so that it goes last. Then all that it watches must be dead.
+class Deathwatch {
+ public:
+  Deathwatch() = default;
+  Deathwatch(const Deathwatch&) = delete;
+  Deathwatch& operator=(const Deathwatch&) = delete;
+  ~Deathwatch() {
+    for (Callbacks* log : logs_) {
+      if (!Case::HasFailure()) expect_death(*log);
+    }
+  }
+
+  void watch(cl_mem object) { logs_.push_back(&on_destruction(object)); }
+  void expect_all_alive() const {
+    for (Callbacks* log : logs_) {
+      if (!expect_alive(*log)) return;
+    }
+  }
+
+ private:
+  std::vector<Callbacks*> logs_;
+};
 
 // Commands on an image take other paths than those on a buffer, and one over a buffer holds that too.
 SCENARIO(lifetime, image_after, buffer_dies_in_time, once().with(main_image_forms())) {

@@ -113,22 +113,26 @@ void copy_rectangles(Case& /*test*/, Traffic& traffic, cl::On on) {
   copy_rectangle(on, traffic.memory(), traffic.memory(), {{8, 2, 1}, {{}, 16}, {{0, 8, 0}, 16}});
 }
 
+// Not the case's own, which would live to its end.
+Launch new_carrier(Case& test) {
+  return {test.context(), test.context().make_kernel(kernels::source("bytes.cl"), "carry")};
+}
+
 // Replaced after a launch by each other sort of argument, set twice, and copied into a clone.
 void be_an_argument(Case& test, Traffic& traffic, cl::On on) {
-  const auto new_kernel = [&] { return test.context().make_kernel(kernels::source("bytes.cl"), "carry"); };
   Memory& memory = traffic.memory();
   const HostBlock contents = test.pattern(64);
   for (const Kind* kind : device_side_kinds()) {
     if (!kind->offered_by(test.device())) continue;
     const std::unique_ptr<Allocation> other = create_allocation({*kind, test.context(), on.queue, contents});
-    Launch brief(test.context(), new_kernel());
+    Launch brief = new_carrier(test);
     brief.with(memory, memory, 0U, 0U, 0U).run({on.queue}, 1);
     for (const cl_uint index : {0U, 1U}) check(other->bind(brief.get(), index));
     // A driver is known to refuse a launch with a buffer where a pointer was, which `caches` tries.
     if (kind->has(trait::pointers) || !memory.kind().has(trait::pointers)) brief.run({on.queue}, 1);
     check(cl::api::clFinish(on.queue));
   }
-  Launch launch(test.context(), new_kernel());
+  Launch launch = new_carrier(test);
   launch.with(memory, memory).with(memory, memory, 0U, 0U, 0U);
   if (memory.kind().has(trait::declared)) launch.reach({&memory}).reach({&memory});
   launch.run(on, 1);
@@ -147,7 +151,7 @@ void lend_a_view(Case& test, Traffic& traffic, cl::On on) {
   void* const mapped =
       check(cl::api::clEnqueueMapBuffer(on.queue, view.get(), CL_TRUE, CL_MAP_WRITE, 0, 64, 0, nullptr, nullptr));
   check(cl::api::clEnqueueUnmapMemObject(on.queue, view.get(), mapped, 0, nullptr, nullptr));
-  Launch launch(test.context(), test.context().make_kernel(kernels::source("bytes.cl"), "carry"));
+  Launch launch = new_carrier(test);
   launch.with(view.get(), view.get(), 0U, 0U, 0U).run(on, 1);
   check(cl::api::clFinish(on.queue));
 }
@@ -196,7 +200,7 @@ void be_refused(Case& test, Traffic& traffic, cl::On on) {
 
 // The kernel's other arguments are not set.
 void be_in_a_refused_launch(Case& test, Traffic& traffic, cl::On on) {
-  Launch launch(test.context(), test.context().make_kernel(kernels::source("bytes.cl"), "carry"));
+  Launch launch = new_carrier(test);
   need(!launch.with(traffic.memory(), traffic.memory()).try_run({on.queue}, 1).ok(),
        "the driver accepts an invalid call");
 }

@@ -2,15 +2,10 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
 #include "tests/layers/faulty/bugs/held_out.hpp"
-#include "tests/layers/faulty/bugs/held_out_2.hpp"
-#include "tests/layers/faulty/bugs/held_out_3.hpp"
-#include "tests/layers/faulty/bugs/held_out_4.hpp"
-#include "tests/layers/faulty/bugs/held_out_5.hpp"
 #include "tests/layers/faulty/emulation/buffers.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -23,7 +18,7 @@ struct Entry : Bug {
 
 std::vector<Entry> all_bugs() {
   std::vector<Entry> bugs;
-  const auto add = [&](const char* set, std::initializer_list<std::span<const Bug>> families) {
+  const auto add = [&](const char* set, const std::vector<std::span<const Bug>>& families) {
     for (const auto family : families) {
       for (const Bug& bug : family) bugs.push_back({bug, set});
     }
@@ -33,21 +28,11 @@ std::vector<Entry> all_bugs() {
                 image_bugs(), launch_bugs(), map_bugs(), ordering_bugs(), query_bugs(), svm_bugs(), transfer_bugs()});
   add("open", {history::staging_bugs(), history::dirty_bugs(), history::cache_bugs(), history::residency_bugs(),
                history::deferred_bugs(), history::neighbour_bugs(), history::lifetime_bugs()});
-  namespace held = history::held_out;
-  add("held_out", {held::staging_bugs(), held::dirty_bugs(), held::cache_bugs(), held::residency_bugs(),
-                   held::deferred_bugs(), held::neighbour_bugs(), held::lifetime_bugs()});
-  namespace second = history::held_out_2;
-  add("held_out_2", {second::staging_bugs(), second::dirty_bugs(), second::cache_bugs(), second::residency_bugs(),
-                     second::deferred_bugs(), second::neighbour_bugs(), second::lifetime_bugs()});
-  namespace third = history::held_out_3;
-  add("held_out_3", {third::staging_bugs(), third::dirty_bugs(), third::cache_bugs(), third::residency_bugs(),
-                     third::deferred_bugs(), third::neighbour_bugs(), third::lifetime_bugs()});
-  namespace fourth = history::held_out_4;
-  add("held_out_4", {fourth::staging_bugs(), fourth::dirty_bugs(), fourth::cache_bugs(), fourth::residency_bugs(),
-                     fourth::deferred_bugs(), fourth::neighbour_bugs(), fourth::lifetime_bugs()});
-  namespace fifth = history::held_out_5;
-  add("held_out_5", {fifth::staging_bugs(), fifth::dirty_bugs(), fifth::cache_bugs(), fifth::residency_bugs(),
-                     fifth::deferred_bugs(), fifth::neighbour_bugs(), fifth::lifetime_bugs()});
+  add("held_out", history::held_out::families());
+  add("held_out_2", history::held_out_2::families());
+  add("held_out_3", history::held_out_3::families());
+  add("held_out_4", history::held_out_4::families());
+  add("held_out_5", history::held_out_5::families());
   add("control", {history::control_bugs()});
   return bugs;
 }

@@ -1,5 +1,5 @@
 // list_faulty_bugs [SET...] prints the name, class, description and set of the faulty layer's bugs, separated by tabs.
-// The sets held_out, held_out_2, held_out_3, held_out_4, held_out_5 and control are shown only when they are named.
+// The held-out sets and control are shown only when they are named.
 #include <dlfcn.h>
 
 #include <cstdio>

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "tests/layers/faulty/bugs/held_out_2.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 
 namespace faulty::history::held_out_2 {

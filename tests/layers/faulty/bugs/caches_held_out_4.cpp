@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "tests/layers/faulty/bugs/held_out_4.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "tests/layers/faulty/bugs/held_out_2.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 

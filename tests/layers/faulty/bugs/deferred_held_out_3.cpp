@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "tests/layers/faulty/bugs/held_out_3.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -26,10 +26,6 @@ void keep_one_stamp_for_all_queues(Turn& turn) {
     highest = std::max(highest, stamp);
     return stamp != 0 && stamp < passed;
   });
-}
-
-void fold_barrier_into_the_last(Turn& turn) {
-  if (turn.op == Op::barrier && turn.previous() != nullptr && turn.previous()->op == Op::barrier) turn.waits.clear();
 }
 
 void free_at_once_in_idle_queue() {

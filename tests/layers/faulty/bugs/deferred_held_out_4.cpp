@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "tests/layers/faulty/bugs/held_out_4.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
@@ -33,10 +33,6 @@ void overstate_last_join(Turn& turn) {
     return false;
   });
   for (const Moment other : joined_now) joined_up_to[other] = turn.moment;
-}
-
-void fold_second_barrier(Turn& turn) {
-  if (turn.op == Op::barrier && turn.previous() != nullptr && turn.previous()->op == Op::barrier) turn.waits.clear();
 }
 
 void inline_source_early(Turn& turn) {
@@ -99,7 +95,7 @@ std::span<const Bug> deferred_bugs() {
        at_each_step<overstate_last_join>},
       {"second_barrier_folded_away", ordering,
        "A barrier straight after a pending barrier is folded into it, without its wait list.",
-       at_each_step<fold_second_barrier>},
+       at_each_step<fold_barrier_into_the_last>},
       {"inline_copy_checks_own_queue_only", ordering,
        "A small copy from host-visible memory takes its bytes when enqueued, though it waits for a write on another "
        "queue.",

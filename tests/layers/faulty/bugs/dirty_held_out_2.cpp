@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/layers/faulty/bugs/held_out_2.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 
 namespace faulty::history::held_out_2 {

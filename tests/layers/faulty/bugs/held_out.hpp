@@ -1,16 +1,27 @@
-// The bugs that are kept from those who write cases, by the mechanism that goes wrong.
+// The sets of bugs that are kept from those who write cases. Each has a namespace, with a table for each mechanism.
 #pragma once
+
+#include <vector>
 
 #include "tests/layers/faulty/catalogue.hpp"
 
-namespace faulty::history::held_out {
+#define FAULTY_HELD_OUT_SET(set)                                                 \
+  namespace faulty::history::set {                                               \
+  std::span<const Bug> staging_bugs();                                           \
+  std::span<const Bug> dirty_bugs();                                             \
+  std::span<const Bug> cache_bugs();                                             \
+  std::span<const Bug> residency_bugs();                                         \
+  std::span<const Bug> deferred_bugs();                                          \
+  std::span<const Bug> neighbour_bugs();                                         \
+  std::span<const Bug> lifetime_bugs();                                          \
+  inline std::vector<std::span<const Bug>> families() {                          \
+    return {staging_bugs(),  dirty_bugs(),     cache_bugs(),   residency_bugs(), \
+            deferred_bugs(), neighbour_bugs(), lifetime_bugs()};                 \
+  }                                                                              \
+  }
 
-std::span<const Bug> staging_bugs();
-std::span<const Bug> dirty_bugs();
-std::span<const Bug> cache_bugs();
-std::span<const Bug> residency_bugs();
-std::span<const Bug> deferred_bugs();
-std::span<const Bug> neighbour_bugs();
-std::span<const Bug> lifetime_bugs();
-
-}  // namespace faulty::history::held_out
+FAULTY_HELD_OUT_SET(held_out)
+FAULTY_HELD_OUT_SET(held_out_2)
+FAULTY_HELD_OUT_SET(held_out_3)
+FAULTY_HELD_OUT_SET(held_out_4)
+FAULTY_HELD_OUT_SET(held_out_5)

@@ -5,17 +5,13 @@
 #include <memory>
 #include <vector>
 
-#include "tests/layers/faulty/bugs/held_out_3.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/emulation/kernels.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
 namespace faulty::history::held_out_3 {
 namespace {
-
-void hold_for_ever(const ViewRef& view) {
-  if (view && view->alive() && may_leak(view->span.store->size)) below().clRetainMemObject(view->handle);
-}
 
 // Every map takes a reference, and the unmap that closes the last one gives one back.
 void release_once_for_nested_maps(Turn& turn, const Access& access) {

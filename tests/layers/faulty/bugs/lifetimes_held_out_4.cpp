@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/layers/faulty/bugs/held_out_4.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 

@@ -2,29 +2,25 @@
 #include <utility>
 #include <vector>
 
-#include "tests/layers/faulty/bugs/held_out_5.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 
 namespace faulty::history::held_out_5 {
 namespace {
 
-void hold_for_ever(const Access& access) {
-  if (access.view && access.alive() && may_leak(access.store->size)) below().clRetainMemObject(access.view->handle);
-}
-
 void keep_buffer_replaced_by_pointer(Turn& turn) {
   if (turn.op != Op::launch) return;
   const Arguments bound = std::exchange(notes<Arguments>(*turn.kernel), turn.kernel->arguments);
   for (const auto& [index, own] : turn.kernel->arguments) {
-    if (!own.view && bound.contains(index)) hold_for_ever(bound.at(index));
+    if (!own.view && bound.contains(index)) hold_for_ever(bound.at(index).view);
   }
 }
 
 void release_at_last_unmap_only(Turn& turn, const Access& access) {
   if (turn.op != Op::unmap) return;
   const auto is_another = [&](const MapRef& map) { return map != turn.map && map->access.view == access.view; };
-  if (std::ranges::any_of(access.store->open_maps, is_another)) hold_for_ever(access);
+  if (std::ranges::any_of(access.store->open_maps, is_another)) hold_for_ever(access.view);
 }
 
 void return_early_from_idle_migration(Turn& turn, const Access& access) {
@@ -32,12 +28,12 @@ void return_early_from_idle_migration(Turn& turn, const Access& access) {
   Place place = Place::unknown;
   if (turn.op == Op::migrate) place = (turn.migration & CL_MIGRATE_MEM_OBJECT_HOST) != 0 ? Place::host : Place::device;
   if (turn.op == Op::launch) place = Place::device;
-  if (std::exchange(notes<Place>(*access.store), place) == place && turn.op == Op::migrate) hold_for_ever(access);
+  if (std::exchange(notes<Place>(*access.store), place) == place && turn.op == Op::migrate) hold_for_ever(access.view);
 }
 
 void release_shared_store_once(Turn& turn) {
   if (turn.op == Op::copy && turn.source().store == turn.target().store && turn.source().view != turn.target().view)
-    hold_for_ever(turn.target());
+    hold_for_ever(turn.target().view);
 }
 
 void orphan_busy_queue() {

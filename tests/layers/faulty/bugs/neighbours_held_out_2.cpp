@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tests/layers/faulty/bugs/held_out_2.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 
 namespace faulty::history::held_out_2 {

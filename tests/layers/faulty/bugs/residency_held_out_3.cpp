@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "tests/layers/faulty/bugs/held_out_3.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 

@@ -1,7 +1,7 @@
 // Bugs in how bytes travel: rings, chunks, pinned ranges and fast paths.
 #include <algorithm>
 
-#include "tests/layers/faulty/bugs/held_out_2.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/layers/faulty/bugs/held_out_5.hpp"
+#include "tests/layers/faulty/bugs/held_out.hpp"
 #include "tests/layers/faulty/history/mechanisms.hpp"
 #include "tests/layers/faulty/hooks.hpp"
 

@@ -113,6 +113,10 @@ void leak(size_t size) {
   if (may_leak(size)) blocks.emplace_front(size, 1);
 }
 
+void hold_for_ever(const ViewRef& view) {
+  if (view && view->alive() && may_leak(view->span.store->size)) below().clRetainMemObject(view->handle);
+}
+
 void use_old_argument(Turn& turn, const Access& old) {
   const auto own = turn.kernel->arguments.find(old.index);
   if (own == turn.kernel->arguments.end() || !own->second.alive() || own->second.same_argument(old)) return;

@@ -49,6 +49,8 @@ inline void spoil_before_next_use(const Span& span) {
 // Counts the bytes as leaked, unless a long run would then exhaust the machine.
 bool may_leak(size_t size);
 void leak(size_t size);
+// Takes a reference to a live memory object, if it may leak.
+void hold_for_ever(const ViewRef& view);
 
 // The launch runs with an earlier value of an argument, unless that would let it stray outside live memory.
 void use_old_argument(Turn& turn, const Access& old);

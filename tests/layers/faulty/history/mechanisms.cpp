@@ -85,4 +85,8 @@ bool travels_inline(const Step& step) {
          step.target().size() <= 512;
 }
 
+void fold_barrier_into_the_last(Turn& turn) {
+  if (turn.op == Op::barrier && turn.previous() != nullptr && turn.previous()->op == Op::barrier) turn.waits.clear();
+}
+
 }  // namespace faulty::history

@@ -34,6 +34,9 @@ void pool_in_slabs(size_t slab_size, bool (*pooled)(const Store&));
 // The bytes that share the first and the last unit with a span, on either side of it.
 std::vector<Span> edges_around(const Span& span, size_t unit);
 
+// A barrier straight after a pending one loses its wait list.
+void fold_barrier_into_the_last(Turn& turn);
+
 // A write that is small enough to travel inside the command stream.
 bool travels_inline(const Step& step);
 

@@ -361,6 +361,13 @@ Kernel& Bench::bumper(Memory& memory) {
   return made;
 }
 
+Kernel& Bench::bumper_by_list(Memory& svm) {
+  Kernel& made = kernel("bump_at");
+  set(made, 0, svm);
+  declare(made, {&svm});
+  return made;
+}
+
 Kernel& Bench::clone(const Kernel& original) {
   kernels_.push_back({clCloneKernel(original.handle, &status_), original.name, original.arguments});
   must(status_);

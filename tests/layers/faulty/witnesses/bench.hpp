@@ -104,6 +104,8 @@ class Bench {
 
   Kernel& kernel(const char* name);
   Kernel& bumper(Memory& memory);
+  // It is given the address of SVM, and has that in its exec-info list.
+  Kernel& bumper_by_list(Memory& svm);
   Kernel& clone(const Kernel& original);
   void release(Kernel& kernel);
   void set(Kernel& kernel, cl_uint index, Memory& memory);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tests/layers/faulty/witnesses/bench.hpp"
+#include "tests/layers/faulty/witnesses/shared.hpp"
 
 namespace witness::held_out_3 {
 namespace {
@@ -80,14 +81,6 @@ void partial_map_calls_host_pointer_fresh(Bench& b) {
   b.bump(m);
   b.check_by_map(m, {0, page});
   b.check_by_map(m, {page, page});
-}
-
-void overlapping_sibling_is_not_told(Bench& b) {
-  Memory& parent = b.buffer(3 * page);
-  Memory &low = b.sub_buffer(parent, 0, 2 * page), &high = b.sub_buffer(parent, page, 2 * page);
-  b.check_by_kernel(low);
-  b.write(high, {}, true);
-  b.check_by_kernel(low);
 }
 
 void image_write_dirties_pixels_as_bytes(Bench& b) {
@@ -167,20 +160,6 @@ void list_compared_by_length_and_head(Bench& b) {
     b.launch(k);
     b.check(*m);
   }
-}
-
-void first_queue_takes_binding_along(Bench& b) {
-  Memory& m = b.buffer(page);
-  cl_command_queue first = b.queue;
-  b.bump(m);
-  b.finish();
-  cl_command_queue second = b.new_queue();
-  b.bump(m);
-  b.finish();
-  b.release(first);
-  b.queue = second;
-  b.bump(m);
-  b.check(m);
 }
 
 void full_batch_splits_a_launch(Bench& b) {
@@ -319,17 +298,6 @@ void siblings_in_two_queues_fight_over_a_page(Bench& b) {
   b.check(parent);
 }
 
-void release_unpins_page_of_other_buffer(Bench& b) {
-  unsigned char* host = host_block(page);
-  Memory &low = b.buffer_over(host, page / 2), &high = b.buffer_over(host + page / 2, page / 2);
-  b.bump(low);
-  b.bump(high);
-  b.finish();
-  b.release(low);
-  b.bump(high);
-  b.check(high);
-}
-
 void unmap_closes_all_maps_in_the_page(Bench& b) {
   Memory &one = b.svm(256), &other = b.svm(256);
   const Mapped open = b.map(other, CL_MAP_WRITE);
@@ -358,15 +326,6 @@ void line_padding_undoes_host_store(Bench& b) {
   b.check(m);
 }
 
-void nested_maps_give_back_one_reference(Bench& b) {
-  Memory& m = b.buffer(2 * page);
-  const Mapped outer = b.map(m, CL_MAP_READ, {0, page});
-  b.check_by_map(m, {page, page});
-  b.unmap(outer);
-  b.finish();
-  b.expect_destroyed(m);
-}
-
 void pointer_argument_strands_bound_buffer(Bench& b) {
   Memory& m = b.buffer(page);
   Kernel& k = b.bumper(m);
@@ -392,16 +351,6 @@ void failed_command_keeps_its_objects(Bench& b) {
   must(clReleaseEvent(gate));
   b.release(doomed);
   b.expect_destroyed(m);
-}
-
-void busy_queue_release_strands_context(Bench&) {
-  expect_context_destroyed([](Bench& own) {
-    Memory& m = own.buffer(page);
-    cl_command_queue busy = own.new_queue();
-    cl_event filled = own.after({}, [&] { own.fill(m, {}, 7); });
-    own.release(busy);
-    must(clWaitForEvents(1, &filled));
-  });
 }
 
 void destructor_waits_for_latest_use_only(Bench& b) {
@@ -442,7 +391,7 @@ constexpr Witness all[] = {
     {"later_chunks_forget_host_pitch", later_chunks_forget_host_pitch},
     {"dirty_range_grows_upwards_only", dirty_range_grows_upwards_only},
     {"partial_map_calls_host_pointer_fresh", partial_map_calls_host_pointer_fresh},
-    {"overlapping_sibling_is_not_told", overlapping_sibling_is_not_told},
+    {"overlapping_sibling_is_not_told", shared::write_between_overlapping_siblings},
     {"image_write_dirties_pixels_as_bytes", image_write_dirties_pixels_as_bytes},
     {"repeated_fill_misses_alias_write", repeated_fill_misses_alias_write},
     {"undefined_mark_outlives_write_map", undefined_mark_outlives_write_map},
@@ -452,7 +401,7 @@ constexpr Witness all[] = {
     {"recycled_block_stays_with_device", recycled_block_stays_with_device},
     {"launch_hash_ignores_argument_order", launch_hash_ignores_argument_order},
     {"list_compared_by_length_and_head", list_compared_by_length_and_head},
-    {"first_queue_takes_binding_along", first_queue_takes_binding_along},
+    {"first_queue_takes_binding_along", shared::launch_after_first_queue_is_gone},
     {"full_batch_splits_a_launch", full_batch_splits_a_launch},
     {"later_evictions_skip_write_back", later_evictions_skip_write_back},
     {"indirect_set_goes_by_count", indirect_set_goes_by_count},
@@ -466,14 +415,14 @@ constexpr Witness all[] = {
     {"read_map_cancels_queued_write_back", read_map_cancels_queued_write_back},
     {"copies_in_a_row_fight_over_a_line", copies_in_a_row_fight_over_a_line},
     {"siblings_in_two_queues_fight_over_a_page", siblings_in_two_queues_fight_over_a_page},
-    {"release_unpins_page_of_other_buffer", release_unpins_page_of_other_buffer},
+    {"release_unpins_page_of_other_buffer", shared::release_a_page_mate},
     {"unmap_closes_all_maps_in_the_page", unmap_closes_all_maps_in_the_page},
     {"scrub_runs_into_next_block", scrub_runs_into_next_block},
     {"line_padding_undoes_host_store", line_padding_undoes_host_store},
-    {"nested_maps_give_back_one_reference", nested_maps_give_back_one_reference},
+    {"nested_maps_give_back_one_reference", shared::die_after_nested_maps},
     {"pointer_argument_strands_bound_buffer", pointer_argument_strands_bound_buffer},
     {"failed_command_keeps_its_objects", failed_command_keeps_its_objects},
-    {"busy_queue_release_strands_context", busy_queue_release_strands_context},
+    {"busy_queue_release_strands_context", shared::release_a_busy_queue},
     {"destructor_waits_for_latest_use_only", destructor_waits_for_latest_use_only},
     {"free_of_listed_allocation_is_never_reaped", free_of_listed_allocation_is_never_reaped},
 };

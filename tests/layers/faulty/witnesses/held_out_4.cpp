@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tests/layers/faulty/witnesses/bench.hpp"
+#include "tests/layers/faulty/witnesses/shared.hpp"
 
 namespace witness::held_out_4 {
 namespace {
@@ -12,13 +13,6 @@ namespace {
 void fill_pairs(Bench& b, Memory& m, Range range, std::array<cl_uint, 2> pair) {
   must(clEnqueueFillBuffer(b.queue, m.handle, pair.data(), sizeof pair, range.offset, range.size, 0, nullptr, nullptr));
   for (size_t i = 0; i < range.size; i += sizeof pair) std::memcpy(m.expected(range) + i, pair.data(), sizeof pair);
-}
-
-Kernel& listed_bumper(Bench& b, Memory& m) {
-  Kernel& kernel = b.kernel("bump_at");
-  b.set(kernel, 0, m);
-  b.declare(kernel, {&m});
-  return kernel;
 }
 
 void upload_arena_grows_empty(Bench& b) {
@@ -92,7 +86,7 @@ void svm_shadow_outlasts_buffer_write(Bench& b) {
 void cleared_mark_outlasts_indirect_write(Bench& b) {
   Memory& m = b.svm(page);
   b.fill(m, {}, 0);
-  b.launch(listed_bumper(b, m));
+  b.launch(b.bumper_by_list(m));
   b.fill(m, {}, 0);
   b.check(m);
 }
@@ -136,28 +130,6 @@ void one_dirty_mask_for_all_queues(Bench& b) {
   b.check(second);
 }
 
-void clone_drops_dirty_mask(Bench& b) {
-  Memory &first = b.buffer(page), &second = b.buffer(page);
-  Kernel& kernel = b.bumper(first);
-  b.launch(kernel);
-  b.set(kernel, 0, second);
-  b.launch(b.clone(kernel));
-  b.check(second);
-}
-
-void binding_hash_ignores_order(Bench& b) {
-  Memory &ping = b.buffer(page), &pong = b.buffer(page);
-  Kernel& kernel = b.kernel("copy");
-  b.set(kernel, 0, ping);
-  b.set(kernel, 1, pong);
-  b.launch(kernel);
-  b.write(pong);
-  b.set(kernel, 0, pong);
-  b.set(kernel, 1, ping);
-  b.launch(kernel);
-  b.check(ping);
-}
-
 void recycled_block_stays_write_protected(Bench& b) {
   Memory& input = b.buffer(4 * page, CL_MEM_READ_ONLY);
   b.check_by_kernel(input);
@@ -165,13 +137,6 @@ void recycled_block_stays_write_protected(Bench& b) {
   Memory& heir = b.buffer(4 * page);
   b.bump(heir);
   b.check(heir);
-}
-
-void map_record_found_by_offset(Bench& b) {
-  Memory& m = b.buffer(2 * page);
-  b.write_by_map(m, {0, page});
-  b.write_by_map(m);
-  b.check(m);
 }
 
 void list_matched_by_length_and_head(Bench& b) {
@@ -234,7 +199,7 @@ void released_alias_evicts_parent(Bench& b) {
 
 void dying_context_purges_all_lists(Bench& b) {
   Memory& m = b.svm(page);
-  Kernel& kernel = listed_bumper(b, m);
+  Kernel& kernel = b.bumper_by_list(m);
   b.launch(kernel);
   b.check(m);
   Bench().svm(page);
@@ -366,15 +331,6 @@ void engines_write_back_whole_lines(Bench& b) {
   b.check(m);
 }
 
-void only_last_unmap_releases(Bench& b) {
-  Memory& m = b.buffer(2 * page);
-  const Mapped outer = b.map(m, CL_MAP_READ, {0, page});
-  b.check_by_map(m, {page, page});
-  b.unmap(outer);
-  b.finish();
-  b.expect_destroyed(m);
-}
-
 void clone_never_releases_inherited_arguments(Bench& b) {
   Memory& m = b.buffer(page);
   Kernel& original = b.bumper(m);
@@ -428,56 +384,52 @@ void first_child_gone_drops_parent(Bench& b) {
   expect(!destroyed, "a buffer was destroyed before its sub-buffer");
 }
 
+constexpr Witness all[] = {
+    {"upload_arena_grows_empty", upload_arena_grows_empty},
+    {"adjoining_fills_joined_by_first_word", adjoining_fills_joined_by_first_word},
+    {"pattern_slots_wrap_unfenced", pattern_slots_wrap_unfenced},
+    {"download_finds_upload_pin", download_finds_upload_pin},
+    {"packing_plan_keeps_host_pitch", packing_plan_keeps_host_pitch},
+    {"unaligned_heads_share_a_slot", unaligned_heads_share_a_slot},
+    {"read_ahead_outlasts_fill", read_ahead_outlasts_fill},
+    {"texels_outlast_copy_to_buffer", texels_outlast_copy_to_buffer},
+    {"svm_shadow_outlasts_buffer_write", svm_shadow_outlasts_buffer_write},
+    {"cleared_mark_outlasts_indirect_write", cleared_mark_outlasts_indirect_write},
+    {"dirty_extent_slides_down", dirty_extent_slides_down},
+    {"closing_read_map_cancels_write_back", closing_read_map_cancels_write_back},
+    {"surface_matched_by_parent_and_size", surface_matched_by_parent_and_size},
+    {"one_dirty_mask_for_all_queues", one_dirty_mask_for_all_queues},
+    {"clone_drops_dirty_mask", shared::clone_after_a_new_argument},
+    {"binding_hash_ignores_order", shared::swap_arguments},
+    {"recycled_block_stays_write_protected", recycled_block_stays_write_protected},
+    {"map_record_found_by_offset", shared::map_again_with_more},
+    {"list_matched_by_length_and_head", list_matched_by_length_and_head},
+    {"undefined_mark_outlasts_partial_write", undefined_mark_outlasts_partial_write},
+    {"indirect_pack_checked_by_count", indirect_pack_checked_by_count},
+    {"dying_queue_unbinds_shared_memory", dying_queue_unbinds_shared_memory},
+    {"released_alias_evicts_parent", released_alias_evicts_parent},
+    {"dying_context_purges_all_lists", dying_context_purges_all_lists},
+    {"wait_list_keeps_last_listed", wait_list_keeps_last_listed},
+    {"join_recorded_at_queue_tail", join_recorded_at_queue_tail},
+    {"second_barrier_folded_away", second_barrier_folded_away},
+    {"inline_copy_checks_own_queue_only", inline_copy_checks_own_queue_only},
+    {"release_fenced_on_last_queue_only", release_fenced_on_last_queue_only},
+    {"overwritten_fill_dropped_despite_copy", overwritten_fill_dropped_despite_copy},
+    {"sibling_write_refreshes_mapped_page", sibling_write_refreshes_mapped_page},
+    {"undefined_migration_drops_page_mates", undefined_migration_drops_page_mates},
+    {"svm_unmap_closes_page_mates", svm_unmap_closes_page_mates},
+    {"scrub_at_free_covers_size_class", scrub_at_free_covers_size_class},
+    {"shared_page_pinned_without_count", shared_page_pinned_without_count},
+    {"engines_write_back_whole_lines", engines_write_back_whole_lines},
+    {"only_last_unmap_releases", shared::die_after_nested_maps},
+    {"clone_never_releases_inherited_arguments", clone_never_releases_inherited_arguments},
+    {"dying_queue_abandons_last_batch", dying_queue_abandons_last_batch},
+    {"cached_built_in_holds_its_context", cached_built_in_holds_its_context},
+    {"listed_allocation_stranded_at_free", listed_allocation_stranded_at_free},
+    {"first_child_gone_drops_parent", first_child_gone_drops_parent},
+};
+
 }  // namespace
 }  // namespace witness::held_out_4
 
-std::span<const witness::Witness> witness::held_out_4_witnesses() {
-#define WITNESS_4(name) \
-  Witness { #name, held_out_4::name }
-  static constexpr Witness all[] = {
-      WITNESS_4(upload_arena_grows_empty),
-      WITNESS_4(adjoining_fills_joined_by_first_word),
-      WITNESS_4(pattern_slots_wrap_unfenced),
-      WITNESS_4(download_finds_upload_pin),
-      WITNESS_4(packing_plan_keeps_host_pitch),
-      WITNESS_4(unaligned_heads_share_a_slot),
-      WITNESS_4(read_ahead_outlasts_fill),
-      WITNESS_4(texels_outlast_copy_to_buffer),
-      WITNESS_4(svm_shadow_outlasts_buffer_write),
-      WITNESS_4(cleared_mark_outlasts_indirect_write),
-      WITNESS_4(dirty_extent_slides_down),
-      WITNESS_4(closing_read_map_cancels_write_back),
-      WITNESS_4(surface_matched_by_parent_and_size),
-      WITNESS_4(one_dirty_mask_for_all_queues),
-      WITNESS_4(clone_drops_dirty_mask),
-      WITNESS_4(binding_hash_ignores_order),
-      WITNESS_4(recycled_block_stays_write_protected),
-      WITNESS_4(map_record_found_by_offset),
-      WITNESS_4(list_matched_by_length_and_head),
-      WITNESS_4(undefined_mark_outlasts_partial_write),
-      WITNESS_4(indirect_pack_checked_by_count),
-      WITNESS_4(dying_queue_unbinds_shared_memory),
-      WITNESS_4(released_alias_evicts_parent),
-      WITNESS_4(dying_context_purges_all_lists),
-      WITNESS_4(wait_list_keeps_last_listed),
-      WITNESS_4(join_recorded_at_queue_tail),
-      WITNESS_4(second_barrier_folded_away),
-      WITNESS_4(inline_copy_checks_own_queue_only),
-      WITNESS_4(release_fenced_on_last_queue_only),
-      WITNESS_4(overwritten_fill_dropped_despite_copy),
-      WITNESS_4(sibling_write_refreshes_mapped_page),
-      WITNESS_4(undefined_migration_drops_page_mates),
-      WITNESS_4(svm_unmap_closes_page_mates),
-      WITNESS_4(scrub_at_free_covers_size_class),
-      WITNESS_4(shared_page_pinned_without_count),
-      WITNESS_4(engines_write_back_whole_lines),
-      WITNESS_4(only_last_unmap_releases),
-      WITNESS_4(clone_never_releases_inherited_arguments),
-      WITNESS_4(dying_queue_abandons_last_batch),
-      WITNESS_4(cached_built_in_holds_its_context),
-      WITNESS_4(listed_allocation_stranded_at_free),
-      WITNESS_4(first_child_gone_drops_parent),
-  };
-#undef WITNESS_4
-  return all;
-}
+std::span<const witness::Witness> witness::held_out_4_witnesses() { return held_out_4::all; }

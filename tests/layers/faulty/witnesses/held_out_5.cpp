@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "tests/layers/faulty/witnesses/bench.hpp"
+#include "tests/layers/faulty/witnesses/shared.hpp"
 
 namespace witness::held_out_5 {
 namespace {
@@ -10,13 +11,6 @@ namespace {
 void expect_read(Bench& b, const Memory& m, const unsigned char* host) {
   b.finish();
   expect(std::memcmp(m.expected({}), host, m.size) == 0, "wrong data");
-}
-
-Kernel& bumper_by_list(Bench& b, Memory& m) {
-  Kernel& kernel = b.kernel("bump_at");
-  b.set(kernel, 0, m);
-  b.declare(kernel, {&m});
-  return kernel;
 }
 
 void bounce_slot_fence_not_rearmed(Bench& b) {
@@ -76,7 +70,7 @@ void ninth_dirty_range_not_uploaded(Bench& b) {
 void cleared_flag_survives_indirect_write(Bench& b) {
   Memory& m = b.svm(page);
   b.fill(m, {}, 0);
-  b.launch(bumper_by_list(b, m));
+  b.launch(b.bumper_by_list(m));
   b.fill(m, {}, 0);
   b.check(m);
 }
@@ -86,14 +80,6 @@ void self_copy_leaves_shadow_valid(Bench& b) {
   b.check_by_map(m);
   b.copy(m, {0, page}, m, {page, page});
   b.check_by_map(m);
-}
-
-void sibling_write_misses_sub_buffer(Bench& b) {
-  Memory& parent = b.buffer(3 * page);
-  Memory &low = b.sub_buffer(parent, 0, 2 * page), &high = b.sub_buffer(parent, page, 2 * page);
-  b.check_by_kernel(low);
-  b.write(high, {}, true);
-  b.check_by_kernel(low);
 }
 
 void read_map_overwrites_map_flags(Bench& b) {
@@ -124,28 +110,6 @@ void surface_key_omits_origin(Bench& b) {
   b.check(high);
 }
 
-void clone_drops_argument_dirty_bits(Bench& b) {
-  Memory &first = b.buffer(page), &second = b.buffer(page);
-  Kernel& kernel = b.bumper(first);
-  b.launch(kernel);
-  b.set(kernel, 0, second);
-  b.launch(b.clone(kernel));
-  b.check(second);
-}
-
-void swapped_arguments_hash_alike(Bench& b) {
-  Memory &ping = b.buffer(page), &pong = b.buffer(page);
-  Kernel& kernel = b.kernel("copy");
-  b.set(kernel, 0, ping);
-  b.set(kernel, 1, pong);
-  b.launch(kernel);
-  b.write(pong);
-  b.set(kernel, 0, pong);
-  b.set(kernel, 1, ping);
-  b.launch(kernel);
-  b.check(ping);
-}
-
 void recycled_block_initialised_short(Bench& b) {
   Memory& old = b.buffer(5 * page);
   b.bump(old);
@@ -163,27 +127,6 @@ void pointer_list_compared_by_head(Bench& b) {
     b.launch(kernel);
   }
   b.check(second);
-}
-
-void map_record_keeps_shorter_length(Bench& b) {
-  Memory& m = b.buffer(2 * page);
-  b.write_by_map(m, {0, page});
-  b.write_by_map(m);
-  b.check(m);
-}
-
-void first_queue_takes_residency_along(Bench& b) {
-  Memory& m = b.buffer(page);
-  cl_command_queue first = b.queue;
-  b.bump(m);
-  b.finish();
-  cl_command_queue second = b.new_queue();
-  b.bump(m);
-  b.finish();
-  b.release(first);
-  b.queue = second;
-  b.bump(m);
-  b.check(m);
 }
 
 void head_write_skips_page_in(Bench& b) {
@@ -219,7 +162,7 @@ void dying_context_unloads_fill_kernel(Bench& b) {
 
 void residency_list_sized_at_first_launch(Bench& b) {
   Memory& m = b.svm(page);
-  Kernel& kernel = bumper_by_list(b, m);
+  Kernel& kernel = b.bumper_by_list(m);
   b.launch(kernel);
   std::vector<Memory*> list;
   list.reserve(17);
@@ -232,7 +175,7 @@ void residency_list_sized_at_first_launch(Bench& b) {
 
 void released_kernel_unbinds_shared_list(Bench& b) {
   Memory& m = b.svm(page);
-  Kernel &leaving = bumper_by_list(b, m), &staying = bumper_by_list(b, m);
+  Kernel &leaving = b.bumper_by_list(m), &staying = b.bumper_by_list(m);
   b.launch(leaving);
   b.launch(staying);
   b.finish();
@@ -328,17 +271,6 @@ void merge_line_outlives_launch(Bench& b) {
   b.check(m);
 }
 
-void release_unpins_neighbours_page(Bench& b) {
-  unsigned char* host = host_block(page);
-  Memory &low = b.buffer_over(host, page / 2), &high = b.buffer_over(host + page / 2, page / 2);
-  b.bump(low);
-  b.bump(high);
-  b.finish();
-  b.release(low);
-  b.bump(high);
-  b.check(high);
-}
-
 void download_invalidates_earlier_tail(Bench& b) {
   Memory& m = b.buffer(200);
   unsigned char* host = host_block(m.size);
@@ -385,16 +317,6 @@ void copy_between_aliases_keeps_target(Bench& b) {
   });
 }
 
-void busy_queue_strands_context(Bench&) {
-  expect_context_destroyed([](Bench& own) {
-    Memory& m = own.buffer(page);
-    cl_command_queue busy = own.new_queue();
-    cl_event filled = own.after({}, [&] { own.fill(m, {}, 7); });
-    own.release(busy);
-    must(clWaitForEvents(1, &filled));
-  });
-}
-
 void outgrown_map_shadow_leaks(Bench& b) {
   expect_no_growth([&] {
     Memory& m = b.buffer(MiB + page);
@@ -416,16 +338,16 @@ constexpr Witness all[] = {
     {"ninth_dirty_range_not_uploaded", ninth_dirty_range_not_uploaded},
     {"cleared_flag_survives_indirect_write", cleared_flag_survives_indirect_write},
     {"self_copy_leaves_shadow_valid", self_copy_leaves_shadow_valid},
-    {"sibling_write_misses_sub_buffer", sibling_write_misses_sub_buffer},
+    {"sibling_write_misses_sub_buffer", shared::write_between_overlapping_siblings},
     {"read_map_overwrites_map_flags", read_map_overwrites_map_flags},
     {"return_migration_undoes_fill", return_migration_undoes_fill},
     {"surface_key_omits_origin", surface_key_omits_origin},
-    {"clone_drops_argument_dirty_bits", clone_drops_argument_dirty_bits},
-    {"swapped_arguments_hash_alike", swapped_arguments_hash_alike},
+    {"clone_drops_argument_dirty_bits", shared::clone_after_a_new_argument},
+    {"swapped_arguments_hash_alike", shared::swap_arguments},
     {"recycled_block_initialised_short", recycled_block_initialised_short},
     {"pointer_list_compared_by_head", pointer_list_compared_by_head},
-    {"map_record_keeps_shorter_length", map_record_keeps_shorter_length},
-    {"first_queue_takes_residency_along", first_queue_takes_residency_along},
+    {"map_record_keeps_shorter_length", shared::map_again_with_more},
+    {"first_queue_takes_residency_along", shared::launch_after_first_queue_is_gone},
     {"head_write_skips_page_in", head_write_skips_page_in},
     {"large_allocation_evicts_mapped_memory", large_allocation_evicts_mapped_memory},
     {"dying_context_unloads_fill_kernel", dying_context_unloads_fill_kernel},
@@ -441,13 +363,13 @@ constexpr Witness all[] = {
     {"free_scrubs_size_class", free_scrubs_size_class},
     {"discard_rounds_out_to_pages", discard_rounds_out_to_pages},
     {"merge_line_outlives_launch", merge_line_outlives_launch},
-    {"release_unpins_neighbours_page", release_unpins_neighbours_page},
+    {"release_unpins_neighbours_page", shared::release_a_page_mate},
     {"download_invalidates_earlier_tail", download_invalidates_earlier_tail},
     {"pointer_argument_strands_buffer", pointer_argument_strands_buffer},
     {"inner_unmap_keeps_its_reference", inner_unmap_keeps_its_reference},
     {"idle_migration_keeps_reference", idle_migration_keeps_reference},
     {"copy_between_aliases_keeps_target", copy_between_aliases_keeps_target},
-    {"busy_queue_strands_context", busy_queue_strands_context},
+    {"busy_queue_strands_context", shared::release_a_busy_queue},
     {"outgrown_map_shadow_leaks", outgrown_map_shadow_leaks},
 };
 
