@@ -26,6 +26,22 @@ void* loader() {
   return library;
 }
 
+void need_version(int since, const char* what) {
+  // A device that gives no version still has the calls of the first.
+  if (since > 100 && since > version_in_use)
+    throw Unsupported(fmt::format("{} needs OpenCL {}.{}", what, since / 100, since / 10 % 10));
+}
+
+void* find_function(const char* name, bool extension) {
+  loader();
+  // The default scope, and not the loader's handle, so that a tracer in LD_PRELOAD sees the calls.
+  void* address =
+      extension ? api::clGetExtensionFunctionAddressForPlatform.raw(extension_platform, name) : os::find_symbol(name);
+  if (address != nullptr) return address;
+  if (extension) throw Refused(name, fmt::format("The device claims the extension, but its driver has no {}.", name));
+  throw Unsupported(fmt::format("the OpenCL loader is too old to have {}", name));
+}
+
 }  // namespace
 
 Refused::Refused(Outcome outcome, const std::string& detail)
@@ -46,31 +62,25 @@ void use_platform(cl_platform_id platform) { extension_platform = platform; }
 
 void use_version(int version) { version_in_use = version; }
 
-void detail::need_version(int since, const char* what) {
-  // A device that gives no version still has the calls of the first.
-  if (since > 100 && since > version_in_use)
-    throw Unsupported(fmt::format("{} needs OpenCL {}.{}", what, since / 100, since / 10 % 10));
-}
-
 std::string loader_path() { return os::library_at(os::find_symbol("clGetPlatformIDs", loader())); }
 
-void* detail::find_function(const char* name, bool extension) {
-  loader();
-  // The default scope, and not the loader's handle, so that a tracer in LD_PRELOAD sees the calls.
-  void* address =
-      extension ? api::clGetExtensionFunctionAddressForPlatform.raw(extension_platform, name) : os::find_symbol(name);
-  if (address != nullptr) return address;
-  if (extension) throw Refused(name, fmt::format("The device claims the extension, but its driver has no {}.", name));
-  throw Unsupported(fmt::format("the OpenCL loader is too old to have {}", name));
-}
-
-detail::InFlight::InFlight(const char* call, bool waits) : waited(waits) {
-  if (call_observer != nullptr) call_observer(call);
-}
-
-detail::InFlight::~InFlight() {
-  if (waited) note_unfinished_kernel("");
+std::uint64_t detail::Entry::make_call(Invoker invoker, std::span<std::uint64_t> arguments) const {
+  const auto number_at = [&](int place) { return place < 0 ? 0 : arguments[place]; };
+  need_version(facts_.since, name_);
+  if ((number_at(facts_.flags_at) & facts_.later_flags) != 0) need_version(120, "one of the flags");
+  if (address_ == nullptr) {
+    signature_ = &signature_of(name_);
+    address_ = find_function(name_, facts_.extension);
+  }
+  Call call{*signature_, arguments};
+  const bool told = tapped();
+  if (told) tap_before(call);
+  if (call_observer != nullptr) call_observer(name_);
+  call.returned = invoker(address_, arguments.data());
+  if (facts_.waits || number_at(facts_.blocking_at) != 0) note_unfinished_kernel("");
   if (call_observer != nullptr) call_observer(nullptr);
+  if (told) tap_after(call);
+  return call.returned;
 }
 
 }  // namespace svmcheck::cl

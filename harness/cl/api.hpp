@@ -6,12 +6,15 @@
 //   cl_mem buffer = api::clCreateBuffer.raw(context, 0, 64, nullptr, nullptr);
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "harness/cl/extensions.hpp"
+#include "harness/cl/taps.hpp"
 
 namespace svmcheck::cl {
 
@@ -85,45 +88,40 @@ struct CallFacts {
 
 namespace detail {
 
-void* find_function(const char* name, bool extension);
-void need_version(int since, const char* what);
+// All of a call that does not depend on its type.
+class Entry {
+ public:
+  constexpr Entry(const char* name, CallFacts facts) : name_(name), facts_(facts) {}
 
-// The argument at `place`, if that is a number; otherwise 0.
-template <class... Arguments>
-cl_ulong number_at(int place, Arguments... arguments) {
-  cl_ulong number = 0;
-  const auto look = [&]<class T>([[maybe_unused]] T argument) {
-    if constexpr (std::is_integral_v<T>) number = place == 0 ? argument : number;
-    --place;
-  };
-  (look(arguments), ...);
-  return number;
-}
+  const char* name() const { return name_; }
 
-struct InFlight {
-  InFlight(const char* call, bool waits);
-  ~InFlight();
+ protected:
+  using Invoker = std::uint64_t (*)(void* function, const std::uint64_t* arguments);
 
-  bool waited;
+  std::uint64_t make_call(Invoker invoker, std::span<std::uint64_t> arguments) const;
+
+ private:
+  const char* name_;
+  CallFacts facts_;
+  mutable std::atomic<void*> address_ = nullptr;
+  mutable std::atomic<const Signature*> signature_ = nullptr;
 };
 
 }  // namespace detail
 
 template <class Pointer>
-class Function {
+class Function;
+
+template <class Return, class... Parameters>
+class Function<Return(CL_API_CALL*)(Parameters...)> : public detail::Entry {
+  using Pointer = Return(CL_API_CALL*)(Parameters...);
+
  public:
-  constexpr Function(const char* name, CallFacts facts) : name_(name), facts_(facts) {}
+  using Entry::Entry;
 
-  const char* name() const { return name_; }
-
-  template <class... Arguments>
-  auto raw(Arguments... arguments) const {
-    detail::need_version(facts_.since, name_);
-    if ((detail::number_at(facts_.flags_at, arguments...) & facts_.later_flags) != 0)
-      detail::need_version(120, "one of the flags");
-    if (address_ == nullptr) address_ = detail::find_function(name_, facts_.extension);
-    const detail::InFlight in_flight(name_, facts_.waits || detail::number_at(facts_.blocking_at, arguments...) != 0);
-    return reinterpret_cast<Pointer>(address_.load())(arguments...);
+  Return raw(Parameters... arguments) const {
+    std::array numbers{to_number(arguments)...};
+    return from_number<Return>(make_call(invoke, numbers));
   }
 
   template <class... Arguments>
@@ -132,16 +130,26 @@ class Function {
       // A code that no call returns shows a driver that leaves errcode_ret alone.
       cl_int code = 1;
       const auto value = raw(arguments..., &code);
-      return Made<std::remove_const_t<decltype(value)>>{{name_, code}, value};
+      return Made<Return>{{name(), code}, value};
     } else {
-      return Outcome{name_, raw(arguments...)};
+      return Outcome{name(), raw(arguments...)};
     }
   }
 
  private:
-  const char* name_;
-  CallFacts facts_;
-  mutable std::atomic<void*> address_ = nullptr;
+  static std::uint64_t invoke(void* function, const std::uint64_t* arguments) {
+    return [&]<std::size_t... place>(std::index_sequence<place...>)->std::uint64_t {
+      const auto call = [&] {
+        return reinterpret_cast<Pointer>(function)(from_number<Parameters>(arguments[place])...);
+      };
+      if constexpr (std::is_void_v<Return>) {
+        return call(), 0;
+      } else {
+        return to_number(call());
+      }
+    }
+    (std::index_sequence_for<Parameters...>());
+  }
 };
 
 namespace api {

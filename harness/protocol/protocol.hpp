@@ -6,6 +6,7 @@
 //                                                                   "last" if the context is of no more use
 //   problem  "message": it cannot run cases at all           done   it has released the context
 //   program  "key", "binary": it has built one
+//   payload  "text": more of the result's payload, which outlives a crash
 #pragma once
 
 #include <atomic>

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "harness/os/files.hpp"
+#include "harness/results/causes_json.hpp"
 #include "harness/results/measurement_json.hpp"
 #include "harness/text/text.hpp"
 
@@ -61,6 +62,7 @@ const Texts<Device> device_texts{{"vendor", &Device::vendor},
 const Texts<Result> rare_result_texts{{"output", &Result::output},
                                       {"repeat", &Result::repeat},
                                       {"payload", &Result::payload},
+                                      {"evidence", &Result::evidence},
                                       {"case_requirement", &Result::case_requirement}};
 
 double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
@@ -129,6 +131,7 @@ Device read_device_with_results(const Json& json) {
       throw InputError(fmt::format("{} has two results for {}", device.name, device.results.back().name));
     }
   }
+  device.causes = read_causes(json);
   device.measurements = read_measurements(json);
   return device;
 }
@@ -152,6 +155,8 @@ Run read_run(const Json& json) {
   need(json, "svmcheck_version", run.version);
   need(json, "complete", run.complete);
   want(json, "subject", run.subject);
+  want(json, "date", run.date);
+  want(json, "label", run.label);
   want(json, "catalog", run.catalog);
   want(json, "unselected", run.unselected);
   want(json, "seed", run.seed);
@@ -193,6 +198,7 @@ void to_json(Json& json, const Requirement& requirement) {
 void to_json(Json& json, const CaseInfo& info) {
   json = {{"case", info.name}, {"requirement", info.requirement}, {"kind", info.kind}};
   if (!info.input.empty()) json["input"] = info.input;
+  if (!info.treatment.empty()) json["treatment"] = info.treatment;
 }
 
 void from_json(const Json& json, CaseInfo& info) {
@@ -200,6 +206,7 @@ void from_json(const Json& json, CaseInfo& info) {
   need(json, "requirement", info.requirement);
   need(json, "kind", info.kind);
   want(json, "input", info.input);
+  want(json, "treatment", info.treatment);
 }
 
 void to_json(Json& json, const Result& result) {
@@ -311,6 +318,8 @@ std::string results_json(const Run& run, Json (*derived)(const Device&)) {
                                 {"kind", run.kind},
                                 {"svmcheck_version", run.version},
                                 {"subject", run.subject},
+                                {"date", run.date},
+                                {"label", run.label},
                                 {"catalog", run.catalog},
                                 {"complete", run.complete},
                                 {"result_count", result_count(run)},
@@ -333,7 +342,7 @@ std::string results_json(const Run& run, Json (*derived)(const Device&)) {
     Json head = device;
     if (derived != nullptr) head.update(derived(device));
     next_line();
-    text += left_open(head) + measurement_members(device) + ",\"results\":[";
+    text += left_open(head) + measurement_members(device) + cause_members(device) + ",\"results\":[";
     for (const Result& result : device.results) {
       next_line();
       text += json_text(result);

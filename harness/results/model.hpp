@@ -52,6 +52,8 @@ struct Requirement {
 
   // Whether breaking it is a failure on a device of this OpenCL version, and not only a warning.
   bool binds(std::string_view device_version) const;
+  // Whether its cases make a call that the driver must turn down. All other cases are valid programs.
+  bool about_invalid_call() const { return fault_class == FaultClass::error_code; }
 };
 
 struct CaseInfo {
@@ -62,6 +64,7 @@ struct CaseInfo {
   bool brief = false;                // A few calls and no kernel, so that a hang shows early.
   std::string input;                 // What a generated case is to run; empty for a registered one.
   std::set<std::string> extensions;  // Those of its rule and of the memory kinds that it uses.
+  std::string treatment;             // What its worker is to do with its calls, such as "record"; usually nothing.
 };
 
 struct Catalog {
@@ -95,14 +98,26 @@ struct Result {
   std::vector<std::string> after;      // The cases that must run before it, in one process, for it to fail.
   std::string repeat;                  // The command that repeats a generated case; empty for a registered one.
   double seconds = 0;
-  bool loader = false;  // As in its requirement.
-  std::string payload;  // What a generated case hands to the command that made it.
+  bool loader = false;   // As in its requirement.
+  std::string payload;   // What a generated case hands to the command that made it.
+  std::string evidence;  // What its calls were like, in the short form that causes are found from.
 
   Severity severity() const;
   // The same, but a warning has the severity of the failure that it stands for.
   Severity deviation() const;
   // "wrong data", "crash" and so on.
   std::string_view what_went_wrong() const;
+};
+
+// The failures that one fault of a driver seems to explain.
+struct Cause {
+  std::string id;
+  std::string title;
+  bool valid_program = true;
+  std::vector<std::string> cases;  // The one that shows it best comes first.
+  std::string workaround;          // Empty unless one was shown to work.
+  std::string reproducer;          // A C file made of the first case, or else
+  std::string no_reproducer;       // why there is none.
 };
 
 // The times of one operation, repeated, in seconds.
@@ -147,6 +162,7 @@ struct Device {
   unsigned position = 0;            // Among its driver's devices.
   std::map<std::string, Capability> capabilities;
   std::vector<Result> results;
+  std::vector<Cause> causes;  // The worst first.
   std::vector<Measurement> measurements;
 
   std::string opencl_version() const;
@@ -161,6 +177,8 @@ struct Run {
   std::string kind = "run";
   std::string version{svmcheck_version()};
   std::string subject;  // Which program it ran, where the names of its cases do not say.
+  std::string date;     // When it began, as 2026-01-31T12:00:00Z; empty in results that do not say.
+  std::string label;    // The user's.
   std::string catalog;  // Catalog::digest() of all the cases that its svmcheck had.
   bool complete = false;
   std::size_t lost_results = 0;  // Those that its file was written with, and no longer holds.

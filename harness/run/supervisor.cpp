@@ -188,8 +188,7 @@ class Supervisor {
         if (task == nullptr || !has_room(lane, *task, jobs)) continue;
         Task next = lane.schedule.take();
         const CaseInfo& first = *next.cases.front();
-        const bool invalid =
-            first.alone || catalog_.requirements.at(first.requirement).fault_class == FaultClass::error_code;
+        const bool invalid = first.alone || catalog_.requirements.at(first.requirement).about_invalid_call();
         const bool exits = !invalid && next.purpose == Task::Purpose::first && run_.kind == "run";
         running_.emplace_back(lane, std::move(next), run_.seed, invalid, exits);
         started = true;

@@ -60,10 +60,13 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     process_.wake();
   } else if (event == "end" && current_ != nullptr) {
     auto result = message["result"].get<Result>();
+    result.payload += std::exchange(payload_, {});
     excused_ = message.value("last", false);
     if (result.status != Status::pass) result.output = process_.take_output();
     deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
     hooks.finished(std::move(result), message["driver_seconds"]);
+  } else if (event == "payload") {
+    payload_ += message["text"].get<std::string>();
   } else if (event == "program") {
     if (std::string& binary = binaries_[message["key"]]; binary.empty()) binary = message["binary"];
   } else if (event == "problem") {
@@ -123,7 +126,8 @@ void Worker::blame(Status status, const std::string& what, const Hooks& hooks) {
                 .call = call,
                 .message = fmt::format("The process {} {}.", what, place),
                 .output = process_.take_output(),
-                .seconds = in_case_};
+                .seconds = in_case_,
+                .payload = std::exchange(payload_, {})};
   deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, status == Status::timeout);
   hooks.finished(std::move(result), in_case_);
 }

@@ -59,6 +59,7 @@ class Worker {
   double in_case_ = 0;  // Without kernel builds.
   double age_ = 0;
   std::string trouble_;
+  std::string payload_;  // Of the case in flight.
 };
 
 }  // namespace svmcheck
