@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "harness/os/files.hpp"
+#include "harness/results/causes.hpp"
 #include "harness/results/json.hpp"
 #include "harness/run/journal.hpp"
 #include "harness/text/text.hpp"
@@ -153,7 +154,8 @@ void ResultsFolder::write(const Run& run, const Verdict& verdict) const {
   fs::remove(marker, absent);
 }
 
-void write_reports(const fs::path& folder, const Run& run, const Verdict& verdict) {
+void write_reports(const fs::path& folder, Run run, const Verdict& verdict) {
+  find_causes(run);
   os::AtomicFiles files;
   stage_reports(files, folder, run, verdict);
   set_aside(reports_to_keep(folder, false));

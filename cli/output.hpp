@@ -31,7 +31,7 @@ class ResultsFolder {
 };
 
 // report.html, junit.xml and summary.md alone.
-void write_reports(const std::filesystem::path& folder, const Run& run, const Verdict& verdict);
+void write_reports(const std::filesystem::path& folder, Run run, const Verdict& verdict);
 void write_report(const std::filesystem::path& file, std::string_view text,
                   const std::vector<std::string>& inputs = {});
 // Moves results out of the place where a command has failed to write new ones.

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/measure/model/zero_copy.hpp"
+#include "harness/results/causes.hpp"
 #include "harness/results/json.hpp"
 #include "harness/results/merge.hpp"
 #include "harness/text/text.hpp"
@@ -72,7 +73,8 @@ Json derived_members(const Device& device) {
 
 }  // namespace
 
-std::string report_for(const std::filesystem::path& file, const std::vector<Run>& runs) {
+std::string report_for(const std::filesystem::path& file, std::vector<Run> runs) {
+  for (Run& run : runs) find_causes(run);
   const std::string extension = lower_case(file.extension().string());
   if (extension == ".html" || extension == ".htm") {
     std::vector<const Run*> each;

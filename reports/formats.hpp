@@ -17,6 +17,6 @@ std::string csv_report(const Run& run);
 std::string results_report(const Run& run);
 
 // The report of these runs in the format that the file's extension names. Throws InputError for an unknown one.
-std::string report_for(const std::filesystem::path& file, const std::vector<Run>& runs);
+std::string report_for(const std::filesystem::path& file, std::vector<Run> runs);
 
 }  // namespace svmcheck

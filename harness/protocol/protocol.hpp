@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "harness/results/evidence.hpp"
 #include "harness/results/json.hpp"
 
 namespace svmcheck::protocol {
@@ -43,6 +44,7 @@ struct Progress {
   Call other_threads;
   Call kernel;  // The last that was enqueued. It is in flight until a call that waits has returned.
   std::atomic<bool> died_on_driver_thread;
+  evidence::Record evidence;  // Of the case in flight, or of the last until the next is told to run.
 };
 
 }  // namespace svmcheck::protocol

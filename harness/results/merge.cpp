@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/results/causes.hpp"
 #include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
 
@@ -87,6 +88,7 @@ class Merger {
       } else {
         std::vector<Result>& results = merged_.devices[place->second].results;
         std::move(device.results.begin(), device.results.end(), std::back_inserter(results));
+        std::ranges::move(device.causes, std::back_inserter(merged_.devices[place->second].causes));
         std::ranges::move(device.measurements, std::back_inserter(merged_.devices[place->second].measurements));
       }
     }
@@ -171,6 +173,7 @@ Run merge_runs(std::vector<NamedRun> parts) {
   Merger merger(merged);
   for (NamedRun& part : parts) merger.add(part);
   merger.finish();
+  find_causes(merged);
   return merged;
 }
 

@@ -61,6 +61,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
   } else if (event == "end" && current_ != nullptr) {
     auto result = message["result"].get<Result>();
     result.payload += std::exchange(payload_, {});
+    if (result.status != Status::unsupported) result.evidence = process_.progress().evidence.text();
     excused_ = message.value("last", false);
     if (result.status != Status::pass) result.output = process_.take_output();
     deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
@@ -127,7 +128,8 @@ void Worker::blame(Status status, const std::string& what, const Hooks& hooks) {
                 .message = fmt::format("The process {} {}.", what, place),
                 .output = process_.take_output(),
                 .seconds = in_case_,
-                .payload = std::exchange(payload_, {})};
+                .payload = std::exchange(payload_, {}),
+                .evidence = process_.progress().evidence.text()};
   deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, status == Status::timeout);
   hooks.finished(std::move(result), in_case_);
 }

@@ -67,6 +67,8 @@ void end_worker(bool exit_handlers) {
 
 double driver_seconds() { return std::chrono::duration<double>(time_in_calls).count(); }
 
+evidence::Record& shared_evidence() { return shared_progress->evidence; }
+
 }  // namespace svmcheck
 
 // Asked by LeakSanitizer, in a build that has it. What a worker leaks is the driver's.

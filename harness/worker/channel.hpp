@@ -1,6 +1,7 @@
 // The worker's end of what harness/protocol/protocol.hpp describes.
 #pragma once
 
+#include "harness/results/evidence.hpp"
 #include "harness/results/json.hpp"
 
 namespace svmcheck {
@@ -14,5 +15,7 @@ void wait_for_supervisor();
 [[noreturn]] void end_worker(bool exit_handlers = false);
 // The time that the main thread has spent inside OpenCL calls so far.
 double driver_seconds();
+// Where the supervisor reads a case's evidence, even after a crash.
+evidence::Record& shared_evidence();
 
 }  // namespace svmcheck

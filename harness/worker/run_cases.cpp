@@ -6,6 +6,8 @@
 
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
+#include "harness/worker/evidence_tap.hpp"
+#include "harness/worker/remedy_tap.hpp"
 
 namespace svmcheck {
 namespace {
@@ -56,6 +58,19 @@ Result result_of(const CaseInfo& info, const ::testing::TestResult& test) {
   return result;
 }
 
+void begin_treatment(const CaseInfo& info) {
+  if (const auto remedy = protocol::Remedy::parse(info.treatment)) begin_remedy(*remedy);
+}
+
+void end_treatment(const CaseInfo& info, Result& result) {
+  if (protocol::Remedy::parse(info.treatment) && !end_remedy()) result.status = Status::notrun;
+}
+
+// A measurement cites no requirement, and is not to be slowed.
+bool gives_evidence(const CaseInfo& info) {
+  return !info.requirement.empty() && !registered_requirement(info.requirement).about_invalid_call();
+}
+
 class ChannelReporter final : public ::testing::EmptyTestEventListener {
  public:
   explicit ChannelReporter(const std::vector<CaseInfo>& cases) : next_(cases.begin()) {}
@@ -63,12 +78,18 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
   void OnTestStart(const ::testing::TestInfo& /*test*/) override {
     send_to_supervisor({{"event", "start"}});
     wait_for_supervisor();
+    shared_evidence() = {};
+    if (gives_evidence(*next_)) begin_evidence(shared_evidence());
+    begin_treatment(*next_);
     started_ = std::chrono::steady_clock::now();
     driver_seconds_before_ = driver_seconds();
   }
 
   void OnTestEnd(const ::testing::TestInfo& test) override {
-    Result result = result_of(*next_++, *test.result());
+    const CaseInfo& info = *next_++;
+    Result result = result_of(info, *test.result());
+    end_treatment(info, result);
+    end_evidence();
     result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
     send_to_supervisor({{"event", "end"},
                         {"result", result},

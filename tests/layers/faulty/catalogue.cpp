@@ -1,7 +1,10 @@
 #include "tests/layers/faulty/catalogue.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -50,12 +53,19 @@ void layer::install(cl_icd_dispatch& table) {
   if (chosen == nullptr || *chosen == '\0') return;
   faulty::hooked_table = &table;
   faulty::track_contexts();
-  for (const faulty::Bug& bug : faulty::all_bugs()) {
-    if (std::string_view(bug.name) == chosen) return bug.install();
+  const std::vector<faulty::Entry> bugs = faulty::all_bugs();
+  // Commas separate several. They must not share a handler, which can be installed only once.
+  std::istringstream names(chosen);
+  for (std::string name; std::getline(names, name, ',');) {
+    const auto bug = std::find_if(bugs.begin(), bugs.end(), [&](const faulty::Bug& each) { return name == each.name; });
+    if (bug == bugs.end()) {
+      // Carrying on without a bug would make a misspelt name look like a bug that nothing catches.
+      std::fprintf(stderr, "faulty layer: FAULTY_BUG=%s names no bug; list_faulty_bugs prints the names\n",
+                   name.c_str());
+      std::_Exit(2);
+    }
+    bug->install();
   }
-  // Carrying on without a bug would make a misspelt name look like a bug that nothing catches.
-  std::fprintf(stderr, "faulty layer: FAULTY_BUG=%s names no bug; list_faulty_bugs prints the names\n", chosen);
-  std::_Exit(2);
 }
 
 // Prints one set or, given null, the known and the open one. Returns the number of bugs printed.

@@ -1,0 +1,132 @@
+#include "harness/results/causes/features.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+
+namespace svmcheck::causes {
+namespace {
+
+using evidence::commands;
+
+// Each command has features of its own, and adds to those of its family.
+constexpr std::uint32_t first_word = evidence::setting_count + 2 * commands.size() * evidence::manner_count;
+
+template <class Visit>
+void visit_evidence(const Result& result, Visit visit) {
+  static constexpr auto families = [] {
+    std::array<std::size_t, commands.size()> firsts{};
+    for (std::size_t i = 0; i < commands.size(); ++i) {
+      while (commands[firsts[i]].family != commands[i].family) ++firsts[i];
+    }
+    return firsts;
+  }();
+  const auto record = evidence::Record::parse(result.evidence);
+  for (std::uint64_t rest = record.settings; rest != 0; rest &= rest - 1)
+    visit(feature_of(static_cast<evidence::Setting>(std::countr_zero(rest))));
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    for (std::uint32_t rest = record.manners[i]; rest != 0; rest &= rest - 1) {
+      const auto manner = static_cast<evidence::Manner>(std::countr_zero(rest));
+      visit(feature_of(i, manner));
+      visit(feature_of(commands.size() + families[i], manner));
+    }
+  }
+}
+
+template <class Visit>
+void visit_parts(std::string_view text, char separator, Visit visit) {
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    visit(text.substr(start, end - start));
+  }
+}
+
+template <class Visit>
+void visit_words(const Result& result, Visit visit) {
+  constexpr std::size_t longest_name = 256;
+  visit(scenario_of(result.name));
+  visit(result.case_requirement.empty() ? result.requirement : result.case_requirement);
+  visit_parts(std::string_view(result.name).substr(0, longest_name), '.', [&](std::string_view part) {
+    visit(part);
+    // With evidence, the words would only add what cases share by chance.
+    if (result.evidence.empty() && part.find('_') != std::string_view::npos) visit_parts(part, '_', visit);
+  });
+}
+
+Features sorted_once(Features features) {
+  std::ranges::sort(features);
+  features.erase(std::unique(features.begin(), features.end()), features.end());
+  return features;
+}
+
+}  // namespace
+
+Features shared_by(const Features& some, const Features& others) {
+  Features shared;
+  std::ranges::set_intersection(some, others, std::back_inserter(shared));
+  return shared;
+}
+
+std::uint32_t feature_of(evidence::Setting setting) { return static_cast<std::uint32_t>(setting); }
+
+std::uint32_t feature_of(std::size_t command, evidence::Manner manner) {
+  return evidence::setting_count + command * evidence::manner_count + static_cast<std::uint32_t>(manner);
+}
+
+FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures& failures) {
+  for (const Failure& failure : failures)
+    visit_words(*failure.result, [&](std::string_view word) { words_.emplace(word, first_word + words_.size()); });
+  holders_.resize(first_word + words_.size());
+  for (const Result& result : device.results) {
+    if (result.status != Status::pass) continue;
+    if (result.fault_class == FaultClass::error_code && !fails_as_valid_program(run, result)) continue;
+    const auto hold = [&](std::uint32_t feature) {
+      std::vector<std::uint64_t>& bits = holders_[feature];
+      if (bits.size() <= passing_ / 64) bits.resize(passing_ / 64 + 1);
+      bits.back() |= std::uint64_t{1} << passing_ % 64;
+    };
+    visit_evidence(result, hold);
+    visit_words(result, [&](std::string_view word) {
+      if (const auto known = words_.find(word); known != words_.end()) hold(known->second);
+    });
+    ++passing_;
+  }
+}
+
+Features FeatureIndex::of_name(const Result& result) const {
+  Features features;
+  visit_words(result, [&](std::string_view word) { features.push_back(words_.at(word)); });
+  return sorted_once(std::move(features));
+}
+
+Features FeatureIndex::common_to(const Failures& failures) const {
+  std::optional<Features> of_calls;
+  std::optional<Features> of_names;
+  const auto narrow = [](std::optional<Features>& common, const Features& own) {
+    common = common ? shared_by(*common, own) : own;
+  };
+  for (const Failure& failure : failures) {
+    narrow(of_names, of_name(*failure.result));
+    Features own;
+    visit_evidence(*failure.result, [&](std::uint32_t feature) { own.push_back(feature); });
+    if (!own.empty()) narrow(of_calls, sorted_once(std::move(own)));
+  }
+  Features common = of_calls.value_or(Features());
+  if (of_names) common.insert(common.end(), of_names->begin(), of_names->end());
+  return common;
+}
+
+std::size_t FeatureIndex::passing_with(const Features& features) const {
+  if (features.empty()) return passing_;
+  std::vector<std::uint64_t> bits = holders_[features.back()];
+  for (const std::uint32_t feature : features) {
+    const std::vector<std::uint64_t>& holders = holders_[feature];
+    bits.resize(std::min(bits.size(), holders.size()));
+    for (std::size_t i = 0; i < bits.size(); ++i) bits[i] &= holders[i];
+  }
+  std::size_t count = 0;
+  for (const std::uint64_t word : bits) count += word != 0 ? std::popcount(word) : 0;
+  return count;
+}
+
+}  // namespace svmcheck::causes

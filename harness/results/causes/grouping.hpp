@@ -1,0 +1,16 @@
+// Which failures belong together.
+#pragma once
+
+#include "harness/results/causes/features.hpp"
+
+namespace svmcheck::causes {
+
+// By what they share and passing cases lack.
+std::vector<Failures> group_valid_programs(const Failures& failures, const FeatureIndex& index);
+// By the check that is missing, whichever calls lack it.
+std::vector<Failures> group_invalid_calls(const Failures& failures);
+
+// What is wrong with an invalid call: the last part of its requirement's id, such as "unknown_flag".
+std::string_view mistake_in(const Result& result);
+
+}  // namespace svmcheck::causes

@@ -1,0 +1,13 @@
+// Notes what the calls of a case are like.
+#pragma once
+
+#include "harness/results/evidence.hpp"
+
+namespace svmcheck {
+
+// Until end_evidence(), each call adds to `record` before it reaches the driver. For valid programs only: it follows
+// the pointers among a call's arguments.
+void begin_evidence(evidence::Record& record);
+void end_evidence();
+
+}  // namespace svmcheck

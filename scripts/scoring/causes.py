@@ -1,0 +1,133 @@
+"""Run bugs alone and in pairs, and count the causes that hold their failures."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import tempfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from scoring.bench import Bench, Bug, ScoreError
+from scoring.default_run import FAILURES
+
+TARGET = 0.9
+
+
+@dataclass
+class Place:
+    """Where expectations.txt puts a bug."""
+
+    source: str  # The heading above it, which names its file in the layer.
+    suites: set[str]
+    hangs: bool = False
+
+
+@dataclass
+class Group:
+    """A cause, with only those of its cases that pass without a bug."""
+
+    title: str
+    cases: set[str]
+    mixed: bool  # It also holds failures that are the driver's own.
+
+
+def read_places(expectations: Path) -> dict[str, Place]:
+    places: dict[str, Place] = {}
+    source = ""
+    for line in expectations.read_text().splitlines():
+        source = line if line.startswith("# ") else source
+        if words := line.partition("#")[0].split():
+            place = places.setdefault(words[0], Place(source, set()))
+            place.suites |= {glob.partition(".")[0] for glob in words[2:] if glob != "(hangs)"}
+            place.hangs |= "(hangs)" in words
+    return places
+
+
+class Trial:
+    def __init__(self, bench: Bench, folder: Path, expectations: Path, sample: int) -> None:
+        self.bench = bench
+        self.folder = folder
+        self.sample = sample
+        self.places = read_places(expectations)
+        folder.mkdir(parents=True, exist_ok=True)
+        (device,) = json.loads(self.results("no-bug", "", []).read_text())["devices"]
+        self.cases = [result["case"] for result in device["results"] if not result["case"].startswith("process.")]
+        self.passing = {result["case"] for result in device["results"] if result["status"] not in FAILURES}
+
+    def shuffled_bugs(self) -> list[str]:
+        """Return the bugs that have lines, in an order that a new bug does not upset. One that hangs takes too long."""
+        names = (name for name, place in self.places.items() if not place.hangs)
+        return sorted(names, key=lambda name: zlib.crc32(name.encode()))
+
+    def results(self, label: str, bugs: str, filters: list[str]) -> Path:
+        saved = self.folder / f"{label}.json"
+        if not saved.exists():
+            with tempfile.TemporaryDirectory() as scratch:
+                # svmcheck does not retry a failure that its baseline expects.
+                baseline = Path(scratch, "anything-fails.txt")
+                baseline.write_text("*,Crash\n")
+                options = ["--baseline", str(baseline), "--jobs", "1", *(f"--filter={glob}" for glob in filters)]
+                self.bench.results(Bug(bugs, "", ""), Path(scratch, "out"), options)
+                saved.write_bytes(Path(scratch, "out/results.json").read_bytes())
+        return saved
+
+    def groups(self, *bugs: str) -> list[Group]:
+        filters = [f"{suite}.*" for bug in bugs for suite in sorted(self.places[bug].suites)]
+        filters += [case for case in self.cases if zlib.crc32(case.encode()) % self.sample == 0]
+        saved = self.results("+".join(bugs) + f".{self.sample}", ",".join(bugs), filters if self.sample > 1 else [])
+        with tempfile.TemporaryDirectory() as scratch:
+            report = Path(scratch, "report.json")
+            subprocess.run([self.bench.svmcheck, "report", saved, "--out", report], check=True, capture_output=True)
+            (device,) = json.loads(report.read_text())["devices"]
+        causes = ((cause["title"], set(cause["cases"])) for cause in device["causes"])
+        groups = (Group(title, cases & self.passing, not cases <= self.passing) for title, cases in causes)
+        return [group for group in groups if group.cases]
+
+
+def print_groups(label: str, verdict: str, groups: list[Group]) -> None:
+    print(f"{label}: {verdict}", flush=True)
+    for group in groups:
+        print(f"  {len(group.cases):>4} {'+' if group.mixed else ' '} {group.title}")
+
+
+def unrelated_pairs(trial: Trial, failing: dict[str, set[str]]) -> list[tuple[str, str]]:
+    """Pair each bug with the next free one that is from another file and fails none of its cases."""
+    free = list(failing)
+    pairs = []
+    while free:
+        bug = free.pop(0)
+        apart = (other for other in free if trial.places[other].source != trial.places[bug].source)
+        if partner := next((other for other in apart if not failing[other] & failing[bug]), None):
+            free.remove(partner)
+            pairs.append((bug, partner))
+    return pairs
+
+
+def score(trial: Trial, bugs: list[str]) -> bool:
+    alone = {}
+    for bug in bugs:
+        groups = trial.groups(bug)
+        print_groups(bug, f"{len(groups)} causes" if len(groups) != 1 else "one cause", groups)
+        if groups:
+            alone[bug] = groups
+    if not alone:
+        raise ScoreError("no bug made a case fail")
+    failing = {bug: {case for group in groups for case in group.cases} for bug, groups in alone.items()}
+    pairs = unrelated_pairs(trial, failing)
+    apart = two = 0
+    for first, second in pairs:
+        groups = trial.groups(first, second)
+        holders = [{i for i, group in enumerate(groups) if group.cases & failing[bug]} for bug in (first, second)]
+        kept_apart = all(holders) and not holders[0] & holders[1]
+        apart += kept_apart
+        two += kept_apart and len(groups) == 2
+        print_groups(f"{first} and {second}", f"{len(groups)} causes, {'apart' if kept_apart else 'NOT APART'}", groups)
+
+    one = sum(len(groups) == 1 for groups in alone.values())
+    mixed = sum(any(group.mixed for group in groups) for groups in alone.values())
+    print(f"\nOne bug gives one cause: {one} of {len(alone)}; {len(bugs) - len(alone)} more failed no case.")
+    print(f"Shares a cause with failures of the driver's own (+): {mixed} of {len(alone)}.")
+    print(f"Two bugs give two causes: {two} of {len(pairs)}; they share no cause in {apart}.")
+    return one >= TARGET * len(alone) and two >= TARGET * len(pairs)
