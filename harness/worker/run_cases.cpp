@@ -66,10 +66,8 @@ void end_treatment(const CaseInfo& info, Result& result) {
   if (protocol::Remedy::parse(info.treatment) && !end_remedy()) result.status = Status::notrun;
 }
 
-// A measurement cites no requirement, and is not to be slowed.
-bool gives_evidence(const CaseInfo& info) {
-  return !info.requirement.empty() && !registered_requirement(info.requirement).about_invalid_call();
-}
+// A measurement cites no requirement, and is not to be slowed. The suite of invalid calls passes wild pointers.
+bool gives_evidence(const CaseInfo& info) { return !info.requirement.empty() && suite_of(info.name) != "errors"; }
 
 class ChannelReporter final : public ::testing::EmptyTestEventListener {
  public:
