@@ -20,6 +20,7 @@ constexpr std::array commands{
     Command{"list", list_command, "list the cases"},
     Command{"explain", explain_command, "show the rule that a case checks"},
     Command{"run", run_command, "run the cases on the devices, and write the matrix"},
+    Command{"repro", repro_command, "write a C file that shows a failure without svmcheck"},
     Command{"measure", measure_command, "measure zero-copy, bandwidth and latency"},
     Command{"compare", compare_command, "judge new results against old ones or a baseline"},
     Command{"baseline", baseline_command, "write or update a baseline from results"},

@@ -22,6 +22,7 @@ ExitCode list_command(const Invocation& invocation);
 ExitCode measure_command(const Invocation& invocation);
 ExitCode merge_command(const Invocation& invocation);
 ExitCode report_command(const Invocation& invocation);
+ExitCode repro_command(const Invocation& invocation);
 ExitCode run_command(const Invocation& invocation);
 
 // Returns the exit code.

@@ -40,6 +40,7 @@ bool is_foreign(const fs::path& file) {
                                                              {".xml", "<testsuites name=\"svmcheck\""},
                                                              {".csv", "device,platform,driver_version,case,"},
                                                              {".cmake", "svmcheck"},
+                                                             {".c", "// Rule:     "},
                                                              {"", marker_text.substr(0, 20)}};
   const std::string start = start_of(file);
   const std::string extension = lower_case(file.extension().string());

@@ -6,6 +6,7 @@
 #include <functional>
 #include <list>
 
+#include "harness/cl/witness.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -42,6 +43,18 @@ class Callbacks {
     return calls_;
   }
 
+  // For checks, which a reproducer then makes too: after waiting as above, there are exactly `count`.
+  bool come_to(std::size_t count, std::chrono::milliseconds patience = std::chrono::seconds(5)) {
+    const std::size_t got = await(count, patience).size();
+    cl::witness().checked_callbacks(this, got, count);
+    return got == count;
+  }
+  // Before the call that hands over a callback which adds to this log.
+  Callbacks* for_next_call() {
+    cl::witness().counts_next_callback(this);
+    return this;
+  }
+
  private:
   std::mutex mutex_;
   std::condition_variable arrived_;
@@ -52,7 +65,7 @@ class Callbacks {
 inline Callbacks& on_destruction(cl_mem object) {
   Callbacks& log = Callbacks::make();
   const auto note = [](cl_mem /*object*/, void* data) { static_cast<Callbacks*>(data)->add(0); };
-  check(cl::api::clSetMemObjectDestructorCallback(object, +note, &log));
+  check(cl::api::clSetMemObjectDestructorCallback(object, +note, log.for_next_call()));
   return log;
 }
 
@@ -66,6 +79,7 @@ inline Callbacks& on_completion(cl_event event, std::function<void()> action) {
   const auto run = [](cl_event /*event*/, cl_int /*status*/, void* data) {
     (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(data)))();
   };
+  log.for_next_call();
   check(cl::api::clSetEventCallback(event, CL_COMPLETE, +run, held.get()));
   static_cast<void>(held.release());
   return log;
@@ -75,7 +89,7 @@ inline Callbacks& on_completion(cl_event event, std::function<void()> action) {
 inline void await_callback(cl::On command) {
   Callbacks& log = on_completion(*command.event, [] {});
   check(cl::api::clFlush(command.queue));
-  if (!log.await(1).empty()) return;
+  if (log.come_to(1)) return;
   report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran.", std::nullopt, false,
           completes.id()});
   throw CaseOver();

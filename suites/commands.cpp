@@ -114,11 +114,10 @@ Issue prepare_free_callback(Case& test, Memory& memory) {
     const auto note = [](cl_command_queue /*queue*/, cl_uint count, void** /*pointers*/, void* data) {
       static_cast<Callbacks*>(data)->add(count);
     };
-    check(cl::api::clEnqueueSVMFree(on.queue, 1, list, +note, &log, SVMCHECK_EVENTS(on)));
+    check(cl::api::clEnqueueSVMFree(on.queue, 1, list, +note, log.for_next_call(), SVMCHECK_EVENTS(on)));
   });
   issue.verify = [&log](cl_command_queue /*queue*/) {
-    expect_true(log.await(1).size() == 1, FaultClass::ordering, "clEnqueueSVMFree",
-                "The callback did not run exactly once.");
+    expect_true(log.come_to(1), FaultClass::ordering, "clEnqueueSVMFree", "The callback did not run exactly once.");
   };
   return issue;
 }

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <vector>
 
+#include "harness/cl/witness.hpp"
+
 namespace svmcheck {
 namespace {
 
@@ -76,7 +78,9 @@ HostBlock::HostBlock(std::size_t size, Placement placement) : size_(size) {
   pages_ = block_pool().take(capacity_);
   data_ = pages_ + (capacity_ - size - placement.past) / placement.alignment * placement.alignment + placement.past;
   std::fill(data_ - guard_before, data_, guard_byte);
-  std::fill(end(), pages_ + capacity_, guard_byte);
+  // A recording would have to spell out what an earlier block left.
+  std::fill(cl::witness().listens() ? data_ : end(), pages_ + capacity_, guard_byte);
+  cl::witness().made_block(*this);
 }
 
 HostBlock::HostBlock(std::span<const Byte> contents, Placement placement) : HostBlock(contents.size(), placement) {
@@ -93,11 +97,15 @@ HostBlock& HostBlock::operator=(HostBlock&& other) noexcept {
 }
 
 HostBlock::~HostBlock() {
+  if (pages_ != nullptr) cl::witness().dropped_block(*this);
   if (sealed_) os::protect_pages(pages_, capacity_, os::Access::read_write);
   if (pages_ != nullptr) block_pool().give(pages_, capacity_);
 }
 
-void HostBlock::seal() { sealed_ = os::protect_pages(pages_, capacity_, os::Access::read); }
+void HostBlock::seal() {
+  cl::witness().sealed_block(*this);
+  sealed_ = os::protect_pages(pages_, capacity_, os::Access::read);
+}
 
 std::string HostBlock::damage() const {
   if (pages_ == nullptr) return "";

@@ -17,6 +17,7 @@
 #include <system_error>
 
 #include "harness/os/pages.hpp"
+#include "harness/os/signals.hpp"
 
 namespace svmcheck::os {
 namespace {
@@ -41,9 +42,23 @@ Descriptor moved_high(int descriptor, const char* what) {
 std::string signal_name(int number) {
   static const std::map<int, const char*> names{{SIGSEGV, "SIGSEGV"}, {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},
                                                 {SIGILL, "SIGILL"},   {SIGFPE, "SIGFPE"},   {SIGKILL, "SIGKILL"},
-                                                {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}};
+                                                {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGALRM, "SIGALRM"}};
   const auto found = names.find(number);
   return found != names.end() ? found->second : fmt::format("signal {}", number);
+}
+
+std::vector<std::string> environment_where(const std::function<bool(std::string_view)>& kept) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (kept(*entry)) entries.emplace_back(*entry);
+  }
+  return entries;
+}
+
+std::vector<char*> null_ended(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
+  return pointers;
 }
 
 // Closes the descriptor at its end.
@@ -60,6 +75,21 @@ void drain(Descriptor& descriptor, const Child::Sink& consume) {
 }  // namespace
 
 Child::Child(std::string command, std::string_view job, bool (*inherits)(std::string_view entry)) {
+  // This stays the same program even when an upgrade replaces its file during the run.
+  start("/proc/self/exe", {own_executable(), std::move(command)}, environment_where(inherits), job);
+}
+
+Child::Child(std::vector<std::string> command_line, const std::map<std::string, std::string>& settings) {
+  std::vector<std::string> entries = environment_where(
+      [&](std::string_view entry) { return !settings.contains(std::string(entry.substr(0, entry.find('=')))); });
+  for (const auto& [name, value] : settings) {
+    if (!value.empty()) entries.push_back(fmt::format("{}={}", name, value));
+  }
+  start(nullptr, std::move(command_line), std::move(entries), "");
+}
+
+void Child::start(const char* file, std::vector<std::string> arguments, std::vector<std::string> environment,
+                  std::string_view job) {
   std::array<int, 2> ends{};
   or_throw(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
   channel_ = moved_high(ends[0], "socketpair");
@@ -77,13 +107,8 @@ Child::Child(std::string command, std::string_view job, bool (*inherits)(std::st
   shared_page_ = mmap(nullptr, page_size(), PROT_READ, MAP_SHARED, page_file.get(), 0);
   or_throw(shared_page_ == MAP_FAILED ? -1 : 0, "mmap");
 
-  std::vector<char*> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (inherits(*entry)) variables.push_back(*entry);
-  }
-  variables.push_back(nullptr);
-  std::string executable = own_executable();
-  const std::array<char*, 3> arguments{executable.data(), command.data(), nullptr};
+  const std::vector<char*> words = null_ended(arguments);
+  const std::vector<char*> variables = null_ended(environment);
   const int supervisor = getpid();
   pid_ = or_throw(fork(), "fork");
   setpgid(pid_, pid_);
@@ -100,9 +125,8 @@ Child::Child(std::string command, std::string_view job, bool (*inherits)(std::st
   dup2(their_channel.get(), channel_descriptor);
   dup2(job_file.get(), job_descriptor);
   dup2(page_file.get(), page_descriptor);
-  // This stays the same program even when an upgrade replaces its file during the run.
-  execve("/proc/self/exe", arguments.data(), variables.data());
-  _exit(127);
+  execvpe(file != nullptr ? file : words[0], words.data(), variables.data());
+  _exit(cannot_execute);
 }
 
 Child::~Child() {
@@ -149,6 +173,20 @@ void Child::wait_for_any(const std::vector<const Child*>& children) {
     if (!child->channel_.is_open()) milliseconds = 1;
   }
   poll(watched.data(), watched.size(), milliseconds);
+}
+
+Ended run_program(const std::vector<std::string>& command_line, const std::map<std::string, std::string>& settings,
+                  std::chrono::seconds limit) {
+  constexpr std::size_t kept_output = 64 << 10;
+  Child child(command_line, settings);
+  std::string output;
+  for (const auto deadline = std::chrono::steady_clock::now() + limit;; Child::wait_for_any({&child})) {
+    const std::optional<std::string> ending = child.ending();
+    child.read([](std::string_view /*sent*/) {}, [&](std::string_view printed) { output += printed; });
+    output.erase(0, output.size() - std::min(output.size(), kept_output));
+    if (ending) return {*ending, output};
+    if (interrupted() || std::chrono::steady_clock::now() > deadline) return {"was stopped", output};
+  }
 }
 
 void* parent::connect() {

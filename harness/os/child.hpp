@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ class Child {
 
   // It gets `command` as its argument, `job` from parent::job(), and the environment's entries that `inherits`.
   Child(std::string command, std::string_view job, bool (*inherits)(std::string_view entry));
+  // Another program, found in PATH. `settings` change its environment; an empty value removes the entry.
+  Child(std::vector<std::string> command_line, const std::map<std::string, std::string>& settings);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
@@ -45,6 +48,10 @@ class Child {
   static void wait_for_any(const std::vector<const Child*>& children);
 
  private:
+  // A null `file` is looked for by the first argument.
+  void start(const char* file, std::vector<std::string> arguments, std::vector<std::string> environment,
+             std::string_view job);
+
   int pid_ = -1;
   Descriptor channel_;
   Descriptor output_;
@@ -52,6 +59,18 @@ class Child {
   std::optional<std::string> ending_;
   std::optional<std::chrono::steady_clock::time_point> killed_at_;
 };
+
+// The exit code of a child whose program could not be started.
+inline constexpr int cannot_execute = 127;
+
+struct Ended {
+  std::string how;     // As Child::ending() has it.
+  std::string output;  // Its last 64 KiB.
+};
+
+// Runs a program to its end. It is killed at the time limit, or after an interrupt.
+Ended run_program(const std::vector<std::string>& command_line, const std::map<std::string, std::string>& settings,
+                  std::chrono::seconds limit);
 
 // The child's end. `send` and `wait` end the process when the parent is gone.
 namespace parent {

@@ -8,7 +8,9 @@
 
 #include <array>
 #include <cstring>
+#include <fstream>
 
+#include "harness/os/machine.hpp"
 #include "harness/text/input_error.hpp"
 
 namespace svmcheck::os {
@@ -123,9 +125,22 @@ void LogFile::sync() {
   if (fdatasync(file_.get()) != 0 && errno != EINVAL) cannot("write", path_, errno);
 }
 
-fs::path make_private_folder(const fs::path& parent) {
-  std::string name = (parent / "svmcheck-XXXXXX").string();
-  return mkdtemp(name.data()) != nullptr ? name : "";
+TemporaryFolder::TemporaryFolder() {
+  for (const std::string& parent : std::vector<std::string>{environment("TMPDIR"), "/tmp", "/dev/shm", "."}) {
+    std::string name = parent + "/svmcheck-XXXXXX";
+    if (parent.empty() || mkdtemp(name.data()) == nullptr) continue;
+    path_ = name;
+    // A full disk takes a folder, and nothing in it.
+    if (std::ofstream(path_ / "probe") << '\n' << std::flush) return;
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+  throw std::runtime_error("no temporary folder can be written");
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 }  // namespace svmcheck::os

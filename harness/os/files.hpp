@@ -67,7 +67,18 @@ class LogFile {
   Descriptor file_;
 };
 
-// A new, empty folder in `parent`; empty when none can be made there.
-std::filesystem::path make_private_folder(const std::filesystem::path& parent);
+// A new, empty folder in the first of the usual places that takes one. It is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
 
 }  // namespace svmcheck::os

@@ -42,6 +42,16 @@ bool protect_pages(void* pages, std::size_t size, Access access) {
   return mprotect(pages, size, rights) == 0;
 }
 
+bool is_readable(const void* bytes, std::size_t size) {
+  // The kernel refuses to copy what the process could not read.
+  static const int sink = memfd_create("svmcheck-probe", MFD_CLOEXEC);
+  const auto* const first = static_cast<const char*>(bytes);
+  for (std::size_t at = 0; at < size; at += page_size()) {
+    if (pwrite(sink, first + at, 1, 0) != 1) return false;
+  }
+  return size == 0 || pwrite(sink, first + size - 1, 1, 0) == 1;
+}
+
 void prefer_huge_pages(void* pages, std::size_t size) { madvise(pages, size, MADV_HUGEPAGE); }
 
 std::size_t resident_bytes() {

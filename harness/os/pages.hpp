@@ -15,6 +15,8 @@ void unmap_pages(void* pages, std::size_t size);
 // Gives private pages back, and puts fresh ones at the same address.
 void replace_pages(void* pages, std::size_t size);
 bool protect_pages(void* pages, std::size_t size, Access access);
+// Whether reading these bytes would not crash.
+bool is_readable(const void* bytes, std::size_t size);
 void prefer_huge_pages(void* pages, std::size_t size);
 // The memory that this process occupies, once its heap has given back what is free.
 std::size_t resident_bytes();

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "harness/cl/names.hpp"
+#include "harness/cl/witness.hpp"
 
 namespace svmcheck {
 namespace {
@@ -40,6 +41,7 @@ const char* diagnose(std::span<const Byte> got, std::span<const Byte> expected, 
 
 void report(const Finding& finding) {
   const std::lock_guard lock(findings_mutex);
+  cl::witness().found(finding.message, finding.refused ? finding.call : "");
   findings_so_far.push_back(finding);
   if (!history_so_far.empty()) findings_so_far.back().message += "\nHistory: " + history_so_far;
   ADD_FAILURE() << finding.message;
@@ -76,6 +78,7 @@ void need(bool offered, const std::string& otherwise) {
 
 void expect_bytes(std::span<const Byte> got, std::span<const Byte> expected, const Observation& observation) {
   if (got.size() != expected.size()) throw std::logic_error("expect_bytes was given two sizes");
+  cl::witness().checked_bytes(got, expected);
   if (got.empty() || std::memcmp(got.data(), expected.data(), got.size()) == 0) return;
   // A faulty driver may still be writing; the message must describe one state.
   const HostBlock seen(got);
@@ -105,10 +108,12 @@ void expect_bytes(std::span<const Byte> got, std::span<const Byte> expected, con
 }
 
 void expect_guards(const std::string& damage, const char* call) {
+  cl::witness().checked_guards(damage.empty());
   expect_true(damage.empty(), FaultClass::data, call, "Memory outside the range was written: " + damage + ".");
 }
 
 void expect_error(cl::Outcome outcome, cl_int expected) {
+  cl::witness().checked_code(outcome, expected);
   if (outcome.code == expected) return;
   report(
       {FaultClass::error_code, outcome.call,
@@ -121,6 +126,7 @@ void expect_true(bool holds, FaultClass fault_class, const char* call, const std
 
 void expect_value(std::uint64_t got, std::uint64_t expected, FaultClass fault_class, const char* call,
                   const std::string& what) {
+  cl::witness().checked_value(got, expected);
   if (got == expected) return;
   report({fault_class, call,
           fmt::format("{0}, {1}: expected {2} ({2:#x}), got {3} ({3:#x}).", call, what, expected, got)});
@@ -128,6 +134,7 @@ void expect_value(std::uint64_t got, std::uint64_t expected, FaultClass fault_cl
 
 void expect_address(const void* got, const void* expected, FaultClass fault_class, const char* call,
                     const std::string& what) {
+  cl::witness().checked_value(cl::to_number(got), cl::to_number(expected));
   if (got != expected)
     report({fault_class, call, fmt::format("{}, {}: expected {}, got {}.", call, what, expected, got)});
 }

@@ -1,5 +1,7 @@
 #include "harness/testing/latch.hpp"
 
+#include "harness/cl/witness.hpp"
+
 namespace svmcheck {
 namespace {
 
@@ -36,13 +38,28 @@ void Latch::open_if_stuck() {
 
 void Latch::open() {
   dismiss_opener();
+  cl::witness().sets_now(event_.get(), CL_COMPLETE);
   settle(CL_COMPLETE);
   check(std::exchange(outcome_, {}));
 }
 
 void Latch::fail() {
+  cl::witness().sets_now(event_.get(), -1);
   settle(-1);
   check(outcome_);
+}
+
+bool Latch::was_waited_for() const {
+  const bool set = opened();
+  cl::witness().checked_set(event_.get(), set);
+  return set;
+}
+
+bool Latch::holds_back(cl_event command) const {
+  const auto status = cl::query<cl_int>(cl::api::clGetEventInfo, command, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  const bool holds = status != CL_COMPLETE || opened();
+  cl::witness().checked_held(event_.get(), command, holds);
+  return holds;
 }
 
 void Latch::await_settling() {
@@ -51,6 +68,7 @@ void Latch::await_settling() {
 
 void Latch::settle_within(std::chrono::microseconds delay, cl_int status) {
   dismiss_opener();
+  delay = cl::witness().will_set(event_.get(), status, delay);
   opener_ = std::thread([this, delay, status] {
     std::unique_lock lock(mutex_);
     if (wake_.wait_for(lock, delay, [this] { return due_; })) return;

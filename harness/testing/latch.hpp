@@ -33,6 +33,10 @@ class Latch {
   void await_settling();
   // True from just before the event is completed. What was seen before this says false was seen while it was shut.
   bool opened() const { return opened_; }
+  // For checks, which a reproducer then makes too. The first is opened(), after a call that had to wait for the latch.
+  bool was_waited_for() const;
+  // The command has not completed while the latch was shut.
+  bool holds_back(cl_event command) const;
 
  private:
   void settle(cl_int status);

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "harness/cl/witness.hpp"
+
 namespace svmcheck {
 namespace {
 
@@ -14,7 +16,9 @@ template <class Change>
 void for_each_word(std::span<Byte> bytes, std::uint64_t seed, Change change) {
   Byte* const data = bytes.data();
   const std::size_t words = bytes.size() / 8;
-  std::uint64_t counter = Random(seed).next();
+  static std::atomic<std::uint64_t> recorded = 0;
+  // A reproducer names a pattern by its number.
+  std::uint64_t counter = cl::witness().listens() ? (++recorded << 32) * golden_ratio : Random(seed).next();
   for (std::size_t i = 0; i < words; ++i, counter += golden_ratio) {
     std::uint64_t word = 0;
     std::memcpy(&word, data + 8 * i, 8);
@@ -42,11 +46,14 @@ void fill_pattern(std::span<Byte> bytes, std::uint64_t seed) {
 }
 
 void alter(std::span<Byte> bytes, std::uint64_t seed) {
+  // A reproducer's data do not build on earlier data, here and below.
+  if (cl::witness().listens()) return fill_pattern(bytes, seed);
   for_each_word(bytes, seed,
                 [](std::uint64_t word, std::uint64_t noise) { return word ^ (noise | 0x0101010101010101); });
 }
 
 void poison(std::span<Byte> bytes, std::span<const Byte> expected) {
+  if (cl::witness().listens()) return std::fill(bytes.begin(), bytes.end(), 0xa7);
   std::transform(expected.begin(), expected.end(), bytes.begin(), [](Byte byte) { return static_cast<Byte>(~byte); });
 }
 

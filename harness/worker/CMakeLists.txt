@@ -1,1 +1,1 @@
-svmcheck_folder(worker USES svmcheck_results PRIVATE_USES svmcheck_protocol svmcheck_testing Boost::headers)
+svmcheck_folder(worker USES svmcheck_results PRIVATE_USES svmcheck_protocol svmcheck_testing svmcheck_repro Boost::headers)

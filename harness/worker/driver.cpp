@@ -7,39 +7,13 @@
 #include <fstream>
 
 #include "harness/cl/context.hpp"
+#include "harness/cl/driver_choice.hpp"
 #include "harness/memory/kind.hpp"
-#include "harness/os/files.hpp"
 #include "harness/os/libraries.hpp"
 #include "harness/os/machine.hpp"
 
 namespace svmcheck {
 namespace {
-
-// A folder with one .icd file: the only way of choosing a driver that both loaders know.
-class VendorFolder {
- public:
-  explicit VendorFolder(const std::string& library) {
-    for (const std::string& parent : std::vector<std::string>{os::environment("TMPDIR"), "/tmp", "/dev/shm", "."}) {
-      if (parent.empty() || (path_ = os::make_private_folder(parent)).empty()) continue;
-      if (std::ofstream(path_ + "/driver.icd") << library << std::endl) return;
-      remove();
-    }
-    throw std::runtime_error("no temporary folder can be written");
-  }
-  VendorFolder(const VendorFolder&) = delete;
-  VendorFolder& operator=(const VendorFolder&) = delete;
-  ~VendorFolder() { remove(); }
-
-  const std::string& path() const { return path_; }
-
- private:
-  void remove() const {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  std::string path_;
-};
 
 // A loader may ignore the choice of a driver, or add others to it. So the driver is asked which platforms are its own,
 // in the way that the loader asks it.
@@ -90,10 +64,8 @@ std::vector<cl_device_id> load_driver(const std::string& library) {
   cl::loader_path();
   std::vector<cl_platform_id> platforms;
   {
-    const VendorFolder folder(library);
-    os::set_environment("OCL_ICD_VENDORS", folder.path() + "/");
-    os::set_environment("OCL_ICD_FILENAMES", "");
-    os::set_environment("OPENCL_VENDOR_PATH", "");
+    const cl::DriverChoice choice(library);
+    for (const auto& [name, value] : choice.environment()) os::set_environment(name.c_str(), value);
     platforms = cl::platforms();
   }
   if (platforms.empty()) {

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "harness/repro/recorder.hpp"
+#include "harness/repro/trace.hpp"
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/evidence_tap.hpp"
@@ -58,11 +60,17 @@ Result result_of(const CaseInfo& info, const ::testing::TestResult& test) {
   return result;
 }
 
-void begin_treatment(const CaseInfo& info) {
+void begin_treatment(const CaseInfo& info, const cl::Context& context) {
+  if (info.treatment == repro::record) {
+    repro::begin_recording(context, [](const std::string& line) {
+      send_to_supervisor({{"event", "payload"}, {"text", line}});
+    });
+  }
   if (const auto remedy = protocol::Remedy::parse(info.treatment)) begin_remedy(*remedy);
 }
 
 void end_treatment(const CaseInfo& info, Result& result) {
+  if (info.treatment == repro::record) repro::end_recording();
   if (protocol::Remedy::parse(info.treatment) && !end_remedy()) result.status = Status::notrun;
 }
 
@@ -71,14 +79,15 @@ bool gives_evidence(const CaseInfo& info) { return !info.requirement.empty() && 
 
 class ChannelReporter final : public ::testing::EmptyTestEventListener {
  public:
-  explicit ChannelReporter(const std::vector<CaseInfo>& cases) : next_(cases.begin()) {}
+  ChannelReporter(const std::vector<CaseInfo>& cases, const cl::Context& context)
+      : context_(context), next_(cases.begin()) {}
 
   void OnTestStart(const ::testing::TestInfo& /*test*/) override {
     send_to_supervisor({{"event", "start"}});
     wait_for_supervisor();
     shared_evidence() = {};
     if (gives_evidence(*next_)) begin_evidence(shared_evidence());
-    begin_treatment(*next_);
+    begin_treatment(*next_, context_);
     started_ = std::chrono::steady_clock::now();
     driver_seconds_before_ = driver_seconds();
   }
@@ -98,6 +107,7 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
   }
 
  private:
+  const cl::Context& context_;
   std::vector<CaseInfo>::const_iterator next_;
   std::chrono::steady_clock::time_point started_;
   double driver_seconds_before_ = 0;
@@ -114,7 +124,7 @@ void run_cases(const std::vector<CaseInfo>& cases, cl::Context& context, std::ui
   }
   ::testing::TestEventListeners& listeners = ::testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());
-  listeners.Append(new ChannelReporter(cases));
+  listeners.Append(new ChannelReporter(cases, context));
   // Each result has been sent on its own.
   [[maybe_unused]] const int any_failed = RUN_ALL_TESTS();
 }

@@ -9,6 +9,7 @@
 #include "harness/cl/binaries.hpp"
 #include "harness/os/child.hpp"
 #include "harness/protocol/protocol.hpp"
+#include "harness/repro/trace.hpp"
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/driver.hpp"
@@ -31,7 +32,8 @@ void run_job(const protocol::Job& job, unsigned position) {
   const std::vector<cl_device_id> devices = load_driver(job.icd);
   if (position >= devices.size()) throw std::runtime_error("the device is no longer there");
   cl::Context context({devices[position]});
-  if (job.binaries) {
+  // A recording needs the source of each program.
+  if (job.binaries && job.cases.front().treatment != repro::record) {
     cl::Binaries known;
     for (const auto& [key, digits] : *job.binaries) known[key] = boost::algorithm::unhex(digits);
     const bool part_of_a_long_run = job.cases.size() >= 1000;

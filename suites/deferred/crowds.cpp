@@ -66,7 +66,7 @@ SCENARIO(deferred, host_waits_for_many, nobody_is_left_out,
     if (parameter() == cl::Order::out_of_order) list[(place + 1) % length] = read({own});
     held.open_within(std::chrono::milliseconds(1));
     const char* call = check(cl::api::clWaitForEvents(length, list.data()));
-    expect_true(held.opened(), FaultClass::ordering, call, "It returned while a command was still held.");
+    expect_true(held.was_waited_for(), FaultClass::ordering, call, "It returned while a command was still held.");
     held.open();
   }
   finish();

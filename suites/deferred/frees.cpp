@@ -161,7 +161,7 @@ void expect_free_waits(Case& test, Memory& memory, Latch& held) {
   held.open_within(std::chrono::milliseconds(2));
   const char* call = check(cl::api::clMemBlockingFreeINTEL(test.context().get(), memory.address()));
   memory.raw().give_up();
-  expect_true(held.opened(), FaultClass::ordering, call, "It returned before that command could have run.");
+  expect_true(held.was_waited_for(), FaultClass::ordering, call, "It returned before that command could have run.");
   held.open();
 }
 

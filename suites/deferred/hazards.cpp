@@ -239,7 +239,8 @@ SCENARIO(deferred, far_behind, order_holds,
   if (distance == Distance::finish) {
     held.open_within(std::chrono::milliseconds(3));
     check(cl::api::clFinish(slow));
-    expect_true(held.opened(), FaultClass::ordering, "clFinish", "clFinish returned while a command was still held.");
+    expect_true(held.was_waited_for(), FaultClass::ordering, "clFinish",
+                "clFinish returned while a command was still held.");
   }
   traffic.run(Use::read, distance == Distance::barrier ? cl::On{slow} : later().behind(waited));
   pause.after_flushing({slow, queue()});

@@ -65,9 +65,10 @@ SCENARIO(device_address, properties, properties_returned, addressed) {
   std::size_t size = 0;
   const char* call = check(cl::api::clGetMemObjectInfo(allocate().buffer(), CL_MEM_PROPERTIES,
                                                        got.size() * sizeof got[0], got.data(), &size));
-  got.resize(size / sizeof got[0]);
-  expect_true(got == std::vector<cl_mem_properties>{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0}, FaultClass::query,
-              call, "CL_MEM_PROPERTIES: got " + ::testing::PrintToString(got) + ".");
+  const std::vector<cl_mem_properties> given{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
+  expect_value(size, bytes_of(given).size(), FaultClass::query, call, "the size of CL_MEM_PROPERTIES");
+  for (std::size_t i = 0; i < given.size(); ++i)
+    expect_value(got[i], given[i], FaultClass::query, call, "entry " + std::to_string(i) + " of CL_MEM_PROPERTIES");
 }
 
 const Rule address_per_device{"device_address.one_per_device", FaultClass::query, section::device_address, "3.0",

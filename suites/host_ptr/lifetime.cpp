@@ -28,7 +28,7 @@ void watch(cl_mem buffer, Callbacks& log, std::uintptr_t number, std::shared_ptr
   // Never freed, so that a second call is counted and is no crash.
   static auto* const watches = new std::list<Watch>;
   check(cl::api::clSetMemObjectDestructorCallback(
-      buffer, +died, &watches->emplace_back(Watch{buffer, log, number, std::move(block)})));
+      buffer, +died, &watches->emplace_back(Watch{buffer, *log.for_next_call(), number, std::move(block)})));
 }
 
 // A buffer of the case's kind that the case itself releases. Its host block is overwritten when it dies.
@@ -42,13 +42,14 @@ struct Mortal {
   }
 
   void expect_alive(const char* although) const {
-    expect_true(log.seen().empty(), FaultClass::ordering, set_destructor,
+    expect_true(log.come_to(0), FaultClass::ordering, set_destructor,
                 std::string("The destructor callback ran although ") + although + ".");
   }
 
   void expect_dead(const std::vector<std::uintptr_t>& order = {1}) const {
-    const std::vector<std::uintptr_t> seen = log.await(order.size());
-    expect_true(seen == order, FaultClass::ordering, set_destructor,
+    const bool all_ran = log.come_to(order.size());
+    const std::vector<std::uintptr_t> seen = log.seen();
+    expect_true(all_ran && seen == order, FaultClass::ordering, set_destructor,
                 "The destructor callbacks: expected " + ::testing::PrintToString(order) + ", got " +
                     ::testing::PrintToString(seen) + " (0 stands for a wrong memobj).");
   }

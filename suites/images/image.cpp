@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "harness/cl/witness.hpp"
+
 namespace svmcheck {
 namespace {
 
@@ -113,7 +115,12 @@ Observation Image::observation(const Box& box, const std::string& how) const {
 void Image::expect_pixels(const Box& box, const Byte* first, Pitches pitches, const std::string& how) const {
   const HostBlock expected = pixels(box);
   const HostBlock seen(expected.size());
-  copy_rectangle({shape_.in_bytes(box.region), shape_.side(pitches), {}}, first, seen.data());
+  const Triple region = shape_.in_bytes(box.region);
+  copy_rectangle({region, shape_.side(pitches), {}}, first, seen.data());
+  for (std::size_t row = 0; row < region[1] * region[2]; ++row) {
+    cl::witness().copied(seen.part({row * region[0], region[0]}),
+                         first + shape_.side(pitches).offset_of(region, row % region[1], row / region[1]));
+  }
   expect_bytes(seen, expected, observation(box, how));
 }
 

@@ -70,7 +70,7 @@ SCENARIO(images, buffer_released_first, image_keeps_buffer, once().with(forms_ov
 
   check(buffer.reset());
 
-  if (!deaths.seen().empty())
+  if (!deaths.come_to(0))
     return report({FaultClass::ordering, "clReleaseMemObject", "The buffer died although an image over it was alive."});
   // It would get the dead buffer's storage.
   allocate(contents.size());

@@ -24,7 +24,7 @@ const Rule buffer_dies_in_time{
     "kernels and queues are gone too."};
 
 bool expect_alive(Callbacks& deaths) {
-  const bool alive = deaths.seen().empty();
+  const bool alive = deaths.come_to(0);
   expect_true(alive, FaultClass::ordering, "clReleaseMemObject", "The destructor callback ran before the release.");
   return alive;
 }
@@ -32,10 +32,10 @@ bool expect_alive(Callbacks& deaths) {
 // Once one object has been waited for in vain, the driver's other leaks need not cost as much.
 void expect_death(Callbacks& deaths) {
   static std::chrono::milliseconds patience = 5s;
-  const std::size_t count = deaths.await(1, patience).size();
+  if (deaths.come_to(1, patience)) return;
+  const std::size_t count = deaths.seen().size();
   if (count == 0) patience = 200ms;
-  expect_true(count == 1, FaultClass::ordering, "clReleaseMemObject",
-              fmt::format("The destructor callback ran {} times.", count));
+  report({FaultClass::ordering, "clReleaseMemObject", fmt::format("The destructor callback ran {} times.", count)});
 }
 
 SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
@@ -177,7 +177,7 @@ SCENARIO(lifetime, buffer_after_waiting_maps, nothing_is_left, over(any::plain_b
   traffic.reset();
   check(own.reset());
 
-  expect_true(!deaths.await(1, 100ms).empty(), FaultClass::ordering, "clReleaseMemObject",
+  expect_true(deaths.come_to(1, 100ms), FaultClass::ordering, "clReleaseMemObject",
               "The buffer and its queue were released, and its destructor callback did not run.");
 }
 
@@ -186,14 +186,14 @@ class MortalContext {
  public:
   explicit MortalContext(const cl::Context& model) : context_(std::make_unique<cl::Context>(model.devices())) {
     const auto note = [](cl_context /*context*/, void* data) { static_cast<Callbacks*>(data)->add(0); };
-    check(cl::api::clSetContextDestructorCallback(context_->get(), +note, &deaths_));
+    check(cl::api::clSetContextDestructorCallback(context_->get(), +note, deaths_.for_next_call()));
   }
   MortalContext(const MortalContext&) = delete;
   MortalContext& operator=(const MortalContext&) = delete;
   ~MortalContext() {
-    const bool early = !deaths_.seen().empty();
+    const bool early = !deaths_.come_to(0);
     context_.reset();
-    expect_true(!early && !deaths_.await(1, 50ms).empty(), FaultClass::ordering, "clReleaseContext",
+    expect_true(!early && deaths_.come_to(1, 50ms), FaultClass::ordering, "clReleaseContext",
                 early ? "The context's destructor callback ran before its release."
                       : "The context and all in it were released, and its destructor callback did not run.");
   }

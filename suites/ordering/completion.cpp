@@ -101,6 +101,7 @@ SCENARIO(ordering, event, std::nullopt, once().with(described_commands())) {
         {FaultClass::query, command->call, std::string(command->call) + " succeeded, and returned no event."});
   check(cl::api::clWaitForEvents(1, done));
   const auto type = cl::query<cl_command_type>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_TYPE);
+  cl::witness().checked_value(type, command->type);
   expect_true(type == command->type, FaultClass::query, command->call,
               std::string(command->call) + ", CL_EVENT_COMMAND_TYPE: expected " + cl::command_name(command->type) +
                   ", got " + cl::command_name(type) + ".");

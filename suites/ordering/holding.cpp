@@ -16,17 +16,14 @@ void HoldCheck::expect_held(Latch& latch, const std::vector<cl_command_queue>& q
     scratch_.fill({idle_}, scratch_.whole(), 4);
     check(cl::api::clFinish(idle_));
   }
-  const bool done =
-      cl::query<cl_int>(cl::api::clGetEventInfo, held, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE ||
-      (early && early());
-  expect_true(!done || latch.opened(), FaultClass::ordering, call,
+  expect_true(latch.holds_back(held) && (!(early && early()) || latch.opened()), FaultClass::ordering, call,
               std::string(call) + " completed while a user event that it had to wait for was still unset.");
   stalls = latch.opened();
   latch.open();
 }
 
 void expect_waited(const Latch& latch, const char* call, const std::string& wait) {
-  if (latch.opened()) return;
+  if (latch.was_waited_for()) return;
   report({FaultClass::ordering, call, wait + " returned while a user event in front of a command was still unset."});
   throw CaseOver();
 }

@@ -126,7 +126,7 @@ SCENARIO(usm, blocking_free_waits, blocking_free_waits,
   call = check(cl::api::clMemBlockingFreeINTEL(context().get(), doomed.address()));
 
   doomed.raw().give_up();
-  if (!held.opened()) {
+  if (!held.was_waited_for()) {
     // The command must never run now: its memory is gone.
     abandon();
     return report(

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "harness/cl/api.hpp"
+#include "harness/cl/signatures.hpp"
 #include "harness/explore/sequence.hpp"
 
 namespace svmcheck::explore {
@@ -13,21 +14,8 @@ namespace svmcheck::explore {
 // Every argument and every result fits a Number.
 using Binding = std::function<Number(std::span<const Number>)>;
 
-template <class T>
-T from_number(Number value) {
-  if constexpr (std::is_pointer_v<T>)
-    return std::bit_cast<T>(static_cast<std::uintptr_t>(value));
-  else
-    return static_cast<T>(value);
-}
-
-template <class T>
-Number to_number(T value) {
-  if constexpr (std::is_pointer_v<T>)
-    return std::bit_cast<std::uintptr_t>(value);
-  else
-    return static_cast<Number>(value);
-}
+using cl::from_number;
+using cl::to_number;
 
 template <class Result, class... Parameters>
 Binding binding_of(std::function<Result(Parameters...)> function) {

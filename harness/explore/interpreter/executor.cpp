@@ -7,6 +7,7 @@
 #include <latch>
 #include <unordered_map>
 
+#include "harness/cl/witness.hpp"
 #include "harness/explore/interpreter/bindings.hpp"
 #include "harness/explore/program.hpp"
 #include "harness/explore/reference.hpp"
@@ -160,6 +161,9 @@ class Executor {
       return test_.context().make_kernel(kernels::source(file), name).give_up();
     });
     helpers_["group_size"] = bind_call([this](cl_kernel kernel) { return test_.context().group_size(kernel); });
+    helpers_["write_poison"] = bind_call([](Byte* bytes, const Byte* expected, std::size_t size) {
+      poison({bytes, size}, {expected, size});
+    });
     helpers_["expect_offer"] =
         bind_call([](std::size_t count, void** pointers) { return new std::vector(pointers, pointers + count); });
     helpers_["expect_bytes"] = bind_call([this](const Byte* got, const Byte* expected, std::size_t size) {
@@ -170,6 +174,7 @@ class Executor {
              fmt::format("the allocation is not aligned to {} bytes", alignment));
     });
     helpers_["expect_pointer"] = bind_call([this](const Byte* got, const Byte* expected) {
+      cl::witness().checked_value(to_number(got), to_number(expected));
       expect(got == expected, FaultClass::data, block_->call,
              "the map did not return the host pointer plus the offset");
     });
@@ -191,6 +196,7 @@ class Executor {
 
   void expect_intact(const HostBlock& block) {
     const std::string damage = block.damage();
+    cl::witness().checked_guards(damage.empty());
     expect(damage.empty(), FaultClass::data, "", damage);
   }
 
@@ -209,8 +215,7 @@ class Executor {
     });
     helpers_["give_time"] = bind_call([] { std::this_thread::sleep_for(std::chrono::microseconds(700)); });
     helpers_["expect_waiting"] = bind_call([this](cl_event event) {
-      const auto state = cl::query<cl_int>(cl::api::clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
-      if (state != CL_COMPLETE || latch_->opened()) return;
+      if (latch_->holds_back(event)) return;
       const auto early = std::find_if(program_.blocks.begin(), program_.blocks.end(), [&](const Block& block) {
         return call_->arguments[0].text == fmt::format("event{}", block.step);
       });
@@ -236,7 +241,8 @@ class Executor {
   }
 
   void compare(std::span<const Byte> got, std::span<const Byte> expected) {
-    if (failed_ || std::memcmp(got.data(), expected.data(), got.size()) == 0) return;
+    if (failed_) return;
+    if (std::memcmp(got.data(), expected.data(), got.size()) == 0) return cl::witness().checked_bytes(got, expected);
     note_race();
     if (raced_) return;
     const Extent& where = call_->compared;

@@ -1,0 +1,91 @@
+// The memory that a recorded case has, by name. Whatever changes in it between two calls, the host has written.
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "harness/repro/recording/contents.hpp"
+#include "harness/repro/recording/script.hpp"
+
+namespace svmcheck::repro {
+
+// How a mapped image lies in memory. The pitches are the driver's, so C names them by their variables.
+struct Rows {
+  std::size_t width = 0;
+  std::size_t rows = 1;
+  std::size_t slices = 1;
+  std::size_t row_pitch = 0;
+  std::size_t slice_pitch = 0;
+  std::string row_name;
+  std::string slice_name;
+};
+
+struct Place {
+  enum class Sort { block, other_host_memory, allocation, mapping };
+
+  Sort sort = Sort::block;
+  std::uintptr_t start = 0;
+  std::size_t size = 0;
+  std::string name;
+  bool watched = false;   // The host may write it.
+  bool alive = true;      // An address that has been freed keeps its name, for the calls that are given it anyway.
+  std::uint64_t map = 0;  // The object that a mapping is of.
+  Rows rows;
+  std::vector<std::uint8_t> known;  // What it last held.
+
+  Bytes bytes() const;
+  bool holds(std::uintptr_t address) const { return address >= start && address - start < size; }
+  std::string expression(std::uintptr_t address) const;
+};
+
+class Places {
+ public:
+  explicit Places(Script& script) : script_(script) {}
+
+  // A block gets a name, and its lines, only when its address is used.
+  void add_block(Bytes block);
+  bool is_in_block(std::uintptr_t address) const { return block_at(address) != blocks_.end(); }
+  void drop_block(Bytes block);
+  void seal_block(Bytes block);
+  void add(Place place);
+  // The place that starts there, of this sort.
+  void end(Place::Sort sort, std::uintptr_t start, std::uint64_t map = 0);
+
+  // The C expression for an address; empty for one that is in no place. A mapping may lie over other memory.
+  std::string name_of(std::uintptr_t address, bool through_mappings = true);
+  // The same, for memory of which a call is about to use `size` bytes. It may be any of the host's.
+  std::string name_for_call(std::uintptr_t address, std::size_t size);
+  // Where these bytes are, or else where the same stand: a case may check a copy.
+  std::string name_of_bytes(Bytes bytes);
+  // The statements that write these pieces.
+  void write(const std::vector<Piece>& pieces, const std::function<std::string(std::size_t)>& place_of,
+             const std::string& feeds);
+  AddressNamer namer() {
+    return [this](std::uintptr_t address) { return name_of(address, false); };
+  }
+
+  void note_copy(Bytes to, std::uintptr_t from);
+  // Writes down what has changed.
+  void note_host_writes();
+  // Takes what has changed for the driver's doing.
+  void accept_changes();
+  // The condition that the bytes around a block are as they were, for one where they are not. Empty without one.
+  std::string damaged_guards() const;
+  // For a new case.
+  void forget_names() { places_.clear(); }
+
+ private:
+  using Blocks = std::map<std::uintptr_t, std::size_t>;
+
+  Blocks::const_iterator block_at(std::uintptr_t address) const;
+  Place* named_at(std::uintptr_t address, bool through_mappings);
+  Place& show(Place::Sort sort, std::uintptr_t start, std::size_t size, bool with_contents);
+  void note_writes(Place& place);
+  void note_write(Place& place, std::size_t row, Bytes bytes, std::size_t from, std::size_t to);
+
+  Script& script_;
+  Blocks blocks_;
+  std::list<Place> places_;  // The newest first.
+};
+
+}  // namespace svmcheck::repro

@@ -1,0 +1,56 @@
+#include "harness/repro/trial.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/cl/driver_choice.hpp"
+#include "harness/os/child.hpp"
+#include "harness/os/machine.hpp"
+#include "harness/repro/writer.hpp"
+#include "harness/text/text.hpp"
+
+namespace svmcheck::repro {
+namespace {
+
+constexpr std::chrono::seconds longest_trial(180);
+
+std::string exited(int code) { return fmt::format("exited with code {}", code); }
+
+std::string first_line_with(const std::string& output, std::string_view word) {
+  for (const std::string& line : words_of(output, "\n")) {
+    if (line.find(word) != std::string::npos) return ": " + one_line(line.substr(line.find(word), 200));
+  }
+  return "";
+}
+
+}  // namespace
+
+Trial try_out(const std::string& c_file, const Device& device, const Result& failure) {
+  const os::TemporaryFolder folder;
+  const std::string program = folder.path() / "bug";
+  os::write_file(program + ".c", c_file);
+  std::vector<std::string> compile = words_of(os::environment("CC"));
+  if (compile.empty()) compile = {"cc"};
+  const std::string compiler = compile[0];
+  // The library's name for linking comes only with the loader's development package.
+  compile.insert(compile.end(), {program + ".c", "-o", program, "-l:libOpenCL.so.1", "-pthread"});
+  const os::Ended built = os::run_program(compile, {}, longest_trial);
+  if (built.how == exited(os::cannot_execute))
+    return {Trial::End::not_tried, "there is no C compiler named " + compiler};
+  if (built.how != exited(0))
+    return {Trial::End::not_tried, compiler + " cannot build it" + first_line_with(built.output, "error")};
+
+  const os::Ended ran = os::run_program({program}, cl::DriverChoice(device.icd).environment(), longest_trial);
+  const bool hung = ran.how == "was killed by SIGALRM";
+  const bool refused = ran.how == exited(call_refused);
+  const bool checked = ran.how == exited(check_failed) && ran.output.find("FAIL") != std::string::npos;
+  const bool died = ran.how != "was stopped" && !hung && !refused && !checked &&
+                    ran.output.find("PASS") == std::string::npos && ran.how != exited(77);
+  const Status status = failure.first_status.value_or(failure.status);
+  const bool same = status == Status::timeout ? hung
+                    : status == Status::crash ? died
+                                              : checked || (refused && failure.refused);
+  return {same ? Trial::End::confirmed : Trial::End::not_shown,
+          (hung ? "hung" : ran.how) + first_line_with(ran.output, "FAIL")};
+}
+
+}  // namespace svmcheck::repro
