@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/cl/witness.hpp"
+
 #include "harness/memory/buffer_allocation.hpp"
 #include "kernels/sources.hpp"
 #include "suites/rectangle.hpp"
@@ -253,11 +255,11 @@ const char* Traffic::send_to_witness(Use use, cl::On on, Reading& reading, Range
 const char* Traffic::host_reads(cl_command_queue queue, Range range, Byte* got) {
   if (kind_.has(trait::direct)) {
     check(cl::api::clFinish(queue));
-    std::copy_n(memory_.address(range.offset), range.size, got);
+    cl::copy_to_check({got, range.size}, memory_.address(range.offset));
     return "a load by the host";
   }
   Mapping mapping = memory_.map({queue, CL_TRUE}, CL_MAP_READ, range);
-  std::copy_n(mapping.data(), range.size, got);
+  cl::copy_to_check({got, range.size}, mapping.data());
   mapping.unmap({queue});
   return mapping.call();
 }
@@ -268,6 +270,7 @@ void Traffic::expect_reading(const Reading& reading) const {
     return std::all_of(margin, margin + reading.margin, [](Byte byte) { return byte == arrival_margin_byte; });
   };
   const bool right = std::memcmp(reading.got.data(), reading.due.data(), reading.got.size()) == 0;
+  if (right) cl::witness().checked_bytes(reading.got, reading.due);
   if (right && intact(reading.got.data() - reading.margin) && intact(reading.got.data() + reading.got.size())) return;
 
   const std::size_t wrong =
@@ -302,8 +305,7 @@ void Traffic::settle(cl_command_queue queue) {
   if (!seen.empty()) check(witness_->read({queue}, {0, seen.size()}, seen.data()));
   check(cl::api::clFinish(queue));
   for (const Reading& reading : readings_) {
-    if (reading.place_in_witness)
-      std::copy_n(seen.data() + *reading.place_in_witness, reading.got.size(), reading.got.data());
+    if (reading.place_in_witness) cl::copy_to_check(reading.got, seen.data() + *reading.place_in_witness);
     expect_reading(reading);
   }
   readings_.clear();

@@ -1,5 +1,7 @@
 #include "harness/cl/witness.hpp"
 
+#include <algorithm>
+
 namespace svmcheck::cl {
 namespace {
 
@@ -11,6 +13,11 @@ Witness& witness() {
   static auto* const nobody = new Witness;
   Witness* const listener = current_witness;
   return listener != nullptr ? *listener : *nobody;
+}
+
+void copy_to_check(std::span<std::uint8_t> to, const void* from) {
+  std::copy_n(static_cast<const std::uint8_t*>(from), to.size(), to.data());
+  witness().copied(to, from);
 }
 
 void use_witness(Witness* listener) { current_witness = listener; }

@@ -45,6 +45,8 @@ class Witness {
 };
 
 Witness& witness();
+// For bytes that are checked later, in their copy.
+void copy_to_check(std::span<std::uint8_t> to, const void* from);
 // Null for nobody. Like a tap, a witness must live on.
 void use_witness(Witness* listener);
 

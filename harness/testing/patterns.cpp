@@ -53,7 +53,7 @@ void alter(std::span<Byte> bytes, std::uint64_t seed) {
 }
 
 void poison(std::span<Byte> bytes, std::span<const Byte> expected) {
-  if (cl::witness().listens()) return std::fill(bytes.begin(), bytes.end(), 0xa7);
+  if (cl::witness().listens()) return std::fill(bytes.begin(), bytes.begin() + expected.size(), 0xa7);
   std::transform(expected.begin(), expected.end(), bytes.begin(), [](Byte byte) { return static_cast<Byte>(~byte); });
 }
 

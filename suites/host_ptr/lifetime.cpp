@@ -200,8 +200,7 @@ SCENARIO(host_ptr, same_host_ptr_again, address_reuse, over(any::host_ptr_buffer
     watch(buffer.get(), log, 1, block);
     expect_holds(context().make_queue().get(), buffer.get(), contents);
     check(buffer.reset());
-    if (log.await(1).empty())
-      return report({FaultClass::ordering, set_destructor, "The destructor callback never ran."});
+    if (!log.come_to(1)) return report({FaultClass::ordering, set_destructor, "The destructor callback never ran."});
   }
 }
 

@@ -116,10 +116,9 @@ void Image::expect_pixels(const Box& box, const Byte* first, Pitches pitches, co
   const HostBlock expected = pixels(box);
   const HostBlock seen(expected.size());
   const Triple region = shape_.in_bytes(box.region);
-  copy_rectangle({region, shape_.side(pitches), {}}, first, seen.data());
   for (std::size_t row = 0; row < region[1] * region[2]; ++row) {
-    cl::witness().copied(seen.part({row * region[0], region[0]}),
-                         first + shape_.side(pitches).offset_of(region, row % region[1], row / region[1]));
+    cl::copy_to_check(seen.part({row * region[0], region[0]}),
+                      first + shape_.side(pitches).offset_of(region, row % region[1], row / region[1]));
   }
   expect_bytes(seen, expected, observation(box, how));
 }

@@ -111,7 +111,7 @@ SCENARIO(images, released_while_in_use, image_lives_for_commands,
       check(cl::api::clFinish(busy.get()));
     }
     seen.expect_read_gives();
-    if (deaths.await(1).empty())
+    if (!deaths.come_to(1))
       return report(
           {FaultClass::ordering, "clSetMemObjectDestructorCallback", "The image's destructor callback never ran."});
   }

@@ -224,7 +224,7 @@ SCENARIO(staging, same_host_ptr, host_memory_as_it_is,
     traffic->settle(own.get());
     traffic.reset();
     own.reset();
-    if (kind().has(trait::host_ptr) && deaths.await(1).empty())
+    if (kind().has(trait::host_ptr) && !deaths.come_to(1))
       return report({FaultClass::ordering, "clReleaseMemObject", "The destructor callback never ran."});
   }
   history() = "A host block that had been given to several buffers took a read.";

@@ -37,7 +37,7 @@ static void open_device(const char *name) {
 // SIGALRM ends a call that hangs.
 #define OK(call) (alarm(PATIENCE), (err = (call)) ? LEAVE(2, "FAIL: line %d gave %d", __LINE__, err) : (void)0)
 //@ MADE
-#define MADE(call) ((call), err)
+#define MADE(call) (err = 1, (call), err)
 //@ GIVES
 #define GIVES(code, call) \
   ((err = (call)) != (code) ? LEAVE(1, "FAIL: line %d gave %d, not %s (%d)", __LINE__, err, #code, code) : (void)0)
@@ -54,6 +54,13 @@ static size_t largest_allocation(void) {
   cl_ulong size = 0;
   clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof size, &size, NULL);
   return size;
+}
+
+//@ base_alignment
+static size_t base_alignment(void) {
+  cl_uint bits = 0;
+  clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof bits, &bits, NULL);
+  return bits / 8;
 }
 
 //@ host_memory

@@ -16,6 +16,8 @@ const T& at_argument(std::uint64_t address, std::size_t index = 0) {
   return cl::from_number<const T*>(address)[index];
 }
 
+bool is_word(std::string_view answer) { return answer.starts_with("word") || answer.starts_with("*(cl_uint"); }
+
 std::size_t pixel_size(const cl_image_format& format) {
   const cl_channel_type type = format.image_channel_data_type;
   const bool narrow =
@@ -51,7 +53,7 @@ void CallWriter::learn_output(const cl::Call& call, std::size_t index, const std
     for (std::size_t i = std::min(most_answers, call["value_size"] / sizeof(cl_ulong)); i-- > 0;)
       answers_.emplace_back(fmt::format("{}[{}]", variable, i), at_argument<cl_ulong>(at, i));
   } else {
-    answers_.emplace_back(variable, variable.starts_with("word")   ? at_argument<cl_uint>(at)
+    answers_.emplace_back(variable, is_word(variable)              ? at_argument<cl_uint>(at)
                                     : variable.starts_with("size") ? at_argument<std::size_t>(at)
                                                                    : at_argument<cl_ulong>(at));
   }
@@ -107,11 +109,11 @@ std::string CallWriter::answer_is(std::uint64_t got, std::uint64_t expected) {
   if (answer == end) return "";
   std::string due = name_of(expected);
   if (due.empty()) due = places_.name_of(expected, false);
-  const bool is_word = answer->first.starts_with("word");
+
   return answer->first + " == " +
-         (!due.empty() ? "(size_t)(" + due + ")"
-          : is_word    ? constant_text(expected & UINT32_MAX)
-                       : number_text(expected));
+         (!due.empty()             ? "(size_t)(" + due + ")"
+          : is_word(answer->first) ? constant_text(expected & UINT32_MAX)
+                                   : number_text(expected));
 }
 
 }  // namespace svmcheck::repro

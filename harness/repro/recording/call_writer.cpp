@@ -60,6 +60,7 @@ std::string callback_for(std::string_view call) {
 }  // namespace
 
 void CallWriter::introduce(const cl::Context& context) {
+  base_alignment_ = context.capabilities().base_alignment;
   largest_allocation_ = context.capabilities().max_allocation;
   handles_[cl::to_number(context.platform())] = {"platform", Role::platform};
   handles_[cl::to_number(context.device())] = {"device", Role::device};
@@ -156,7 +157,8 @@ std::string CallWriter::value_bytes(const cl::Call& call, std::uint64_t at) {
   return size <= longest_list ? literal_of(bytes) : address(at, size);
 }
 
-std::string CallWriter::output(const cl::Call& call, Role role, std::string& variable) {
+std::string CallWriter::output(const cl::Call& call, std::size_t index, std::string& variable) {
+  const Role role = call.signature.parameters[index].role;
   const std::uint64_t size = call["value_size"];
   const bool single = role != Role::devices_out && (role != Role::answer || size == 4 || size == 8);
   if (role == Role::answer && size > longest_list) obstacle_ = "it asks for a long answer";
@@ -166,6 +168,9 @@ std::string CallWriter::output(const cl::Call& call, Role role, std::string& var
                                   : !single                              ? "answers"
                                   : role == Role::count_out || size == 4 ? "word"
                                                                          : "answer");
+  // The case may have put a wrong answer there, to see whether the driver writes any.
+  const std::size_t preset = role == Role::size_out ? *from_number<const std::size_t*>(call.arguments[index]) : 0;
+  if (preset != 0) script_.act(variable + " = " + number_text(preset), variable);
   return single ? "&" + variable : variable;
 }
 
@@ -183,7 +188,13 @@ std::string CallWriter::argument(const cl::Call& call, std::size_t index, Writte
   if (value == 0 || role == Role::opaque) return "NULL";
   if (role == Role::address) return address(value, reach_of(call));
   // The case has put it there on purpose: before an inaccessible page, or to change it afterwards.
-  if (places_.is_in_block(value) && role != Role::triple) return "(void *)(" + places_.name_of(value) + ")";
+  if (places_.is_in_block(value) && role != Role::triple) {
+    const std::string place = places_.name_of(value);
+    const std::uint64_t size = call["value_size"];
+    if (role == Role::answer && (size == 4 || size == 8))
+      written.outputs[index] = fmt::format("*({} *)({})", size == 4 ? "cl_uint" : "cl_ulong", place);
+    return "(void *)(" + place + ")";
+  }
   std::size_t count = 0;
   for (std::size_t i = 0; i < index; ++i)
     count = call.signature.parameters[i].role == Role::number ? call.arguments[i] : count;
@@ -202,7 +213,9 @@ std::string CallWriter::argument(const cl::Call& call, std::size_t index, Writte
     }
     case Role::region: {
       const auto& region = *from_number<const cl_buffer_region*>(value);
-      return fmt::format("&(cl_buffer_region){{{}, {}}}", number(region.origin), number(region.size));
+      return fmt::format("&(cl_buffer_region){{{}, {}}}",
+                         2 * region.origin == base_alignment_ ? "base_alignment() / 2" : number(region.origin),
+                         number(region.size));
     }
     case Role::image_format: {
       const auto& format = *from_number<const cl_image_format*>(value);
@@ -221,7 +234,7 @@ std::string CallWriter::argument(const cl::Call& call, std::size_t index, Writte
     case Role::callback:
       return callback_for(call.signature.name);
     default:
-      if (role >= Role::answer) return output(call, role, written.outputs[index]);
+      if (role >= Role::answer) return output(call, index, written.outputs[index]);
       return name == "lengths" ? "NULL" : list(role, value, role == Role::triple ? 3 : count);
   }
 }
@@ -243,7 +256,7 @@ Written CallWriter::write(const cl::Call& call) {
   if (statement.lasting && !written.result.empty()) statement.feeds = written.result;
   if (signature.name.starts_with("clGet") || signature.name == "clCreateSubDevices") {
     const auto first = std::ranges::find_if(written.outputs, [](const std::string& each) { return !each.empty(); });
-    statement.feeds = first != written.outputs.end() ? *first : script_.new_variable("answer");
+    statement.feeds = first != written.outputs.end() ? variables_in(*first).at(0) : script_.new_variable("answer");
   }
   if (signature.name.ends_with("Callback")) statement.feeds = counter_of(next_log_);
   if (call[Role::callback] != 0) next_log_ = nullptr;

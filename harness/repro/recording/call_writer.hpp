@@ -41,13 +41,14 @@ class CallWriter {
   std::string number(std::uint64_t value) const;
   std::string list(cl::Role role, std::uint64_t at, std::size_t count);
   std::string value_bytes(const cl::Call& call, std::uint64_t at);
-  std::string output(const cl::Call& call, cl::Role role, std::string& variable);
+  std::string output(const cl::Call& call, std::size_t index, std::string& variable);
   void learn_output(const cl::Call& call, std::size_t index, const std::string& variable);
   void learn_memory(const cl::Call& call, const Written& written);
 
   Script& script_;
   Places& places_;
   std::uint64_t largest_allocation_ = 0;
+  std::size_t base_alignment_ = 0;
   std::map<std::uint64_t, std::pair<std::string, cl::Role>> handles_;
   std::map<std::uint64_t, std::size_t> pixel_sizes_;
   std::map<const void*, std::string> counters_;

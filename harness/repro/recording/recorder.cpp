@@ -138,6 +138,7 @@ class Recorder final : public cl::Tap, public cl::Witness {
     if (!refused_call.empty()) demand(refused_call, CL_SUCCESS, true);
     if (broken_ == nullptr) add_check("", false);
     broken_->finding = message;
+    if (broken_->text.empty()) broken_->obstacle += ": " + message.substr(0, message.find_first_of(".\n"));
     script_.resend(*std::exchange(broken_, nullptr));
   }
 
