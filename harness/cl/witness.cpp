@@ -1,6 +1,7 @@
 #include "harness/cl/witness.hpp"
 
 #include <algorithm>
+#include <thread>
 
 namespace svmcheck::cl {
 namespace {
@@ -18,6 +19,11 @@ Witness& witness() {
 void copy_to_check(std::span<std::uint8_t> to, const void* from) {
   std::copy_n(static_cast<const std::uint8_t*>(from), to.size(), to.data());
   witness().copied(to, from);
+}
+
+void pause(std::chrono::microseconds time) {
+  witness().paused(time);
+  std::this_thread::sleep_for(time);
 }
 
 void use_witness(Witness* listener) { current_witness = listener; }

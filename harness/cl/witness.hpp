@@ -22,6 +22,9 @@ class Witness {
   virtual void sealed_block(Bytes /*block*/) {}
   virtual void dropped_block(Bytes /*block*/) {}
   virtual void copied(Bytes /*to*/, const void* /*from*/) {}
+  virtual void paused(std::chrono::microseconds /*time*/) {}
+  // The case does something that no list of calls can say.
+  virtual void cannot_follow(const char* /*why*/) {}
 
   // Another thread will end the user event, unless this one is first. Returns how long that thread is to wait.
   virtual std::chrono::microseconds will_set(cl_event /*latch*/, cl_int /*status*/, std::chrono::microseconds delay) {
@@ -40,6 +43,8 @@ class Witness {
   // The command of `held` has not completed unless the latch is set.
   virtual void checked_held(cl_event /*latch*/, cl_event /*held*/, bool /*holds*/) {}
   virtual void checked_callbacks(const void* /*log*/, std::size_t /*got*/, std::size_t /*expected*/) {}
+  // The list that the callback of a free was given.
+  virtual void checked_freed_list(const void* /*log*/, Bytes /*expected*/, bool /*holds*/) {}
   // `refused_call` is empty unless the finding is that a valid call did not succeed.
   virtual void found(const std::string& /*message*/, const std::string& /*refused_call*/) {}
 };
@@ -47,6 +52,8 @@ class Witness {
 Witness& witness();
 // For bytes that are checked later, in their copy.
 void copy_to_check(std::span<std::uint8_t> to, const void* from);
+// Gives the device time for what it must not do.
+void pause(std::chrono::microseconds time);
 // Null for nobody. Like a tap, a witness must live on.
 void use_witness(Witness* listener);
 

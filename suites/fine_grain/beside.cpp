@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "harness/cl/witness.hpp"
+
 namespace svmcheck {
 namespace {
 
@@ -17,6 +19,7 @@ std::chrono::milliseconds patience = full_patience;
 }  // namespace
 
 std::size_t run_beside(Case& test, Launch& launch, std::size_t items, const std::function<bool()>& step) {
+  cl::witness().cannot_follow("the host works on the memory while a kernel runs");
   cl::Event done;
   launch.run(test.later().signalling(done.address()), items);
   check(cl::api::clFlush(test.queue()));

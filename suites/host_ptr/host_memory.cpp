@@ -4,6 +4,8 @@
 #include <array>
 #include <future>
 
+#include "harness/cl/witness.hpp"
+
 namespace svmcheck {
 namespace {
 
@@ -49,6 +51,7 @@ Parameters<HostMemorySource> host_memory_sources() {
 std::shared_ptr<const Byte> read_only_copy(std::span<const Byte> contents) {
   const std::shared_ptr<Byte> pages = from_pages<os::Backing::private_pages>(contents.size());
   std::ranges::copy(contents, pages.get());
+  cl::witness().sealed_block({pages.get(), contents.size()});
   os::protect_pages(pages.get(), contents.size(), os::Access::read);
   return pages;
 }

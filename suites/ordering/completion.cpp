@@ -226,7 +226,10 @@ SCENARIO(ordering, failed_event_stops_command, terminated, over(any::plain_buffe
   cl::api::clFlush(queue());
 
   // There is nothing to wait on for a command that must never run.
-  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  cl::pause(std::chrono::milliseconds(20));
+  const HostBlock unwritten(arrival.got.size());
+  poison(unwritten, arrival.expected);
+  cl::witness().checked_bytes(arrival.got, unwritten);
   expect_true(!std::ranges::equal(arrival.got, arrival.expected), FaultClass::ordering, arrival.observation.call,
               std::string(arrival.observation.call) +
                   " delivered its data although the user event that it waited for had failed.");

@@ -1,5 +1,6 @@
 // Commands that write memory, behind an event that fails. The context may be of no more use afterwards, so they write
 // fine-grain memory, which the host can look at with no further call.
+#include "harness/cl/witness.hpp"
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/sections.hpp"
 
@@ -43,7 +44,8 @@ SCENARIO(ordering, failed_event_leaves_memory, terminated_writes_nothing,
   for (cl_command_queue each : queues) cl::api::clFlush(each);
 
   // There is nothing to wait on for a command that must never run.
-  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  cl::pause(std::chrono::milliseconds(20));
+  cl::witness().checked_bytes({svm.address(), before.size()}, before);
   expect_true(std::equal(before.begin(), before.end(), svm.address()), FaultClass::ordering, "clSetUserEventStatus",
               "A command changed memory although the user event that it waited for had failed.");
 }

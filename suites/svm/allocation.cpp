@@ -148,12 +148,13 @@ SCENARIO(svm, free_callback, free_callback,
   cl_event* const freed = event();
 
   const char* call = check(cl::api::clEnqueueSVMFree(queue(), parameter(), reinterpret_cast<void**>(list.data()), +note,
-                                                     &log, 1, held.event(), freed));
+                                                     log.for_next_call(), 1, held.event(), freed));
   std::fill(list.begin(), list.end(), 0);
   hold_check.expect_held(held, {queue()}, *freed, call, [&] { return !log.seen().empty(); });
   finish();
 
   const std::vector<std::uintptr_t> seen = log.await(expected.size());
+  cl::witness().checked_freed_list(&log, bytes_of(expected).subspan(2 * sizeof(void*)), seen == expected);
   expect_true(seen == expected, FaultClass::data, call,
               "The callback's queue, count and pointers: expected " + ::testing::PrintToString(expected) + ", got " +
                   ::testing::PrintToString(seen) + ".");
@@ -173,7 +174,7 @@ SCENARIO(svm, free_after_use, free_in_turn,
              .damaging_if_failed()) {
   const std::array doomed{&allocate(parameter()), &allocate(parameter()), &allocate(parameter())};
   Memory& bystander = allocate(parameter());
-  std::array<void*, 3>& list = keep(std::array<void*, 3>{});
+  const std::span list(reinterpret_cast<void**>(keep(HostBlock(doomed.size() * sizeof(void*))).data()), doomed.size());
   std::vector<const Arrival*> arrivals;
   Latch& held = latch();
   for (std::size_t i = 0; i < doomed.size(); ++i) {
@@ -184,7 +185,8 @@ SCENARIO(svm, free_after_use, free_in_turn,
 
   check(cl::api::clEnqueueSVMFree(queue(), list.size(), list.data(), nullptr, nullptr, 0, nullptr, nullptr));
   for (Memory* memory : doomed) memory->raw().give_up();
-  list = {bystander.address()};
+  std::ranges::fill(list, nullptr);
+  list[0] = bystander.address();
   held.open();
   finish();
 

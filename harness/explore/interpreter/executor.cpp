@@ -213,7 +213,7 @@ class Executor {
       check(cl::api::clFlush(queue));
       if (shut) flush_blocks = latch_->opened();
     });
-    helpers_["give_time"] = bind_call([] { std::this_thread::sleep_for(std::chrono::microseconds(700)); });
+    helpers_["give_time"] = bind_call([] { cl::pause(std::chrono::microseconds(700)); });
     helpers_["expect_waiting"] = bind_call([this](cl_event event) {
       if (latch_->holds_back(event)) return;
       const auto early = std::find_if(program_.blocks.begin(), program_.blocks.end(), [&](const Block& block) {

@@ -150,8 +150,10 @@ static void CL_CALLBACK count_context(cl_context context, void *runs) { (void)co
 //@ count_event
 static void CL_CALLBACK count_event(cl_event e, cl_int s, void *runs) { (void)e, (void)s, ++*(_Atomic int *)runs; }
 //@ count_free
+static unsigned char freed_list[512];
 static void CL_CALLBACK count_free(cl_command_queue queue, cl_uint count, void **pointers, void *runs) {
-  (void)queue, (void)count, (void)pointers, ++*(_Atomic int *)runs;
+  memcpy(freed_list, pointers, (count < 64 ? count : 64) * sizeof *pointers);
+  (void)queue, ++*(_Atomic int *)runs;
 }
 
 //@ comes_to

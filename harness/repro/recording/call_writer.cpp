@@ -49,6 +49,11 @@ bool outlives_case(std::string_view call) {
 // How much of the host's memory a call may use from an address on; a little where the arguments do not say.
 std::size_t reach_of(const cl::Call& call) { return call["size"] > 0 ? call["size"] : sizeof(void*); }
 
+// It is done with the host's memory when it returns.
+bool only_borrows(const cl::Call& call) {
+  return call[Role::blocking] != 0 ? call[Role::map_flags] == 0 : (call[Role::mem_flags] & CL_MEM_COPY_HOST_PTR) != 0;
+}
+
 std::string callback_for(std::string_view call) {
   return call == "clSetMemObjectDestructorCallback" ? "count_buffer"
          : call == "clSetContextDestructorCallback" ? "count_context"
@@ -96,9 +101,9 @@ std::string CallWriter::handle(std::uint64_t value, Role role) {
   return own_role == role ? name : fmt::format("({}){}", type_of(role), name);
 }
 
-std::string CallWriter::address(std::uint64_t value, std::size_t size) {
+std::string CallWriter::address(std::uint64_t value, std::size_t size, bool lent) {
   if (value == 0) return "NULL";
-  const std::string name = places_.name_for_call(value, size);
+  const std::string name = places_.name_for_call(value, size, lent);
   if (name.empty()) obstacle_ = "it uses an address that is in no memory of the case's";
   return name;
 }
@@ -186,7 +191,7 @@ std::string CallWriter::argument(const cl::Call& call, std::size_t index, Writte
   if (role < Role::constant) return flags_text(role, value);
   if (role == Role::opaque && call[Role::callback] != 0) return "(void *)&" + counter_of(next_log_);
   if (value == 0 || role == Role::opaque) return "NULL";
-  if (role == Role::address) return address(value, reach_of(call));
+  if (role == Role::address) return address(value, reach_of(call), only_borrows(call));
   // The case has put it there on purpose: before an inaccessible page, or to change it afterwards.
   if (places_.is_in_block(value) && role != Role::triple) {
     const std::string place = places_.name_of(value);
@@ -244,6 +249,7 @@ Written CallWriter::write(const cl::Call& call) {
   Written written{.outputs = std::vector<std::string>(call.arguments.size())};
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < call.arguments.size(); ++i) arguments.push_back(argument(call, i, written));
+  places_.note_host_writes();
   Statement statement{.form = form_of(call), .lasting = outlives_case(signature.name)};
   statement.text = fmt::format("{}{}{}({})", signature.extension ? "EXT(" : "", signature.name,
                                signature.extension ? ")" : "", fmt::join(arguments, ", "));

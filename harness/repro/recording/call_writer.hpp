@@ -37,7 +37,7 @@ class CallWriter {
  private:
   std::string argument(const cl::Call& call, std::size_t index, Written& written);
   std::string handle(std::uint64_t value, cl::Role role);
-  std::string address(std::uint64_t value, std::size_t size);
+  std::string address(std::uint64_t value, std::size_t size, bool lent = false);
   std::string number(std::uint64_t value) const;
   std::string list(cl::Role role, std::uint64_t at, std::size_t count);
   std::string value_bytes(const cl::Call& call, std::uint64_t at);

@@ -60,7 +60,7 @@ void Places::drop_block(Bytes block) {
 }
 
 void Places::seal_block(Bytes block) {
-  const std::string name = name_of(cl::to_number(block.data()));
+  const std::string name = name_for_call(cl::to_number(block.data()), block.size(), false);
   note_host_writes();
   if (!name.empty()) script_.act(fmt::format("make_read_only({}, {})", name, block.size()), name);
 }
@@ -119,15 +119,31 @@ Place& Places::show(Place::Sort sort, std::uintptr_t start, std::size_t size, bo
 std::string Places::name_of(std::uintptr_t address, bool through_mappings) {
   // Most words of data are no address, and this tells them quickly.
   if (address < os::page_size() || static_cast<std::uint64_t>(address) >> 57 != 0) return "";
-  if (const Place* place = named_at(address, through_mappings)) return place->expression(address);
+  if (Place* place = named_at(address, through_mappings)) {
+    catch_up(*place);
+    place->only_lent = false;
+    return place->expression(address);
+  }
   const auto block = block_at(address);
   return block == blocks_.end() ? "" : show(Place::Sort::block, block->first, block->second, true).expression(address);
 }
 
-std::string Places::name_for_call(std::uintptr_t address, std::size_t size) {
+AddressNamer Places::namer() {
+  return [this](std::uintptr_t address) {
+    const std::string handle = name_handle_(address);
+    return handle.empty() ? name_of(address, false) : handle;
+  };
+}
+
+std::string Places::name_for_call(std::uintptr_t address, std::size_t size, bool lent) {
   Place* const place = named_at(address, true);
   const bool others = place != nullptr && place->sort == Place::Sort::other_host_memory;
-  if (!others && (place != nullptr || is_in_block(address))) return name_of(address);
+  if (!others && (place != nullptr || is_in_block(address))) {
+    const bool was_only_lent = place == nullptr || place->only_lent;
+    std::string name = name_of(address);
+    if (Place* const named = named_at(address, true)) named->only_lent = was_only_lent && lent;
+    return name;
+  }
   // Nothing tells when such memory goes away, so it is looked at only while a call is given it.
   if (others && address + size <= place->start + place->size && os::is_readable(place->bytes().data(), place->size)) {
     note_writes(*place);
@@ -138,10 +154,12 @@ std::string Places::name_for_call(std::uintptr_t address, std::size_t size) {
 }
 
 std::string Places::name_of_bytes(Bytes bytes) {
-  if (const Place* place = named_at(cl::to_number(bytes.data()), true); place != nullptr && place->alive)
+  if (Place* place = named_at(cl::to_number(bytes.data()), true); place != nullptr && place->alive) {
+    catch_up(*place);
     return place->expression(cl::to_number(bytes.data()));
+  }
   for (const Place& place : places_) {
-    if (!place.alive || !(place.watched || place.sort == Place::Sort::mapping)) continue;
+    if (!place.alive || place.spoiled || !(place.watched || place.sort == Place::Sort::mapping)) continue;
     const auto found = std::ranges::search(place.bytes(), bytes);
     if (!found.empty()) return place.expression(cl::to_number(found.data()));
   }
@@ -167,6 +185,24 @@ void Places::note_write(Place& place, std::size_t row, Bytes bytes, std::size_t 
     const std::uintptr_t last = std::min(start + to, other.start + other.known.size());
     if (first < last) std::ranges::copy(bytes_at(first, last - first), other.known.begin() + (first - other.start));
   }
+}
+
+void Places::note_spoiling(Place& place) {
+  const Bytes now = place.bytes();
+  if (place.spoiled || std::ranges::equal(now, place.known)) return;
+  const std::size_t from = std::ranges::mismatch(now, place.known).in1 - now.begin();
+  const std::size_t to = now.rend() - std::mismatch(now.rbegin(), now.rend(), place.known.rbegin()).first;
+  std::fill(place.known.begin() + from, place.known.begin() + to, 0);
+  script_.act(fmt::format("memset({}, 0, {})", place.expression(place.start + from), to - from), place.name);
+  place.spoiled = true;
+}
+
+void Places::catch_up(Place& place) {
+  // Its bytes may hold its own address.
+  if (!place.watched || !std::exchange(place.only_lent, false)) return;
+  note_writes(place);
+  place.only_lent = true;
+  place.spoiled = false;
 }
 
 void Places::note_writes(Place& place) {
@@ -201,14 +237,14 @@ void Places::note_copy(Bytes to, std::uintptr_t from) {
 
 void Places::note_host_writes() {
   for (Place& place : places_) {
-    if (place.watched) note_writes(place);
+    if (place.watched) place.only_lent ? note_spoiling(place) : note_writes(place);
   }
 }
 
 void Places::accept_changes() {
   for (Place& place : places_) {
     const bool unwatched = place.sort == Place::Sort::other_host_memory;
-    if (place.watched || (unwatched && os::is_readable(place.bytes().data(), place.size)))
+    if ((place.watched && !place.spoiled) || (unwatched && os::is_readable(place.bytes().data(), place.size)))
       std::ranges::copy(place.bytes(), place.known.begin());
   }
 }

@@ -32,6 +32,10 @@ struct Place {
   std::uint64_t map = 0;  // The object that a mapping is of.
   Rows rows;
   std::vector<std::uint8_t> known;  // What it last held.
+  // Of a block that no driver has any claim to, only the first change is written, and only as a spoiling: a case keeps
+  // its expected bytes in such blocks.
+  bool only_lent = false;
+  bool spoiled = false;
 
   Bytes bytes() const;
   bool holds(std::uintptr_t address) const { return address >= start && address - start < size; }
@@ -40,7 +44,8 @@ struct Place {
 
 class Places {
  public:
-  explicit Places(Script& script) : script_(script) {}
+  // Memory may hold handles too.
+  Places(Script& script, AddressNamer name_handle) : script_(script), name_handle_(std::move(name_handle)) {}
 
   // A block gets a name, and its lines, only when its address is used.
   void add_block(Bytes block);
@@ -54,15 +59,14 @@ class Places {
   // The C expression for an address; empty for one that is in no place. A mapping may lie over other memory.
   std::string name_of(std::uintptr_t address, bool through_mappings = true);
   // The same, for memory of which a call is about to use `size` bytes. It may be any of the host's.
-  std::string name_for_call(std::uintptr_t address, std::size_t size);
+  // It is `lent` if the driver is done with it when the call returns.
+  std::string name_for_call(std::uintptr_t address, std::size_t size, bool lent);
   // Where these bytes are, or else where the same stand: a case may check a copy.
   std::string name_of_bytes(Bytes bytes);
   // The statements that write these pieces.
   void write(const std::vector<Piece>& pieces, const std::function<std::string(std::size_t)>& place_of,
              const std::string& feeds);
-  AddressNamer namer() {
-    return [this](std::uintptr_t address) { return name_of(address, false); };
-  }
+  AddressNamer namer();
 
   void note_copy(Bytes to, std::uintptr_t from);
   // Writes down what has changed.
@@ -80,10 +84,13 @@ class Places {
   Blocks::const_iterator block_at(std::uintptr_t address) const;
   Place* named_at(std::uintptr_t address, bool through_mappings);
   Place& show(Place::Sort sort, std::uintptr_t start, std::size_t size, bool with_contents);
+  void note_spoiling(Place& place);
+  void catch_up(Place& place);
   void note_writes(Place& place);
   void note_write(Place& place, std::size_t row, Bytes bytes, std::size_t from, std::size_t to);
 
   Script& script_;
+  AddressNamer name_handle_;
   Blocks blocks_;
   std::list<Place> places_;  // The newest first.
 };

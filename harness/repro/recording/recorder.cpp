@@ -41,7 +41,6 @@ class Recorder final : public cl::Tap, public cl::Witness {
     pacer_.before(call);
     if (is_passed_over(call)) return;
     if (!in_flight_.empty()) script_.add({.obstacle = "it makes calls from several threads at once, or in a callback"});
-    places_.note_host_writes();
     in_flight_[&call] = calls_.write(call);
     forget_freed(call);
     broken_ = nullptr;
@@ -66,6 +65,10 @@ class Recorder final : public cl::Tap, public cl::Witness {
   void sealed_block(Bytes block) override { with_lock()->places_.seal_block(block); }
   void dropped_block(Bytes block) override { with_lock()->places_.drop_block(block); }
   void copied(Bytes to, const void* from) override { with_lock()->places_.note_copy(to, cl::to_number(from)); }
+  void paused(std::chrono::microseconds time) override {
+    with_lock()->script_.act(fmt::format("usleep({})", time.count()), "");
+  }
+  void cannot_follow(const char* why) override { with_lock()->script_.add({.obstacle = why}); }
   void counts_next_callback(const void* log) override { with_lock()->calls_.count_next_callback(log); }
 
   std::chrono::microseconds will_set(cl_event event, cl_int status, std::chrono::microseconds delay) override {
@@ -100,8 +103,8 @@ class Recorder final : public cl::Tap, public cl::Witness {
 
   void checked_bytes(Bytes got, Bytes expected) override {
     const Lock lock(mutex_);
-    places_.note_host_writes();
     const std::string place = got.empty() ? "" : places_.name_of_bytes(got);
+    places_.note_host_writes();
     const std::size_t wrong = std::ranges::mismatch(got, expected).in1 - got.begin();
     add_check(place.empty() ? "" : same_as(place, cl::to_number(got.data()), expected, wrong), wrong == got.size());
   }
@@ -110,6 +113,15 @@ class Recorder final : public cl::Tap, public cl::Witness {
     const Lock lock(mutex_);
     // Only a wrong value tells surely which answer was meant.
     if (got != expected) add_check(calls_.answer_is(got, expected), false);
+  }
+
+  void checked_freed_list(const void* log, Bytes expected, bool holds) override {
+    const Lock lock(mutex_);
+    const std::string name = script_.new_variable("expected");
+    write_expected(name, expected.size(), pieces_of(expected, 0, expected.size(), 0, places_.namer(), expected.size()));
+    add_check(
+        fmt::format("comes_to(&{}, 1) && same(freed_list, {}, {})", calls_.counter_of(log), name, expected.size()),
+        holds);
   }
 
   void checked_guards(bool intact) override {
@@ -206,15 +218,19 @@ class Recorder final : public cl::Tap, public cl::Witness {
     if (broken) broken_ = statement;
   }
 
+  void write_expected(const std::string& name, std::size_t size, const std::vector<Piece>& pieces) {
+    script_.act(fmt::format("{} = malloc({})", name, size), name);
+    places_.write(
+        pieces, [&](std::size_t at) { return at == 0 ? name : fmt::format("{} + {}", name, at); }, name);
+  }
+
   std::string same_as(const std::string& place, std::uintptr_t address, Bytes expected, std::size_t wrong) {
     const auto compared = [&](std::size_t from, std::size_t size, const std::vector<Piece>& pieces) {
       const std::string start = from == 0 ? place : fmt::format("{} + {}", place, from);
       if (pieces.size() == 1 && pieces[0].sort == Piece::Sort::literal)
         return fmt::format("same({}, {}, {})", start, pieces[0].arguments, size);
       const std::string name = script_.new_variable("expected");
-      script_.act(fmt::format("{} = malloc({})", name, size), name);
-      places_.write(
-          pieces, [&](std::size_t at) { return at == 0 ? name : fmt::format("{} + {}", name, at); }, name);
+      write_expected(name, size, pieces);
       return fmt::format("same({}, {}, {})", start, name, size);
     };
     const auto pieces = [&](std::size_t from, std::size_t size, std::size_t most_literal) {
@@ -237,7 +253,7 @@ class Recorder final : public cl::Tap, public cl::Witness {
 
   std::recursive_mutex mutex_;
   Script script_;
-  Places places_{script_};
+  Places places_{script_, [this](std::uintptr_t handle) { return calls_.name_of(handle); }};
   CallWriter calls_{script_, places_};
   Pacer pacer_;
   bool introduced_ = false;
