@@ -4,6 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "harness/os/signals.hpp"
+#include "harness/results/known_cases.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
@@ -68,6 +69,7 @@ ExitCode dispatch(std::vector<std::string> words, CatalogSource catalog) {
 
 int run_command_line(const std::vector<std::string>& words, CatalogSource catalog) {
   os::prepare_signals();
+  set_catalog_source(catalog);
   ExitCode code = ExitCode::ok;
   try {
     code = dispatch(words, catalog);

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "harness/results/json.hpp"
+#include "harness/results/known_cases.hpp"
 
 namespace svmcheck {
 
@@ -16,7 +17,8 @@ ExitCode list_command(const Invocation& invocation) {
       .flag("json", as_json, "print JSON, with the requirements")
       .parse(invocation.words);
 
-  const Catalog catalog = selected_cases(invocation.catalog(), selection);
+  const Catalog& all = built_in_catalog();
+  const Catalog catalog = selected_cases(all, selection);
   std::string names;
   Json cases = Json::array();
   for (const CaseInfo& info : catalog.cases) {
@@ -24,12 +26,18 @@ ExitCode list_command(const Invocation& invocation) {
     if (!as_json) continue;
     const Requirement& requirement = catalog.requirements.at(info.requirement);
     cases.emplace_back(info)["class"] = name_of(requirement.fault_class);
+    cases.back()["uses"] = info.uses;
     if (requirement.loader) cases.back()["loader"] = true;
   }
+  Json words = Json::array();
+  for (const UseWord& word : all.use_words)
+    words.push_back({{"name", word.name}, {"title", word.title}, {"kind", word.is_kind}, {"means", word.means}});
   print_data(as_json ? json_text({{"format", results_format},
                                   {"kind", "list"},
                                   {"cases", cases},
-                                  {"requirements", catalog.requirements}},
+                                  {"requirements", catalog.requirements},
+                                  {"descriptions", all.descriptions},
+                                  {"use_words", words}},
                                  1) +
                            "\n"
                      : names);

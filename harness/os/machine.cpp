@@ -15,7 +15,8 @@ namespace svmcheck::os {
 std::map<std::string, std::string> describe_host() {
   utsname system{};
   uname(&system);
-  std::map<std::string, std::string> host{{"os", system.sysname},
+  std::map<std::string, std::string> host{{"name", system.nodename},
+                                          {"os", system.sysname},
                                           {"kernel", system.release},
                                           {"architecture", system.machine},
                                           {"cores", std::to_string(std::thread::hardware_concurrency())}};

@@ -8,6 +8,7 @@
 
 #include "harness/os/files.hpp"
 #include "harness/results/causes_json.hpp"
+#include "harness/results/known_cases.hpp"
 #include "harness/results/measurement_json.hpp"
 #include "harness/text/text.hpp"
 
@@ -158,6 +159,7 @@ Run read_run(const Json& json) {
   want(json, "date", run.date);
   want(json, "label", run.label);
   want(json, "catalog", run.catalog);
+  want(json, "descriptions", run.descriptions);
   want(json, "unselected", run.unselected);
   want(json, "seed", run.seed);
   want(json, "selection", run.selection);
@@ -261,6 +263,8 @@ void to_json(Json& json, const Selection& selection) {
           {"devices", selection.devices}, {"shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count)},
           {"large", selection.large},     {"shuffle", selection.shuffle}};
   if (!selection.parts.empty()) json["parts"] = selection.parts;
+  if (!selection.uses.empty()) json["uses"] = selection.uses;
+  if (!selection.own_cases.folder.empty()) json["cases"] = selection.own_cases.folder;
 }
 
 void from_json(const Json& json, Selection& selection) {
@@ -273,6 +277,8 @@ void from_json(const Json& json, Selection& selection) {
   want(json, "large", selection.large);
   want(json, "shuffle", selection.shuffle);
   want(json, "parts", selection.parts);
+  want(json, "uses", selection.uses);
+  want(json, "cases", selection.own_cases.folder);
   selection.shard = parse_shard(shard);
 }
 
@@ -336,6 +342,11 @@ std::string results_json(const Run& run, Json (*derived)(const Device&)) {
   for (const auto& [id, requirement] : run.requirements) {
     next_line();
     text += json_text(id) + ":" + json_text(requirement);
+  }
+  text += "},\n\"descriptions\":{";
+  for (const auto& [id, sentence] : descriptions_for(run)) {
+    next_line();
+    text += json_text(id) + ":" + json_text(sentence);
   }
   text += "},\n\"devices\":[";
   for (const Device& device : run.devices) {

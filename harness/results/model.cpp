@@ -59,7 +59,7 @@ bool Requirement::binds(std::string_view device_version) const {
 
 std::string Catalog::digest() const {
   std::string names;
-  for (const CaseInfo& info : cases) names += info.name + "\n";
+  for (const CaseInfo& info : cases) names += info.name + "\n" + info.input;
   return fmt::format("{:016x}", stable_hash(names));
 }
 
@@ -110,6 +110,13 @@ const Requirement& Run::requirement_of(const Result& result) const {
   return found == requirements.end() ? unknown : found->second;
 }
 
+void add_origin(Run& whole, const Run& part) {
+  if (!part.date.empty() && (whole.date.empty() || part.date < whole.date)) whole.date = part.date;
+  if (!part.label.empty() && (", " + whole.label + ", ").find(", " + part.label + ", ") == std::string::npos)
+    whole.label += (whole.label.empty() ? "" : ", ") + part.label;
+  whole.descriptions.insert(part.descriptions.begin(), part.descriptions.end());
+}
+
 bool is_measure_only(const Run& run) { return run.kind == measure_run_kind; }
 
 std::size_t Tally::failures() const {
@@ -132,6 +139,8 @@ std::string repeat_command(const Run& run, const Device& device, const Result& r
     return command + run.selection.arguments();
   }
   if (needs_large(result.name)) command += " --large";
+  if (is_own_case(result.name) || std::ranges::any_of(result.after, is_own_case))
+    command += " --cases " + shell_word(run.selection.own_cases.folder);
   if (!result.after.empty()) command += " --jobs 1";
   for (const std::string& earlier : result.after) command += " --filter " + shell_word(earlier);
   return command + " --filter " + shell_word(result.name);

@@ -65,11 +65,26 @@ struct CaseInfo {
   std::string input;                 // What a generated case is to run; empty for a registered one.
   std::set<std::string> extensions;  // Those of its rule and of the memory kinds that it uses.
   std::string treatment;             // What its worker is to do with its calls, such as "record"; usually nothing.
+  std::set<std::string> uses;        // Its memory kinds and features, as the words of --uses.
 };
 
+// A word of --uses: a memory kind or a feature.
+struct UseWord {
+  std::string name;
+  std::string title;
+  bool is_kind = false;
+  std::string claim;            // The capability that a device needs for it; empty where there is none to ask.
+  std::set<std::string> means;  // What CaseInfo::uses has for it: itself, or the parts of a compound kind.
+};
+
+// A sentence for each suite ("chase") and each scenario ("chase.list").
+using Descriptions = std::map<std::string, std::string, std::less<>>;
+
 struct Catalog {
-  std::vector<CaseInfo> cases;
+  std::vector<CaseInfo> cases;  // In the order of their names.
   std::map<std::string, Requirement> requirements;
+  Descriptions descriptions;
+  std::vector<UseWord> use_words;
 
   // Tells two builds apart that have other cases.
   std::string digest() const;
@@ -192,12 +207,16 @@ struct Run {
   double seconds = 0;
   double worker_seconds = 0;  // Summed over the cases.
   double driver_seconds = 0;  // The part of worker_seconds spent inside OpenCL calls.
+  Descriptions descriptions;  // Read them through description_of, which also serves results that have none.
 
   // The requirement that a result cites, or a blank one.
   const Requirement& requirement_of(const Result& result) const;
 };
 
 inline constexpr const char* measure_run_kind = "measure";
+
+// For a run that is made of parts: it began when the first did, and has the labels and descriptions of all.
+void add_origin(Run& whole, const Run& part);
 
 // Whether the run holds measurements and no conformance case.
 bool is_measure_only(const Run& run);

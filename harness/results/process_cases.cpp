@@ -6,6 +6,8 @@ namespace svmcheck::process {
 
 bool is_case(std::string_view name) { return suite_of(name) == suite_of(start); }
 
+bool is_id(std::string_view name) { return std::ranges::count(catalog().cases, name, &CaseInfo::name) > 0; }
+
 const Catalog& catalog() {
   const auto rule = [](const char* id, const char* text) {
     return std::pair(std::string(id),
@@ -17,7 +19,11 @@ const Catalog& catalog() {
       {{start, start}, {end, end}, {end_after_invalid_calls, end}, {exit, exit}},
       {rule(start, "Loading a driver, listing its devices and making a context neither end nor hang the process."),
        rule(end, "Once its commands have finished, a program can go on, and can release its programs and context."),
-       rule(exit, "A program that has released its context can exit.")}};
+       rule(exit, "A program that has released its context can exit.")},
+      {{"process", "Crashes and hangs of the driver outside any case: at start-up, between cases and at exit."},
+       {start, "The driver crashes or hangs as it is loaded, or as the first context is made."},
+       {end, "The driver crashes or hangs after a case has ended, or as the context is released."},
+       {exit, "The driver crashes or hangs as the program exits."}}};
   return cases;
 }
 

@@ -18,6 +18,8 @@ inline constexpr const char* end_after_invalid_calls = "process.end.after_invali
 inline constexpr const char* exit = "process.exit";
 
 bool is_case(std::string_view name);
+// Whether it is exactly one of the names above.
+bool is_id(std::string_view name);
 // With the cases above as its cases.
 const Catalog& catalog();
 

@@ -1,10 +1,13 @@
 #include "harness/results/selection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "harness/results/model.hpp"
+#include "harness/results/known_cases.hpp"
+#include "harness/results/process_cases.hpp"
+#include "harness/results/uses.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
@@ -55,6 +58,20 @@ bool has_wildcard(std::string_view glob) { return glob.find_first_of("*?") != st
 
 bool needs_large(std::string_view case_name) { return suite_of(case_name) == "large"; }
 
+bool is_own_case(std::string_view case_name) { return suite_of(case_name) == own_suite; }
+
+bool filter_matches(std::string_view filter, std::string_view case_name) {
+  if (glob_matches(filter, case_name)) return true;
+  if (has_wildcard(filter)) return false;
+  const auto has_id = [&] {
+    if (filter == scenario_of(case_name)) return true;
+    if (!built_in_catalog().requirements.contains(std::string(filter))) return false;
+    const CaseInfo* const info = known_case(case_name);
+    return info != nullptr ? info->requirement == filter : is_own_case(case_name) && filter == own_requirement;
+  };
+  return has_id() && known_case(filter) == nullptr;
+}
+
 bool Shard::holds(std::string_view case_name) const {
   return count == 1 || (stable_hash(case_name) >> 16) % count == index - 1;
 }
@@ -70,10 +87,12 @@ Shard parse_shard(std::string_view text) {
 }
 
 bool Selection::includes(std::string_view case_name) const {
-  const auto matches = [&](const std::string& glob) { return glob_matches(glob, case_name); };
-  return (large || !needs_large(case_name)) && shard.holds(case_name) &&
-         (filters.empty() || std::any_of(filters.begin(), filters.end(), matches)) &&
-         std::none_of(excludes.begin(), excludes.end(), matches) &&
+  const auto matches = [&](const std::string& filter) { return filter_matches(filter, case_name); };
+  // Any case may lead to a death outside a case.
+  const auto asks = [&](const std::string& filter) { return matches(filter) || process::is_id(filter); };
+  return (large || !needs_large(case_name)) && (!own_cases.folder.empty() || !is_own_case(case_name)) &&
+         shard.holds(case_name) && (filters.empty() || std::ranges::any_of(filters, asks)) &&
+         std::ranges::none_of(excludes, matches) && is_within(uses, case_name) &&
          (parts.empty() || std::ranges::any_of(parts, [&](const Selection& part) { return part.includes(case_name); }));
 }
 
@@ -83,13 +102,14 @@ bool Selection::covers(std::string_view glob) const {
   const auto spans = [&](const std::string& filter) {
     return filter.find('?') == std::string::npos && glob_matches(filter, glob);
   };
-  return excludes.empty() && shard.count == 1 && (large || !needs_large(glob)) &&
+  return excludes.empty() && shard.count == 1 && uses.empty() && (large || !needs_large(glob)) &&
+         (!own_cases.folder.empty() || !is_own_case(glob)) &&
          (filters.empty() || std::any_of(filters.begin(), filters.end(), spans)) &&
          (parts.empty() || std::ranges::any_of(parts, [&](const Selection& part) { return part.covers(glob); }));
 }
 
 bool Selection::is_partial() const {
-  return !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1 ||
+  return !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1 || !uses.empty() ||
          (!parts.empty() && std::ranges::all_of(parts, &Selection::is_partial));
 }
 
@@ -98,6 +118,8 @@ std::string Selection::arguments() const {
   for (const std::string& glob : filters) text += " --filter " + shell_word(glob);
   for (const std::string& glob : excludes) text += " --exclude " + shell_word(glob);
   if (shard.count > 1) text += fmt::format(" --shard {}/{}", shard.index, shard.count);
+  if (!uses.empty()) text += " --uses " + shell_word(fmt::format("{}", fmt::join(uses, ",")));
+  if (!own_cases.folder.empty()) text += " --cases " + shell_word(own_cases.folder);
   if (large) text += " --large";
   if (shuffle) text += " --shuffle";
   return text;
@@ -122,11 +144,15 @@ Selection united(const Selection& a, const Selection& b) {
   Selection both{either(a.filters, b.filters),           a.excludes,         either(a.devices, b.devices),
                  a.shard == b.shard ? a.shard : Shard{}, a.large || b.large, a.shuffle};
   std::erase_if(both.excludes, [&](const std::string& glob) { return std::ranges::count(b.excludes, glob) == 0; });
-  if (a.excludes == b.excludes && a.large == b.large && a.shard == b.shard && a.parts.empty() && b.parts.empty())
+  if (a.uses == b.uses) both.uses = a.uses;
+  both.own_cases = a.own_cases.folder.empty() ? b.own_cases : a.own_cases;
+  if (a.excludes == b.excludes && a.large == b.large && a.shard == b.shard && a.uses == b.uses &&
+      a.own_cases == b.own_cases && a.parts.empty() && b.parts.empty())
     return both;
   for (const Selection* side : {&a, &b}) {
-    const Selection whole{
-        .filters = side->filters, .excludes = side->excludes, .shard = side->shard, .large = side->large};
+    Selection whole = *side;
+    whole.devices.clear();
+    whole.shuffle = false;
     for (const Selection& part : side->parts.empty() ? std::vector{whole} : side->parts) {
       if (std::ranges::count(both.parts, part) == 0) both.parts.push_back(part);
     }

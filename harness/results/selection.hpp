@@ -1,6 +1,7 @@
 // Which cases and devices a run was asked for.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,25 @@ bool has_wildcard(std::string_view glob);
 
 // The suite `large` holds the cases that run only with --large.
 bool needs_large(std::string_view case_name);
+
+// The suite `own` holds the user's sequence files, which run only with --cases.
+inline constexpr std::string_view own_suite = "own";
+bool is_own_case(std::string_view case_name);
+
+// Whether a word of --filter or --exclude stands for this case: as a glob, or as the id of its scenario or its
+// requirement. The name of a case stands for that case alone.
+bool filter_matches(std::string_view filter, std::string_view case_name);
+
+// Where --cases found the user's own cases.
+struct OwnCases {
+  std::string folder;  // Empty without --cases.
+
+  // The folder may lie elsewhere on each machine of a pool. The catalog's digest tells its contents apart.
+  bool operator==(const OwnCases& other) const { return folder.empty() == other.folder.empty(); }
+};
+
+// What an application uses, as words of Catalog::use_words. Empty: no choice was made, and every case counts.
+using Profile = std::set<std::string>;
 
 struct Shard {
   unsigned index = 1;
@@ -37,6 +57,8 @@ struct Selection {
   bool shuffle = false;
   // Of joined runs whose cases the members above can only bound: a case must be in one of these too.
   std::vector<Selection> parts;
+  Profile uses;
+  OwnCases own_cases;
 
   bool includes(std::string_view case_name) const;
   // Whether it surely includes every case that the glob matches.

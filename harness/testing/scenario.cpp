@@ -2,6 +2,9 @@
 
 #include <map>
 
+#include "harness/results/known_cases.hpp"
+#include "harness/testing/suite_notes.hpp"
+#include "harness/testing/use_words.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
@@ -49,11 +52,16 @@ const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, R
       }
       info.extensions = {registry().requirements.at(info.requirement).extension};
       for (const Kind* used : {kind, variant.second_kind, scenario.cases.second_kind}) {
-        if (used != nullptr) info.extensions.emplace(used->claim.extension);
+        if (used == nullptr) continue;
+        info.extensions.emplace(used->claim.extension);
+        info.uses.merge(used == kind ? parts_of(*used) : parts_as_helper(*used));
       }
       info.extensions.erase("");
       if (kind != nullptr) info.name += "." + info.kind;
-      if (scenario.cases.subject != nullptr) info.kind = scenario.cases.subject->name;
+      if (scenario.cases.subject != nullptr) {
+        info.kind = scenario.cases.subject->name;
+        info.uses.merge(parts_of(*scenario.cases.subject));
+      }
       if (!variant.name.empty()) info.name += "." + variant.name;
       if (!entry->second.emplace(info.name, RegisteredCase{info, kind, variant.value.get()}).second) {
         throw std::logic_error("two cases are named " + info.name);
@@ -95,11 +103,13 @@ Catalog registered_catalog() {
     for (const auto& [case_name, registered] : cases_of(name, scenario)) catalog.cases.push_back(registered.info);
   }
   catalog.requirements = registry().requirements;
+  catalog.use_words = use_words();
+  add_suite_notes(catalog);
   return catalog;
 }
 
 Case* make_case(const CaseInfo& info, cl::Context& context, std::uint64_t seed) {
-  const auto scenario = registry().scenarios.find(scenario_of(info.name));
+  const auto scenario = registry().scenarios.find(is_own_case(info.name) ? own_scenario : scenario_of(info.name));
   if (scenario == registry().scenarios.end()) throw std::logic_error("there is no case " + info.name);
   // A case's data follow from its name, so that it sees the same bytes alone as in any batch.
   CaseSetting setting{.context = &context, .seed = Random(seed).next() ^ stable_hash(info.name), .input = info.input};

@@ -3,6 +3,7 @@
 //
 //   const Rule publishes{"map.unmap_publishes", FaultClass::data, section::unmapping, "1.0", "After an unmap, ..."};
 //
+//   // The first sentence of this comment describes the scenario in `explain`, in results and on the page.
 //   SCENARIO(map, partial_write, publishes, over(kinds_with(trait::maps)).with(ranges)) {
 //     Memory& memory = allocate();
 //     memory.map(now(), CL_MAP_WRITE, parameter()).write().unmap(later());

@@ -65,6 +65,7 @@ class Judge {
   Verdict verdict(bool of_cases) {
     verdict_.earlier.resize(run_.devices.size());
     verdict_.known_failures.resize(run_.devices.size());
+    verdict_.newly_runnable.resize(run_.devices.size());
     if (of_cases) check_completeness();
     if (baseline_ != nullptr) verdict_.baseline = baseline_->source;
     if (const std::string why = baseline_ != nullptr ? why_incomparable(*baseline_, run_) : ""; !why.empty()) {
@@ -83,7 +84,7 @@ class Judge {
     std::stable_sort(verdict_.changes.begin(), verdict_.changes.end(), [](const Change& a, const Change& b) {
       const auto rank = [](const Change& c) {
         return std::tuple(!c.stops, c.kind > ChangeKind::lost_capability, c.kind > ChangeKind::new_flaky,
-                          -static_cast<int>(c.severity), c.kind);
+                          c.newly_supported, -static_cast<int>(c.severity), c.kind);
       };
       return rank(a) < rank(b);
     });
@@ -202,7 +203,10 @@ class Judge {
       if (before && is_expected(*before, result)) verdict_.known_failures[index].insert(result.name);
       const std::optional<ChangeKind> kind = change_of(before, result);
       if (!kind) continue;
-      Change& change = group(*kind, index, result.requirement, stops(*kind, result));
+      const bool newly_runnable = before && before->status == Status::unsupported;
+      if (newly_runnable) ++verdict_.newly_runnable[index];
+      Change& change =
+          group(*kind, index, result.requirement, stops(*kind, result), newly_runnable && is_failure(result.status));
       change.cases.push_back({result.name, before ? describe(*before) : "", describe(Expectation::of(result))});
       if (!change.example || result.severity() > change.severity) change.example = i;
       change.severity = std::max(change.severity, result.severity());
@@ -244,9 +248,13 @@ class Judge {
     return verdict_.changes.emplace_back(Change{kind, device, subject});
   }
 
-  Change& group(ChangeKind kind, std::size_t device, const std::string& subject, bool stops) {
-    const auto [found, added] = groups_.emplace(std::tuple(kind, device, subject, stops), verdict_.changes.size());
-    if (added) add(kind, device, subject).stops = stops;
+  Change& group(ChangeKind kind, std::size_t device, const std::string& subject, bool stops,
+                bool newly_supported = false) {
+    const auto [found, added] =
+        groups_.emplace(std::tuple(kind, device, subject, stops, newly_supported), verdict_.changes.size());
+    if (added)
+      verdict_.changes.push_back(
+          {.kind = kind, .device = device, .subject = subject, .stops = stops, .newly_supported = newly_supported});
     return verdict_.changes[found->second];
   }
 
@@ -255,7 +263,7 @@ class Judge {
   const GateOptions& options_;
   Verdict verdict_;
   std::size_t left_out_ = 0;  // Cases of the old run that the new one was not asked for.
-  std::map<std::tuple<ChangeKind, std::size_t, std::string, bool>, std::size_t> groups_;
+  std::map<std::tuple<ChangeKind, std::size_t, std::string, bool, bool>, std::size_t> groups_;
 };
 
 }  // namespace

@@ -60,6 +60,9 @@ struct Change {
   Severity severity = Severity::none;
   std::optional<std::size_t> example;  // The worst of the cases, among the device's results.
   bool stops = false;
+  // Its cases fail, and were unsupported before: a fault in a newly supported feature, and not the loss of something
+  // that worked. It stops the gate like any new failure.
+  bool newly_supported = false;
 };
 
 struct Verdict {
@@ -71,6 +74,7 @@ struct Verdict {
   std::vector<std::string> notes;                     // What was and was not judged; stale entries.
   std::vector<std::set<std::string>> known_failures;  // For each new device, the failures that were expected.
   bool all_unsupported = false;                       // Nothing else stands against a verdict.
+  std::vector<std::size_t> newly_runnable;  // For each new device, the cases that ran and were unsupported before.
 
   // "STOP: 2 regressions", "PASS: ..." or "NO VERDICT: ...".
   std::string headline() const;

@@ -54,6 +54,7 @@ void look_between_changes(Case& test, Aliases& aliases, const Touch& look) {
   aliases.settle(test.queue());
 }
 
+// A read through one name of the bytes must not be stale after a write through another.
 SCENARIO(aliases, look_again, one_store,
          once().with(each_access(false, kinds_with_views() | kinds_with(trait::usm_calls)))) {
   Aliases aliases(*this);
@@ -63,6 +64,7 @@ SCENARIO(aliases, look_again, one_store,
   }
 }
 
+// Rectangle copies to and from a sub-buffer are seen through its parent, and the reverse.
 SCENARIO(aliases, rectangle_copies_of_parts, one_store, over(any::plain_buffer | any::host_ptr_buffer)) {
   Aliases aliases(*this);
   aliases.add_view("a sub-buffer", aliases.core());
@@ -70,6 +72,7 @@ SCENARIO(aliases, rectangle_copies_of_parts, one_store, over(any::plain_buffer |
   for (const Touch& look : aliases.touches(false)) look_between_changes(*this, aliases, look);
 }
 
+// A read, a write, and a read of another sort, which must not be stale.
 // What one sort of look has fetched may serve another; and a look at a part may be taken for a look at all.
 SCENARIO(aliases, look_otherwise, one_store,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)
@@ -99,6 +102,7 @@ SCENARIO(aliases, look_otherwise, one_store,
   }
 }
 
+// The first command on a buffer with initial contents goes through a sub-buffer.
 // A driver may leave the first contents on the host until the first command, which here has only a part of them.
 SCENARIO(aliases, first_touch, one_store, over(kinds_with(trait::copied) | any::host_ptr_buffer)) {
   for (const Access& access : all_accesses()) {
@@ -130,6 +134,7 @@ Parameters<Restriction> restrictions() {
   return all;
 }
 
+// Reads stay current under each access flag: read-only, write-only and no host access.
 // A flag forbids some ways to the bytes. A driver may conclude that they never change, or are never looked at.
 SCENARIO(aliases, restricted, one_store, once().with(restrictions())) {
   Aliases aliases(*this, parameter().whole);
@@ -137,6 +142,7 @@ SCENARIO(aliases, restricted, one_store, once().with(restrictions())) {
   for (const Touch& look : aliases.touches(false)) look_between_changes(*this, aliases, look);
 }
 
+// Writes of different sorts take turns on the same bytes, and none is lost.
 // A change that starts from an old copy, or is written back late, undoes another.
 SCENARIO(
     aliases, change_again, one_store,
@@ -161,6 +167,7 @@ SCENARIO(
   aliases.settle(queue());
 }
 
+// Writes and reads through every name, with a migration before and after.
 // A migration changes no byte, but it changes what the driver believes of them.
 SCENARIO(aliases, migrated, one_store,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)
@@ -188,6 +195,7 @@ SCENARIO(aliases, migrated, one_store,
   }
 }
 
+// A write after a migration that discards the contents (CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED).
 // Each way to give bytes new values must end their being undefined, on whichever side they were left.
 SCENARIO(aliases, defined_again, one_store, over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)) {
   Aliases aliases(*this);
@@ -218,6 +226,7 @@ SCENARIO(aliases, defined_again, one_store, over(any::plain_buffer | any::host_p
   }
 }
 
+// A sub-buffer is made, written and released, and its parent keeps the data.
 // A new view must start from what is known of the whole, and hand on what it knows when it goes.
 SCENARIO(aliases, passing_view, one_store, over(kinds_with_views())) {
   Aliases aliases(*this);
@@ -242,6 +251,7 @@ SCENARIO(aliases, passing_view, one_store, over(kinds_with_views())) {
   }
 }
 
+// One kernel or copy reads one sub-buffer and writes another of the same parent.
 // One command reads the bytes through one name and writes them through another, whose rights may differ.
 SCENARIO(aliases, two_names_at_once, one_store,
          over(any::plain_buffer | any::host_ptr_buffer)
@@ -273,6 +283,7 @@ SCENARIO(aliases, two_names_at_once, one_store,
 
 enum class Handover { wait_list, barrier, host };
 
+// A read on one queue sees a write on another.
 // What one queue knows of the bytes is out of date once the other has changed them.
 SCENARIO(aliases, other_queue, one_store, over(kinds_with_views() | any::device_usm)) {
   Aliases aliases(*this);

@@ -49,6 +49,7 @@ Parameters<OtherValue> other_values() {
   return values;
 }
 
+// A kernel argument is set to other memory, NULL or an inner address, and back.
 SCENARIO(caches, argument_there_and_back, last_setting_counts, once().with(other_values())) {
   const auto [sort, other_kind] = parameter();
   const ArgumentValue first{&allocate(512)};
@@ -74,6 +75,7 @@ SCENARIO(caches, argument_there_and_back, last_setting_counts, once().with(other
   }
 }
 
+// Kernel arguments are swapped and moved between launches.
 // Every assignment of three memories to two arguments follows every other: swapped, moved on, or one for both.
 SCENARIO(caches, arguments_rearranged, last_setting_counts, over(kinds_of_arguments())) {
   const std::array memories{&allocate(512), &allocate(512), &allocate(512)};
@@ -122,6 +124,7 @@ struct WideKernel {
 
 enum class Setting { one_kernel, clones, held };
 
+// A kernel with many pointer arguments sees the one that was changed.
 // Between two launches one argument changes, at any index, or none does.
 SCENARIO(caches, one_argument_of_many, last_setting_counts,
          over(device_side_kinds())
@@ -159,6 +162,7 @@ SCENARIO(caches, one_argument_of_many, last_setting_counts,
   for (Memory* memory : memories) memory->expect_read_gives();
 }
 
+// A struct that is passed by value changes by one byte between launches.
 // Each value differs from the last in one byte, and is given from the same place.
 SCENARIO(caches, one_byte_of_a_value, last_setting_counts, over(any::plain_buffer)) {
   const HostBlock& value = keep(pattern(sizeof(layout::Parcel)));
@@ -176,6 +180,7 @@ SCENARIO(caches, one_byte_of_a_value, last_setting_counts, over(any::plain_buffe
   memory.expect_read_gives();
 }
 
+// A kernel argument is set thousands of times between two launches.
 // A driver may note when an argument was last set, in a counter of 8 or 16 bits.
 SCENARIO(caches, argument_set_often, last_setting_counts, over(any::plain_buffer | any::coarse_svm)) {
   const std::array memories{&allocate(256), &allocate(256), &allocate(256)};

@@ -16,6 +16,7 @@ const Rule no_habits{"caches.no_habits", FaultClass::data, section::launching, "
 
 constexpr int habit = 70;
 
+// After many identical kernel launches, one thing about the launch changes.
 SCENARIO(caches, launch_after_many_alike, no_habits,
          over(any::plain_buffer | any::host_ptr_buffer | any::plain_sub_buffer | any::allocated_svm |
               any::device_usm)) {
@@ -50,6 +51,7 @@ SCENARIO(caches, launch_after_many_alike, no_habits,
   }
 }
 
+// After many launches with the same exec info, one of its pointers changes.
 SCENARIO(caches, set_after_many_alike, no_habits, over(any::coarse_svm | any::device_usm)) {
   const std::vector<Memory*> memories = allocate_several(*this, kind(), 3, 64);
   Indirect indirect(*this, kind_named("buffer"), {memories[0], memories[1]});
@@ -63,6 +65,7 @@ SCENARIO(caches, set_after_many_alike, no_habits, over(any::coarse_svm | any::de
   }
 }
 
+// After many identical transfers or maps, the memory changes from the other side.
 // The habit has one range, and one host address. What breaks it is a command from the other side.
 SCENARIO(caches, command_after_many_alike, no_habits,
          once().with(each_use(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm,

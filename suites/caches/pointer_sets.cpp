@@ -52,6 +52,7 @@ const std::vector<Named<Members>> set_turns{
 
 enum class Holder { one_kernel, clones, two_kernels, skipping };
 
+// A kernel's exec info is replaced by sets of pointers that look nearly the same.
 SCENARIO(caches, set_after_set, last_set_counts,
          over(any::allocated_svm | any::addressed_buffer)
              .with(Parameters<Holder>{
@@ -97,6 +98,7 @@ SCENARIO(caches, set_after_set, last_set_counts,
   for (Memory* memory : memories) memory->expect_read_gives();
 }
 
+// Many launches of one kernel wait in the queue, each with its own exec info.
 // Each launch must have its own copy of the set, however many are waiting.
 SCENARIO(caches, sets_of_held_launches, last_set_counts, over(any::coarse_svm | any::device_usm)) {
   std::list<Indirect> tables;
@@ -111,6 +113,7 @@ SCENARIO(caches, sets_of_held_launches, last_set_counts, over(any::coarse_svm | 
   for (Indirect& table : tables) table.expect_right();
 }
 
+// Memory is both a kernel argument and in the exec info, and then only one of them.
 // What was an argument as well as in the set is still in the set when it is an argument no more, and the reverse.
 SCENARIO(caches, set_and_argument, last_set_counts, over(any::allocated_svm | any::addressed_buffer)) {
   const std::vector<Memory*> targets = allocate_several(*this, kind(), 2);

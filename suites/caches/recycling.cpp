@@ -85,6 +85,7 @@ class Succession {
   std::string last_ = "nothing";
 };
 
+// An allocation of another size takes the place of a freed one.
 // The sizes fall into one or two of an allocator's classes. Some memories stay, in case their block is given out again.
 SCENARIO(caches, other_size_after_free, owes_nothing,
          over(all_kinds())
@@ -106,6 +107,7 @@ SCENARIO(caches, other_size_after_free, owes_nothing,
 
 Kinds kinds_with_own_blocks() { return kinds_with(trait::allocated) | kinds_with(trait::buffer_calls, trait::view); }
 
+// An allocation of another memory kind takes the place of a freed one.
 SCENARIO(caches, other_kind_after_free, owes_nothing, over(kinds_with_own_blocks())) {
   Succession succession(*this);
   for (const Kind* other : kinds_with_own_blocks()) {
@@ -121,6 +123,7 @@ SCENARIO(caches, other_kind_after_free, owes_nothing, over(kinds_with_own_blocks
   }
 }
 
+// An allocation with other access flags takes the place of a freed one.
 SCENARIO(caches, other_flags_after_free, owes_nothing,
          over(any::buffer_storage | any::copied_buffer | any::allocated_svm)) {
   Succession succession(*this);
@@ -143,6 +146,7 @@ SCENARIO(caches, other_flags_after_free, owes_nothing,
   }
 }
 
+// A fill with zeros (memset) is the first command on recycled memory.
 // A driver may take a new block to be zero, and leave out a fill that would make it so.
 SCENARIO(caches, zeros_after_free, owes_nothing,
          over(kinds_with(trait::allocated) | any::plain_buffer | any::pinned_buffer)) {
@@ -167,6 +171,7 @@ SCENARIO(caches, zeros_after_free, owes_nothing,
   }
 }
 
+// Transfers use heap memory that may lie where a freed allocation was.
 // A driver that takes its blocks from the program's heap must forget their addresses when it gives them back.
 SCENARIO(caches, host_memory_after_free, owes_nothing, over(kinds_with(trait::allocated))) {
   for (const std::size_t size : {1_KiB, 20_KiB, 260_KiB}) {
@@ -188,6 +193,7 @@ SCENARIO(caches, host_memory_after_free, owes_nothing, over(kinds_with(trait::al
   }
 }
 
+// An allocation has the alignment asked for, after blocks with others were freed.
 SCENARIO(caches, other_alignment_after_free, owes_nothing, over(kinds_with(trait::allocated))) {
   for (const std::size_t size : {24, 1000, 70000}) {
     for (const cl_uint alignment : {4, 64, 8, 0, 16, 64}) {
@@ -204,6 +210,7 @@ SCENARIO(caches, other_alignment_after_free, owes_nothing, over(kinds_with(trait
   }
 }
 
+// Hundreds of live allocations keep their contents while others are freed and made.
 // Enough to fill a pool or a table, with holes that are then filled by other sizes. Every byte is checked at the end.
 SCENARIO(caches, many_live, owes_nothing,
          over(any::copied_buffer | kinds_with(trait::copied | trait::host_allocated) | any::allocated_svm |
@@ -249,6 +256,7 @@ SCENARIO(caches, many_live, owes_nothing,
   }
 }
 
+// Queries about many small allocations each get the right answer.
 // A driver may remember the answer to its last search, by the page or the slab.
 SCENARIO(caches, asked_about_neighbours, owes_nothing, over(kinds_with(trait::usm_calls) | any::plain_buffer)) {
   std::vector<Memory*> memories;
@@ -258,6 +266,7 @@ SCENARIO(caches, asked_about_neighbours, owes_nothing, over(kinds_with(trait::us
     expect_own_description(context(), *memories[i < memories.size() ? i : random().below(memories.size())]);
 }
 
+// Sub-buffers that look alike are made and released one after another.
 // The same origin with another size, the same size at another origin, and the same of another parent.
 SCENARIO(caches, sub_buffer_after_sub_buffer, owes_nothing, over(any::buffer_storage)) {
   const std::size_t unit = device().base_alignment;

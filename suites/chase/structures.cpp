@@ -19,6 +19,7 @@ const Rule follows_device_pointers{
 const Rule changed_in_turn{"chase.changed_in_turn", FaultClass::data, section::svm, "2.0",
                            "Host and device may relink a structure in turn, and each finds the other's latest links."};
 
+// A kernel follows the pointers in an array of structs that the host built.
 SCENARIO(chase, elements, follows_host_pointers,
          with_pointers.with(Parameters<std::size_t>{{"16", 16}, {"1000", 1000}, {"past_1mib", 50000}})) {
   sum_elements(*this, parameter(), 1, &Launch::reach);
@@ -52,6 +53,7 @@ Parameters<Spread> spreads_and_thousands() {
   return all;
 }
 
+// A kernel walks a linked list that the host built, in one allocation or in many declared as exec info.
 SCENARIO(chase, list, follows_host_pointers, with_pointers.with(spreads_and_thousands())) {
   // A device with memory of its own may spend a large page on each allocation, however small.
   const std::size_t allocations = parameter().nodes / parameter().per_allocation;
@@ -66,6 +68,7 @@ SCENARIO(chase, list, follows_host_pointers, with_pointers.with(spreads_and_thou
   graph.expect_host_sees();
 }
 
+// A kernel walks a circular linked list.
 SCENARIO(chase, ring, follows_host_pointers, with_pointers.with(spreads)) {
   Graph graph(*this, parameter().nodes, parameter().per_allocation);
   const std::size_t head = link_list(graph, shuffled(*this, graph.size()), true);
@@ -83,6 +86,7 @@ std::vector<Graph::Route> random_routes(Case& test, const std::vector<std::size_
   return routes;
 }
 
+// A kernel descends a binary tree of pointers.
 SCENARIO(chase, tree, follows_host_pointers, with_pointers.with(spreads)) {
   Graph graph(*this, parameter().nodes, parameter().per_allocation);
   const std::vector<std::size_t> place = shuffled(*this, graph.size());
@@ -93,6 +97,7 @@ SCENARIO(chase, tree, follows_host_pointers, with_pointers.with(spreads)) {
   graph.expect_device_walks(random_routes(*this, std::vector(500, place[0]), 64));
 }
 
+// A kernel walks the linked lists in the buckets of a hash table.
 // Some buckets stay empty, so their walks start at NULL.
 SCENARIO(chase, hash_chains, follows_host_pointers, with_pointers.with(spreads)) {
   Graph graph(*this, parameter().nodes, parameter().per_allocation);
@@ -104,6 +109,7 @@ SCENARIO(chase, hash_chains, follows_host_pointers, with_pointers.with(spreads))
   graph.expect_device_walks(buckets);
 }
 
+// A kernel follows random routes through a graph of pointers.
 // With cycles, loops on a single node, and nodes that many lead to.
 SCENARIO(chase, graph, follows_host_pointers, with_pointers.with(spreads)) {
   Graph graph(*this, parameter().nodes, parameter().per_allocation);
@@ -114,6 +120,7 @@ SCENARIO(chase, graph, follows_host_pointers, with_pointers.with(spreads)) {
   graph.expect_device_walks(random_routes(*this, shuffled(*this, 200), 100));
 }
 
+// A kernel builds a linked list and a tree, and the host follows their pointers.
 SCENARIO(chase, built_on_device, follows_device_pointers, with_pointers) {
   constexpr std::size_t stride = 37;
   Graph graph(*this, 1000, 1000);
@@ -128,6 +135,7 @@ SCENARIO(chase, built_on_device, follows_device_pointers, with_pointers) {
   graph.expect_device_walks({{0, 0, 1000}, {0, ~0U, 1000}});
 }
 
+// Host and kernel take turns to relink and reverse a linked list.
 SCENARIO(chase, changed_in_turn, changed_in_turn,
          with_pointers.with(Parameters<Spread>{spreads[0], {"many_allocations", {60, 7}}})) {
   Graph graph(*this, parameter().nodes, parameter().per_allocation);
@@ -153,6 +161,7 @@ SCENARIO(chase, changed_in_turn, changed_in_turn,
 const Rule equal_addresses{"chase.equal_addresses", FaultClass::data, section::svm, "2.0",
                            "A kernel's pointer argument has the value that the host passed."};
 
+// A pointer has the same address in a kernel as on the host.
 SCENARIO(chase, equal_addresses, equal_addresses, with_pointers) {
   Memory& memory = allocate();
   for (const std::size_t offset : {std::size_t{0}, std::size_t{1}, usual_size - 1}) {
@@ -160,6 +169,7 @@ SCENARIO(chase, equal_addresses, equal_addresses, with_pointers) {
   }
 }
 
+// A NULL pointer argument reaches the kernel as NULL.
 SCENARIO(chase, null_argument, equal_addresses, over(any::coarse_svm | any::device_usm | any::addressed_buffer)) {
   const Memory& memory = allocate();
   Launch& noter = address_noter(*this).with(PointerInto{memory});
@@ -174,6 +184,7 @@ const Rule equal_layout{
     "chase.equal_layout", FaultClass::data, section::alignment, "2.0",
     "Pointers have one size on host and device, so a struct of naturally aligned members has one layout."};
 
+// A struct with pointers has the same size and layout on host and device.
 SCENARIO(chase, equal_layout, equal_layout, with_pointers) {
   constexpr std::size_t count = 10;
   expect_value(device().address_bits, 8 * sizeof(void*), FaultClass::query, "clGetDeviceInfo",

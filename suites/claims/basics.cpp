@@ -116,6 +116,7 @@ Parameters<Basic> listed_basics() {
   return all;
 }
 
+// The simplest valid use of each call succeeds.
 SCENARIO(claims, basics, std::nullopt, once().with(listed_basics())) { parameter().use(*this); }
 
 const Basics all_basics([] {

@@ -24,6 +24,7 @@ cl::Outcome map_and_unmap(Case& test, void* pointer, bool report_unmap) {
   return report_unmap ? unmapped : mapped;
 }
 
+// Each SVM call works if the device claims SVM, and gives CL_INVALID_OPERATION if not.
 SCENARIO(claims, svm_call, std::nullopt,
          once().with(Parameters<SvmCall>{
              svm_call("svm_memcpy", "clEnqueueSVMMemcpy",
@@ -68,6 +69,7 @@ const Rule allocates_as_claimed{"claims.svm_alloc", FaultClass::error_code, sect
                                 "clSVMAlloc gives coarse-grain, fine-grain and atomic memory where the device claims "
                                 "it, and NULL where it does not."};
 
+// clSVMAlloc gives coarse-grain, fine-grain and atomics memory exactly if the device claims it.
 SCENARIO(claims, svm_alloc, allocates_as_claimed,
          once().with(Parameters<std::pair<cl_svm_mem_flags, const char*>>{
              {"coarse", {0, "svm_coarse"}},
@@ -85,6 +87,7 @@ const Rule frees_as_claimed{"claims.svm_free", FaultClass::data, section::option
                             "clSVMFree does nothing in a context without SVM. In one with SVM it frees what it is "
                             "given, if that is not NULL, and no other memory."};
 
+// clSVMFree frees only its own allocation, and does nothing on a device without SVM.
 SCENARIO(claims, svm_free, frees_as_claimed, once()) {
   if (!device().has_svm()) {
     const HostBlock& block = keep(pattern(64));
@@ -109,6 +112,7 @@ const Rule system_flag_as_claimed{"claims.system_flag", FaultClass::error_code, 
                                   "The system flag can be set to CL_TRUE where the device claims system SVM, and gives "
                                   "CL_INVALID_OPERATION elsewhere."};
 
+// The exec info for fine-grain system SVM is accepted exactly if the device claims that.
 SCENARIO(claims, system_flag, system_flag_as_claimed, once()) {
   expect_error(scrambler(*this).set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_TRUE),
                device().has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) ? CL_SUCCESS : CL_INVALID_OPERATION);
@@ -118,6 +122,7 @@ const Rule svm_capabilities{"claims.svm_capabilities", FaultClass::query, sectio
                             "CL_DEVICE_SVM_CAPABILITIES can be queried from OpenCL 2.0 on, and a 2.x device claims at "
                             "least coarse-grain buffers."};
 
+// CL_DEVICE_SVM_CAPABILITIES is consistent with itself and with the OpenCL version.
 SCENARIO(claims, svm_capabilities, svm_capabilities, once()) {
   need(device().version >= 200, "CL_DEVICE_SVM_CAPABILITIES needs OpenCL 2.0");
   const auto claimed =
@@ -130,6 +135,7 @@ const Rule scope_feature{"claims.atomic_scope", FaultClass::query, section::opti
                          "A device that claims atomics of all-device scope has a compiler with the feature "
                          "__opencl_c_atomic_scope_all_devices."};
 
+// The atomic scopes that the device claims agree with its OpenCL C features.
 SCENARIO(claims, atomic_scope, scope_feature, once().about(kind_named("svm_atomics"))) {
   need(device().version >= 300 && device().compiler, "the claim needs OpenCL 3.0 and a compiler");
   expect_true((device().atomics & CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES) == 0 ||
@@ -142,6 +148,7 @@ SCENARIO(claims, atomic_scope, scope_feature, once().about(kind_named("svm_atomi
 const Rule least_alignment{"claims.base_alignment", FaultClass::query, section::device_queries, "1.1",
                            "CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of the largest built-in type."};
 
+// CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of the largest type.
 SCENARIO(claims, base_alignment, least_alignment, once()) {
   need(device().type != "other", "the minimum does not hold for custom devices");
   expect_true(device().base_alignment >= device().largest_type, FaultClass::query, "clGetDeviceInfo",

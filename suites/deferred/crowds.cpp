@@ -17,6 +17,7 @@ const Rule nobody_is_left_out{
     "deferred.lists_of_any_length", FaultClass::ordering, section::events, "1.2",
     "Any number of commands and callbacks may wait for one event or object, and one call for any number of them."};
 
+// Hundreds of commands on an out-of-order queue wait for one event.
 SCENARIO(deferred, many_wait_for_one, nobody_is_left_out, over(any::plain_buffer | any::coarse_svm)) {
   cl_command_queue unordered = make_queue(cl::Order::out_of_order);
   Traffic& traffic = traffic_on(*this, kind(), 512);
@@ -44,6 +45,7 @@ SCENARIO(deferred, many_wait_for_one, nobody_is_left_out, over(any::plain_buffer
   }
 }
 
+// clWaitForEvents waits for every event of a long list.
 SCENARIO(deferred, host_waits_for_many, nobody_is_left_out,
          over(any::plain_buffer)
              .with(Parameters<cl::Order>{{"in_order", cl::Order::in_order},
@@ -73,6 +75,7 @@ SCENARIO(deferred, host_waits_for_many, nobody_is_left_out,
   traffic.settle(own);
 }
 
+// Dozens of event callbacks and destructor callbacks on one object all run.
 SCENARIO(deferred, many_callbacks, nobody_is_left_out, over(any::plain_buffer | any::host_ptr_buffer)) {
   struct Entry {
     Callbacks* log;
@@ -115,6 +118,7 @@ SCENARIO(deferred, many_callbacks, nobody_is_left_out, over(any::plain_buffer | 
               "The 70 destructor callbacks of a buffer did not each run once, from the last to the first.");
 }
 
+// One call migrates a long list of buffers or SVM pointers.
 SCENARIO(deferred, long_migration, nobody_is_left_out,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)) {
   std::vector<Memory*> memories = allocate_several(*this, kind(), 70, 128);

@@ -40,6 +40,7 @@ class Heirs {
 
 enum class Freeing { same_queue, other_queue, by_callback };
 
+// clEnqueueSVMFree does not free memory that pending commands still use (use after free).
 SCENARIO(deferred, enqueued_free, kept_for_commands,
          over(any::allocated_svm)
              .with(Parameters<Freeing>{{"same_queue", Freeing::same_queue},
@@ -113,6 +114,7 @@ class Backlog {
   cl_event* last_ = test_.event();
 };
 
+// Memory is released while commands on it are pending (use after free).
 // Each memory has one pending command, since any one that holds it would cover for the others.
 SCENARIO(deferred, released_memory, kept_for_commands,
          over(kinds_with(trait::buffer_calls, trait::pointers | trait::unaligned) | kinds_with(trait::usm_calls))
@@ -165,6 +167,7 @@ void expect_free_waits(Case& test, Memory& memory, Latch& held) {
   held.open();
 }
 
+// A blocking USM free waits for the commands of every queue.
 SCENARIO(deferred, blocking_free_two_queues, kept_for_commands,
          over(kinds_with(trait::usm_calls)).damaging_if_failed()) {
   cl_command_queue slow = make_queue();
@@ -184,6 +187,7 @@ const Rule free_waits_for_indirect{"deferred.free_waits_for_indirect_use", Fault
                                    "A kernel with a flag for indirect access counts as using all USM of that kind, so "
                                    "clMemBlockingFreeINTEL waits for it."};
 
+// A blocking USM free waits for a kernel that may reach the memory indirectly.
 // The kernel follows pointers into other memory, so a driver that does not wait harms nothing.
 SCENARIO(deferred, blocking_free_indirect, free_waits_for_indirect, over(any::device_usm)) {
   Traffic& doomed = *brief_traffic(*this, kind(), 3000, queue());
@@ -200,6 +204,7 @@ SCENARIO(deferred, blocking_free_indirect, free_waits_for_indirect, over(any::de
   indirect.expect_right();
 }
 
+// A kernel is released while its launches are pending.
 SCENARIO(deferred, released_kernel, kept_for_commands, over(kinds_for_large_data(0)).damaging_if_failed()) {
   Backlog backlog(*this);
   Traffic& traffic = traffic_on(*this, kind()).prepare(queue());
@@ -226,6 +231,7 @@ SCENARIO(deferred, released_kernel, kept_for_commands, over(kinds_for_large_data
   if (indirect) indirect->expect_right();
 }
 
+// A queue is released while commands of all sorts are pending.
 // The release is the only flush.
 SCENARIO(deferred, released_queue, kept_for_commands, over(kinds_for_large_data(0)).damaging_if_failed()) {
   Backlog backlog(*this);
@@ -249,6 +255,7 @@ SCENARIO(deferred, released_queue, kept_for_commands, over(kinds_for_large_data(
   other.expect_right(heir);
 }
 
+// The last command of a queue takes effect although the queue is released at once.
 // What a queue leaves for its next wait, such as the write-back of an unmap, must not go with it.
 SCENARIO(deferred, last_of_a_queue, kept_for_commands, over(kinds_of_storage()).damaging_if_failed()) {
   Traffic& traffic = traffic_on(*this, kind(), 6_KiB).prepare(queue());
@@ -265,6 +272,7 @@ SCENARIO(deferred, last_of_a_queue, kept_for_commands, over(kinds_of_storage()).
   }
 }
 
+// An event is released while another command still waits for it.
 // An event that only a wait list still holds is not free for the next command, nor for a user event.
 SCENARIO(deferred, released_events, kept_for_commands, over(any::plain_buffer | any::coarse_svm)) {
   Traffic& traffic = traffic_on(*this, kind()).prepare(queue());

@@ -45,6 +45,7 @@ struct Tied {
   std::size_t size;
 };
 
+// Two commands on the same bytes keep their order, by queue, event, marker or barrier.
 // The first of each pair is held by a user event. All pairs use the same queues, so each link is the latest of many.
 SCENARIO(deferred, pairs, order_holds,
          over(device_side_kinds())
@@ -103,6 +104,7 @@ SCENARIO(deferred, pairs, order_holds,
   traffic.expect_right(queue());
 }
 
+// Order is handed on to another queue by the event of an unrelated command.
 // An event of an in-order queue stands for all before it, even if its own command has nothing to do with them, or
 // nothing to do at all.
 SCENARIO(deferred, relayed, order_holds, over(device_side_kinds())) {
@@ -131,6 +133,7 @@ SCENARIO(deferred, relayed, order_holds, over(device_side_kinds())) {
   }
 }
 
+// A blocking call waits for the work of another queue that a barrier stands for.
 // A blocking call may do its work on the host, at once, when it takes the memory for idle.
 SCENARIO(deferred, blocking_after_other_queue, order_holds,
          over(any::buffer_storage | any::allocated_svm | any::shared_usm)) {
@@ -157,6 +160,7 @@ SCENARIO(deferred, blocking_after_other_queue, order_holds,
 
 enum class Crowd { one_queue, many_queues, unordered_queue, repeated };
 
+// A wait list holds one pending event among many that are complete.
 // A driver may cut a list short, keep one event of each queue, or drop those that it has waited for before.
 SCENARIO(deferred, one_pending_among_many, order_holds,
          over(any::plain_buffer | any::coarse_svm)
@@ -211,6 +215,7 @@ SCENARIO(deferred, one_pending_among_many, order_holds,
 
 enum class Distance { wait_list, marker, barrier, finish };
 
+// A wait for a command that is far behind all others.
 // The held command is a thousand commands and events old when something has to wait for it.
 SCENARIO(deferred, far_behind, order_holds,
          over(any::plain_buffer)
@@ -250,6 +255,7 @@ SCENARIO(deferred, far_behind, order_holds,
   filler.settle(queue());
 }
 
+// A chain of commands through several queues, whose user events are set in reverse.
 // Each command has a user event of its own, and waits for the one before it on another queue.
 SCENARIO(deferred, opened_backward, order_holds, over(kinds_for_large_data(0))) {
   std::vector<cl_command_queue> queues;
@@ -284,6 +290,7 @@ void poll_until_complete(cl_command_queue queue, cl_event event) {
     std::this_thread::yield();
 }
 
+// Non-blocking reads have arrived once a later command is complete.
 // A read through a staging block has a last step on the host, which a driver may put off until it is asked.
 SCENARIO(deferred, reads_have_arrived, done_means_done,
          over(device_side_kinds())

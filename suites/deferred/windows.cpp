@@ -30,6 +30,7 @@ Range scaled(Range sixteenths, const Memory& memory) {
   return {sixteenths.offset * memory.size() / 16, sixteenths.size * memory.size() / 16};
 }
 
+// Two commands on overlapping ranges are batched, and both take effect in order.
 SCENARIO(deferred, window_of_two, as_if_one_by_one,
          over(kinds_for_large_data(0) | any::fine_svm | any::shared_usm)
              .with(Parameters<std::size_t>{{"small", 512},
@@ -56,6 +57,7 @@ SCENARIO(deferred, window_of_two, as_if_one_by_one,
   }
 }
 
+// A write, a read and another write are batched, and the read sees the first.
 // The bytes of the first command are gone by the end, and only the reader between the two has seen them.
 SCENARIO(deferred, window_of_three, as_if_one_by_one,
          once().with(each_use(kinds_for_large_data(0), [](Use use) { return !writes(use) && !blocks(use); }))) {
@@ -75,6 +77,7 @@ SCENARIO(deferred, window_of_three, as_if_one_by_one,
   }
 }
 
+// A batched chain of copies and kernels hands data on through several memories.
 // Each command takes its bytes from the one before, through three memories; then the first memory is overwritten.
 SCENARIO(deferred, window_of_a_chain, as_if_one_by_one, over(kinds_for_large_data(0))) {
   std::array<Traffic*, 3> chain{};

@@ -17,6 +17,7 @@ const Rule fixed_address{
     "device_address.fixed", FaultClass::query, section::device_address, "3.0",
     "A buffer keeps its one address for life, and a kernel that has it as a cl_mem argument sees that address."};
 
+// A buffer's device address stays the same through maps, migration and kernels.
 SCENARIO(device_address, fixed, fixed_address, addressed) {
   Memory& memory = allocate();
 
@@ -32,6 +33,7 @@ SCENARIO(device_address, fixed, fixed_address, addressed) {
 const Rule sub_buffer_address{"device_address.of_sub_buffer", FaultClass::data, section::device_address, "3.0",
                               "A sub-buffer lies at its parent's address plus its origin."};
 
+// A sub-buffer's device address is its parent's plus its origin.
 SCENARIO(device_address, of_sub_buffer, sub_buffer_address, addressed) {
   const Range range{device().base_alignment, 1000};
   const Alias alias = sub_buffer_of(*this, allocate(usual_size + range.offset), range);
@@ -48,6 +50,7 @@ SCENARIO(device_address, of_sub_buffer, sub_buffer_address, addressed) {
 const Rule address_over_svm{"device_address.over_svm", FaultClass::query, section::device_address, "3.0",
                             "The device address of a CL_MEM_USE_HOST_PTR buffer over SVM is that SVM pointer."};
 
+// A buffer over SVM has the SVM pointer as its device address.
 SCENARIO(device_address, over_svm, address_over_svm, addressed) {
   const Memory& svm = allocate(kind_named("svm_coarse"));
   const std::array<cl_mem_properties, 3> properties{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
@@ -60,6 +63,7 @@ SCENARIO(device_address, over_svm, address_over_svm, addressed) {
 const Rule properties_returned{"device_address.properties", FaultClass::query, section::memory_queries, "3.0",
                                "CL_MEM_PROPERTIES gives back the list that the buffer was made with."};
 
+// CL_MEM_PROPERTIES returns the device address property.
 SCENARIO(device_address, properties, properties_returned, addressed) {
   std::vector<cl_mem_properties> got(8, 1);
   std::size_t size = 0;
@@ -73,6 +77,7 @@ SCENARIO(device_address, properties, properties_returned, addressed) {
 const Rule address_per_device{"device_address.one_per_device", FaultClass::query, section::device_address, "3.0",
                               "The query gives an address for each device of the context."};
 
+// A buffer has a device address for each device of its context.
 SCENARIO(device_address, one_per_device, address_per_device, addressed) {
   switch_context(context().pair());
   std::size_t size = 0;

@@ -25,6 +25,7 @@ Misuse past_svm(cl_mem_flags flags) {
   };
 }
 
+// Invalid calls of clCreateBuffer.
 REFUSALS(create_buffer, Kinds{}, {"create_buffer", "clCreateBuffer", section::creating_buffers, "1.0"}, creating,
          {
              without_handle({"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
@@ -71,6 +72,7 @@ Misuse a_buffer_with(const std::vector<cl_mem_properties>& list) {
   };
 }
 
+// Invalid calls of clCreateBufferWithProperties.
 REFUSALS(create_with_properties, Kinds{},
          {"create_buffer", "clCreateBufferWithProperties", section::creating_buffers, "3.0"}, creating,
          {{"unknown_property", CL_INVALID_PROPERTY, "a property is not one that it knows",
@@ -91,6 +93,7 @@ Misuse widen(cl_mem_flags of_parent, cl_mem_flags flags) {
   return on_memory_with(of_parent, a_sub_buffer({0, 64}, flags));
 }
 
+// Invalid calls of clCreateSubBuffer.
 REFUSALS(
     create_sub_buffer, any::plain_buffer, {"sub_buffer", "clCreateSubBuffer", section::sub_buffers, "1.1"}, creating,
     {
@@ -144,18 +147,21 @@ REFUSALS(
 
 void ignore_death(cl_mem /*buffer*/, void* /*data*/) {}
 
+// Invalid calls of clRetainMemObject.
 REFUSALS(retain, Kinds{}, {"retain", "clRetainMemObject", section::releasing, "1.0"}, one_way,
          {
              without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
                              [](const Attempt&) { return cl::api::clRetainMemObject(nullptr); }}),
          })
 
+// Invalid calls of clReleaseMemObject.
 REFUSALS(release, Kinds{}, {"release", "clReleaseMemObject", section::releasing, "1.0"}, one_way,
          {
              without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",
                              [](const Attempt&) { return cl::api::clReleaseMemObject(nullptr); }}),
          })
 
+// Invalid calls of clSetMemObjectDestructorCallback.
 REFUSALS(destructor, any::plain_buffer, {"destructor", "clSetMemObjectDestructorCallback", section::destructors, "1.1"},
          one_way,
          {
@@ -169,6 +175,7 @@ REFUSALS(destructor, any::plain_buffer, {"destructor", "clSetMemObjectDestructor
               }},
          })
 
+// Invalid calls of clGetMemObjectInfo.
 REFUSALS(mem_info, any::plain_buffer, {"mem_info", "clGetMemObjectInfo", section::memory_queries, "1.0"}, one_way,
          {
              without_handle({"invalid_memory", CL_INVALID_MEM_OBJECT, "it is given no memory object",

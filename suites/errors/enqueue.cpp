@@ -97,6 +97,7 @@ const std::vector<Condition> bad_arguments{
        return takes_object(it) && it.key != "unmap" && (!it.key.ends_with("_image") || it.key == "buffer_to_image");
      }}};
 
+// Each enqueue call is given an invalid queue, wait list or memory object.
 SCENARIO(errors, enqueue, std::nullopt,
          once().with(flawed_commands(bad_arguments, {perhaps_blocking[1], perhaps_blocking[2]}, enqueuing))) {
   expect_refused(*this, parameter());
@@ -118,6 +119,7 @@ const std::vector<Condition> failed_events{
      "it blocks, and an event in its wait list fails meanwhile", behind_failure<true>,
      [](const Command& it) { return it.key == "map" || it.key == "svm_memcpy"; }}};
 
+// A blocking call waits for an event that has failed: it must return an error, and not hang.
 SCENARIO(errors, behind_failed_event, std::nullopt,
          once().with(flawed_commands(failed_events, {{"", Way::blocking}}, {})).isolated()) {
   expect_refused(*this, parameter());

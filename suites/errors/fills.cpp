@@ -37,9 +37,12 @@ Refusals address_refusals() {
           {"misaligned", CL_INVALID_VALUE, "the address is no multiple of the pattern's size", a_fill({4, 64}, 8)}};
 }
 
+// Invalid calls of clEnqueueFillBuffer.
 COMMAND_REFUSALS(fill_buffer, any::plain_buffer, enqueuing, range_refusals + pattern_refusals())
+// Invalid calls of clEnqueueSVMMemFill.
 COMMAND_REFUSALS(svm_fill, any::coarse_svm, enqueuing,
                  address_refusals<cl::api::clEnqueueSVMMemFill>() + pattern_refusals())
+// Invalid calls of clEnqueueMemFillINTEL.
 // USM calls its limit on the pattern unresolved.
 COMMAND_REFUSALS(usm_fill, any::device_usm, enqueuing,
                  address_refusals<cl::api::clEnqueueMemFillINTEL>() + pattern_refusals(not_settled))

@@ -44,6 +44,7 @@ constexpr ImageCall one_pixel_too_far{.origin = {18, 0, 0}};
 constexpr const char* region_too_far = "the region ends beyond the image";
 constexpr std::size_t one_pixel_short = Attempt::size - 60;
 
+// Invalid calls of clEnqueueReadImage.
 COMMAND_REFUSALS(read_image, Kinds{}, one_way,
                  {{"past_the_edge", CL_INVALID_VALUE, region_too_far,
                    [](const Attempt& a) { return one_pixel_too_far.read(a); }},
@@ -52,6 +53,7 @@ COMMAND_REFUSALS(read_image, Kinds{}, one_way,
                   {"no_access", CL_INVALID_OPERATION, "the image is CL_MEM_HOST_NO_ACCESS",
                    [](const Attempt& a) { return ImageCall{CL_MEM_HOST_NO_ACCESS}.read(a); }}})
 
+// Invalid calls of clEnqueueWriteImage.
 COMMAND_REFUSALS(write_image, Kinds{}, one_way,
                  {{"past_the_edge", CL_INVALID_VALUE, region_too_far,
                    [](const Attempt& a) { return one_pixel_too_far.write(a); }},
@@ -60,10 +62,12 @@ COMMAND_REFUSALS(write_image, Kinds{}, one_way,
                   {"no_access", CL_INVALID_OPERATION, "the image is CL_MEM_HOST_NO_ACCESS",
                    [](const Attempt& a) { return ImageCall{CL_MEM_HOST_NO_ACCESS}.write(a); }}})
 
+// Invalid calls of clEnqueueFillImage.
 COMMAND_REFUSALS(fill_image, Kinds{}, one_way,
                  {{"past_the_edge", CL_INVALID_VALUE, region_too_far,
                    [](const Attempt& a) { return one_pixel_too_far.fill(a); }}})
 
+// Invalid calls of clEnqueueCopyImage.
 COMMAND_REFUSALS(copy_image, Kinds{}, one_way,
                  {{"past_the_edge", CL_INVALID_VALUE, region_too_far,
                    [](const Attempt& a) { return one_pixel_too_far.copy(a, a.image(), a.image()); }},
@@ -79,12 +83,14 @@ COMMAND_REFUSALS(copy_image, Kinds{}, one_way,
                                              a.test.keep_new<Image>(a.test, shape, CL_MEM_READ_ONLY).get());
                    }}})
 
+// Invalid calls of clEnqueueCopyImageToBuffer.
 COMMAND_REFUSALS(image_to_buffer, any::plain_buffer, one_way,
                  {{"past_the_edge", CL_INVALID_VALUE, region_too_far,
                    [](const Attempt& a) { return one_pixel_too_far.to_buffer(a, 0); }},
                   {"past_the_end", CL_INVALID_VALUE, "the pixels end beyond the buffer",
                    [](const Attempt& a) { return ImageCall().to_buffer(a, one_pixel_short); }}})
 
+// Invalid calls of clEnqueueCopyBufferToImage.
 COMMAND_REFUSALS(buffer_to_image, any::plain_buffer, one_way,
                  {{"past_the_edge", CL_INVALID_VALUE, region_too_far,
                    [](const Attempt& a) { return one_pixel_too_far.from_buffer(a, 0); }},

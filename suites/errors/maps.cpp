@@ -68,13 +68,17 @@ cl::Outcome map_null(const Attempt& a) {
 
 cl::Outcome unmap_host(const Attempt& a) { return a.memory().unmap(a.on, a.host); }
 
+// Invalid calls of clEnqueueMapBuffer.
 COMMAND_REFUSALS(map, any::plain_buffer | any::host_ptr_buffer, perhaps_blocking,
                  any_map_refusals + buffer_map_refusals)
+// Invalid calls of clEnqueueSVMMap.
 COMMAND_REFUSALS(svm_map, any::allocated_svm, perhaps_blocking,
                  any_map_refusals + Refusals{{"null_pointer", CL_INVALID_VALUE, "the address is NULL", map_null}})
+// Invalid calls of clEnqueueSVMUnmap.
 COMMAND_REFUSALS(svm_unmap, any::coarse_svm, enqueuing,
                  {{"null_pointer", CL_INVALID_VALUE, "the address is NULL", without_host(unmap_host)}})
 
+// Invalid calls of clEnqueueUnmapMemObject.
 COMMAND_REFUSALS(
     unmap, any::plain_buffer | any::host_ptr_buffer, enqueuing,
     {
@@ -134,6 +138,7 @@ cl::Outcome map_as_image(const Attempt& a, cl_mem object) {
 
 const Parameters<Way> two_ways{perhaps_blocking[1], perhaps_blocking[2]};
 
+// Invalid calls of clEnqueueMapImage.
 REFUSALS(
     map_image, Kinds{}, {"map_image", "clEnqueueMapImage", section::mapping_images, "1.2"}, two_ways,
     {

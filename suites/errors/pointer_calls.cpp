@@ -5,6 +5,7 @@
 namespace svmcheck {
 namespace {
 
+// Invalid calls of clEnqueueSVMFree.
 COMMAND_REFUSALS(svm_enqueued_free, any::coarse_svm, enqueuing,
                  {
                      {"pointers_without_count", CL_INVALID_VALUE, "there is a list and its length is zero",
@@ -25,6 +26,7 @@ cl::Outcome migrate_svm(const Attempt& a, cl_uint count, const void* pointer, st
                                          &a.test.keep(size), 0, SVMCHECK_EVENTS(a.on));
 }
 
+// Invalid calls of clEnqueueSVMMigrateMem.
 COMMAND_REFUSALS(svm_migrate, any::coarse_svm, enqueuing,
                  {
                      {"no_pointers", CL_INVALID_VALUE, "the number of pointers is zero",
@@ -39,6 +41,7 @@ COMMAND_REFUSALS(svm_migrate, any::coarse_svm, enqueuing,
                       [](const Attempt& a) { return migrate_svm(a, 1, a.host, 64); }},
                  })
 
+// Invalid calls of clEnqueueMigrateMemINTEL.
 COMMAND_REFUSALS(usm_migrate, any::shared_usm, enqueuing,
                  {{"unknown_flag", CL_INVALID_VALUE, "the flags hold a bit that means nothing", a_migration(1 << 20)}})
 
@@ -52,10 +55,13 @@ const Refusal index_past_the_end{
     "index_past_the_end", CL_INVALID_ARG_INDEX, "the kernel has no such argument",
     [](const Attempt& a) { return a.memory().bind_pointer(some_kernel(a), 6, a.memory().address()); }};
 
+// Invalid calls of clSetKernelArgSVMPointer.
 REFUSALS(svm_argument, any::coarse_svm, {"svm_argument", "clSetKernelArgSVMPointer", section::svm_arguments, "2.0"},
          one_way, {invalid_kernel, index_past_the_end})
+// Invalid calls of clSetKernelArgMemPointerINTEL.
 REFUSALS(usm_argument, any::device_usm, {"usm_argument", "clSetKernelArgMemPointerINTEL", section::usm, "1.0"}, one_way,
          {invalid_kernel, index_past_the_end})
+// Invalid calls of clSetKernelArgDevicePointerEXT.
 REFUSALS(device_address_argument, any::addressed_buffer,
          {"device_address_argument", "clSetKernelArgDevicePointerEXT", section::device_address, "3.0"}, one_way,
          {
@@ -75,6 +81,7 @@ Misuse an_exec_info(cl_kernel_exec_info name, std::size_t size, bool with_value 
   };
 }
 
+// Invalid calls of clSetKernelExecInfo (exec info).
 REFUSALS(exec_info, any::coarse_svm, {"exec_info", "clSetKernelExecInfo", section::exec_info, "2.0"}, one_way,
          {
              without_handle({"invalid_kernel", CL_INVALID_KERNEL, "the kernel is not valid",
@@ -93,6 +100,7 @@ REFUSALS(exec_info, any::coarse_svm, {"exec_info", "clSetKernelExecInfo", sectio
               an_exec_info(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, 1)},
          })
 
+// Invalid queries of a buffer's device address.
 REFUSALS(device_address_query, any::addressed_buffer,
          {"device_address_query", "clGetMemObjectInfo of CL_MEM_DEVICE_ADDRESS_EXT", section::device_address, "3.0"},
          one_way,

@@ -22,6 +22,7 @@ void expect_no_trace(Memory& memory, cl::Outcome invalid, bool right_code) {
   }
 }
 
+// Valid calls work as before after an invalid one.
 SCENARIO(errors, valid_calls_go_on, leaves_no_trace, over(any::plain_buffer)) {
   Memory& memory = allocate();
   const cl::Outcome outcome = memory.raw().read(now(), {usual_size, 1}, keep(pattern(1)).data());

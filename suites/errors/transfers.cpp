@@ -32,7 +32,9 @@ const Refusals read_refusals{
 const Refusals write_refusals{
     {"past_the_end", CL_INVALID_VALUE, "the range ends beyond the buffer", a_write({1, Attempt::size})}};
 
+// Invalid calls of clEnqueueReadBuffer.
 COMMAND_REFUSALS(read_buffer, plain_and_part, perhaps_blocking, read_refusals + host_end_refusals(a_read(), true))
+// Invalid calls of clEnqueueWriteBuffer.
 COMMAND_REFUSALS(write_buffer, plain_and_part, perhaps_blocking, write_refusals + host_end_refusals(a_write(), false))
 
 const Refusals overlap_refusals{
@@ -44,7 +46,9 @@ const Refusals pointer_copy_refusals{
     {"null_source", CL_INVALID_VALUE, "the source is NULL", without_host(a_write())},
     {"overlap_exactly", CL_MEM_COPY_OVERLAP, "the source is the destination", a_copy_within(0, 0)}};
 
+// Invalid calls of clEnqueueSVMMemcpy.
 COMMAND_REFUSALS(svm_memcpy, any::coarse_svm, perhaps_blocking, pointer_copy_refusals + overlap_refusals)
+// Invalid calls of clEnqueueMemcpyINTEL.
 COMMAND_REFUSALS(usm_memcpy, any::device_usm, perhaps_blocking, pointer_copy_refusals + overlap_refusals)
 
 // What the two calls between buffers share.
@@ -90,6 +94,7 @@ const Refusals copy_refusals{{"source_past_the_end", CL_INVALID_VALUE, "the rang
                              {"overlap_of_sub_buffers", CL_MEM_COPY_OVERLAP,
                               "the ranges, in two sub-buffers, overlap in their parent", copy_between_siblings, "1.1"}};
 
+// Invalid calls of clEnqueueCopyBuffer.
 COMMAND_REFUSALS(copy_buffer, any::plain_buffer, enqueuing,
                  buffer_pair_refusals(copy_buffers) + copy_refusals + overlap_refusals)
 
@@ -97,6 +102,7 @@ cl::Outcome migrate_list(const Attempt& a, cl_uint count, const cl_mem* list) {
   return cl::api::clEnqueueMigrateMemObjects(a.on.queue, count, list, 0, SVMCHECK_EVENTS(a.on));
 }
 
+// Invalid calls of clEnqueueMigrateMemObjects.
 COMMAND_REFUSALS(migrate, any::plain_buffer, enqueuing,
                  {
                      {"no_objects", CL_INVALID_VALUE, "the number of objects is zero",
@@ -189,8 +195,10 @@ Refusals rectangle_transfer_refusals(RectangleUse use, bool reads) {
   return rectangle_refusals(use, "3.1") + host_end_refusals([=](const Attempt& a) { return use(a, {}); }, reads);
 }
 
+// Invalid calls of clEnqueueReadBufferRect.
 COMMAND_REFUSALS(read_rect, any::plain_buffer, perhaps_blocking,
                  rectangle_transfer_refusals(transfer_rectangle<cl::api::clEnqueueReadBufferRect>, true))
+// Invalid calls of clEnqueueWriteBufferRect.
 COMMAND_REFUSALS(write_rect, any::plain_buffer, perhaps_blocking,
                  rectangle_transfer_refusals(transfer_rectangle<cl::api::clEnqueueWriteBufferRect>, false))
 
@@ -234,6 +242,7 @@ cl::Outcome copy_valid_rectangle(const Attempt& a, cl_mem source, cl_mem destina
   return RectangleCall().copy(a, source, destination);
 }
 
+// Invalid calls of clEnqueueCopyBufferRect.
 COMMAND_REFUSALS(copy_rect, any::plain_buffer, enqueuing,
                  rectangle_refusals(copy_rectangle_in, "1.2") + buffer_pair_refusals(copy_valid_rectangle) +
                      rectangle_copy_refusals)

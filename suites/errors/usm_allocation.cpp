@@ -51,13 +51,16 @@ const Refusals allocation_refusals{
 const Refusal placement_refused{"placement", CL_INVALID_PROPERTY, "it is given an initial placement",
                                 UsmRequest{.properties = {CL_MEM_ALLOC_FLAGS_INTEL, place_on_host, 0}}};
 
+// Invalid calls of clHostMemAllocINTEL.
 REFUSALS(usm_host_alloc, any::host_usm, {"usm_host_alloc", "clHostMemAllocINTEL", section::usm, "1.0"}, creating,
          allocation_refusals + Refusals{placement_refused})
+// Invalid calls of clDeviceMemAllocINTEL.
 REFUSALS(usm_device_alloc, any::device_usm, {"usm_device_alloc", "clDeviceMemAllocINTEL", section::usm, "1.0"},
          creating,
          allocation_refusals + Refusals{placement_refused,
                                         {"invalid_device", CL_INVALID_DEVICE, "the device is not valid",
                                          UsmRequest{.with_device = false}}})
+// Invalid calls of clSharedMemAllocINTEL.
 REFUSALS(usm_shared_alloc, any::shared_usm, {"usm_shared_alloc", "clSharedMemAllocINTEL", section::usm, "1.0"},
          creating,
          allocation_refusals +
@@ -81,11 +84,14 @@ Refusals free_refusals() {
   };
 }
 
+// Invalid calls of clMemFreeINTEL.
 REFUSALS(usm_free, any::device_usm, {"usm_free", "clMemFreeINTEL", section::usm, "1.0"}, one_way,
          free_refusals<cl::api::clMemFreeINTEL>())
+// Invalid calls of clMemBlockingFreeINTEL.
 REFUSALS(usm_blocking_free, any::device_usm, {"usm_blocking_free", "clMemBlockingFreeINTEL", section::usm, "1.0"},
          one_way, free_refusals<cl::api::clMemBlockingFreeINTEL>())
 
+// Invalid calls of clGetMemAllocInfoINTEL.
 REFUSALS(usm_info, any::device_usm, {"usm_info", "clGetMemAllocInfoINTEL", section::usm, "1.0"}, one_way,
          {
              {"invalid_context", CL_INVALID_CONTEXT, "the context is not valid",
@@ -102,6 +108,7 @@ cl::Outcome advise(const Attempt& a, cl::On on, cl_mem_advice_intel advice = 0) 
   return cl::api::clEnqueueMemAdviseINTEL(on.queue, a.memory().address(), 64, advice, SVMCHECK_EVENTS(on));
 }
 
+// Invalid calls of clEnqueueMemAdviseINTEL.
 // The extension defines no advice, so no call is surely valid in all else; and it says both that unknown
 // advice is an error and that it is ignored.
 REFUSALS(usm_advise, any::shared_usm, {"usm_advise", "clEnqueueMemAdviseINTEL", section::usm, not_settled}, enqueuing,

@@ -10,6 +10,7 @@ const Rule system_by_default{"exec_info.system_flag", FaultClass::data, section:
                              "With system SVM a kernel may reach any host memory with no declaration, unless its "
                              "system flag was last set to CL_FALSE."};
 
+// A kernel follows pointers into malloc memory, with the system SVM flag set or left alone.
 SCENARIO(exec_info, system_flag, system_by_default,
          over(any::system_svm)
              .with(Parameters<std::vector<cl_bool>>{
@@ -24,6 +25,7 @@ const Rule system_flag_off{
     "exec_info.system_flag_off", FaultClass::data, section::exec_info, "2.0",
     "Any SVM device takes a system flag of CL_FALSE, and arguments and declared allocations work as before."};
 
+// Declared SVM pointers still work with the system SVM flag turned off.
 SCENARIO(exec_info, system_flag_off, system_flag_off,
          over(any::allocated_svm).with(Parameters<bool>{{"before_the_set", true}, {"after_the_set", false}})) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
@@ -34,6 +36,7 @@ SCENARIO(exec_info, system_flag_off, system_flag_off,
   indirect.run_and_check(launch);
 }
 
+// System memory works as a kernel argument with the system SVM flag turned off.
 SCENARIO(exec_info, system_argument_with_flag_off, system_flag_off, over(any::system_svm)) {
   Memory& memory = allocate();
   Launch& launch = scrambler(*this).with(memory);
@@ -46,6 +49,7 @@ const Rule usm_flags{"exec_info.usm_indirect_flags", FaultClass::data, section::
                      "With a kind's CL_KERNEL_EXEC_INFO_INDIRECT_*_ACCESS_INTEL flag, a kernel may reach every "
                      "allocation of that kind, later ones too."};
 
+// The USM indirect access flags let a kernel reach every allocation of their kind.
 SCENARIO(exec_info, usm_indirect_flag, usm_flags, over(kinds_with(trait::usm_calls))) {
   Launch& launch = kernel("pointers.cl", "follow");
   check(launch.set_flag(kind().reached_by, CL_TRUE));
@@ -63,6 +67,7 @@ const Rule sets_together{"exec_info.sets_are_independent", FaultClass::data, sec
                          "The SVM set, the USM set, the device-address set and the flags are separate: setting one "
                          "leaves the others as they were."};
 
+// One kernel follows pointers into two memory kinds.
 SCENARIO(exec_info, two_kinds, sets_together,
          once().with(pairs_of(any::svm | any::device_usm | any::shared_usm | any::addressed_buffer, "then_"))) {
   const Kind& second = *parameter();
@@ -79,6 +84,7 @@ SCENARIO(exec_info, two_kinds, sets_together,
   indirect.run_and_check(launch);
 }
 
+// A set of declared pointers and a USM indirect access flag work together.
 SCENARIO(exec_info, set_and_usm_flag, sets_together,
          over(any::coarse_svm | any::host_usm).also_using(kind_named("usm_device"))) {
   const Kind& flagged = kind_named("usm_device");

@@ -14,12 +14,14 @@ const Kinds one_of_each_set = any::allocated_svm | any::device_usm | any::addres
 const auto declaring =
     over(declarable).citing(trait::usm_calls, usm_declared).citing(trait::buffer_calls, addresses_declared);
 
+// A kernel follows pointers into other allocations, which clSetKernelExecInfo declares.
 // The classic program: the second allocation is no argument. Then several of them.
 SCENARIO(exec_info, elements, svm_declared,
          declaring.with(Parameters<std::size_t>{{"second_allocation", 1}, {"several_allocations", 5}})) {
   sum_elements(*this, 64, parameter(), &Launch::declare);
 }
 
+// Exec info with one pointer, a few and hundreds.
 SCENARIO(exec_info, count, svm_declared,
          declaring.with(numbered({1, 2, 3, 9, 33}))
              .with(Parameters<std::size_t>{{"257", 257, any::allocated_svm | any::device_usm}})) {
@@ -27,6 +29,7 @@ SCENARIO(exec_info, count, svm_declared,
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
 
+// Exec info for allocations from a few pages to megabytes.
 SCENARIO(exec_info, size, svm_declared,
          declaring.with(Parameters<std::size_t>{
              {"past_page", 8_KiB + 1}, {"past_64kib", 128_KiB + 1}, {"past_1mib", 2_MiB + 1}})) {
@@ -34,17 +37,20 @@ SCENARIO(exec_info, size, svm_declared,
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
 
+// A kernel finds its declared pointers in a plain buffer.
 // No argument of the kernel is a shared pointer at all.
 SCENARIO(exec_info, table_in_a_buffer, svm_declared, declaring) {
   Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
 
+// Exec info declares a read-only SVM allocation.
 SCENARIO(exec_info, read_only_allocation, svm_declared, over(any::allocated_svm)) {
   Indirect indirect(*this, kind(), {&allocate(300, CL_MEM_READ_ONLY), &allocate(300)}, Indirect::Access::read);
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
 
+// What a kernel writes through a declared pointer reaches later kernels and copies.
 // Nothing but the next kernel looks at what the first one wrote.
 SCENARIO(exec_info, writes_reach_later_commands, svm_declared, declaring) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
@@ -59,6 +65,7 @@ SCENARIO(exec_info, writes_reach_later_commands, svm_declared, declaring) {
 const Rule list_has_its_size{"exec_info.list_has_its_size", FaultClass::data, section::exec_info, "2.0",
                              "param_value_size counts the bytes of a set's list, and the driver reads no further."};
 
+// The driver does not read past the end of the list of pointers.
 SCENARIO(exec_info, list_ends_at_a_page, list_has_its_size,
          over(any::coarse_svm | any::device_usm | any::addressed_buffer)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
@@ -72,6 +79,7 @@ const Rule any_pointer{
     "exec_info.any_pointer_declares_all", FaultClass::data, section::exec_info, "2.0",
     "One pointer anywhere in an allocation declares all of it; more pointers, or one to an argument, do no harm."};
 
+// A pointer into the middle of an allocation declares all of it.
 SCENARIO(exec_info, interior_pointer, any_pointer,
          over(one_of_each_set)
              .with(Parameters<std::size_t>{{"offset_1", 1}, {"middle", 4100}, {"last_byte", Case::usual_size - 1}})) {
@@ -82,6 +90,7 @@ SCENARIO(exec_info, interior_pointer, any_pointer,
   indirect.run_and_check(launch);
 }
 
+// The same pointer is declared more than once.
 SCENARIO(exec_info, repeated_pointers, any_pointer, over(one_of_each_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   const std::vector<Memory*>& targets = indirect.targets();
@@ -93,6 +102,7 @@ const Rule set_stays{
     "exec_info.set_stays", FaultClass::data, section::exec_info, "2.0",
     "A set holds for every later launch of its kernel, through changes of arguments and of the memory's contents."};
 
+// Exec info stays in force over many launches.
 SCENARIO(exec_info, set_stays, set_stays, over(one_of_each_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel().declare(indirect.targets());
@@ -108,6 +118,7 @@ SCENARIO(exec_info, set_stays, set_stays, over(one_of_each_set)) {
   indirect.run_and_check(launch);
 }
 
+// Exec info is set before the kernel's arguments, and outlasts their change.
 SCENARIO(exec_info, set_before_arguments, set_stays, over(one_of_each_set)) {
   Indirect first(*this, kind(), allocate_several(*this, kind(), 2));
   Indirect second(*this, kind_named("buffer"), first.targets());
@@ -116,6 +127,7 @@ SCENARIO(exec_info, set_before_arguments, set_stays, over(one_of_each_set)) {
   second.run_and_check(second.aim(launch));
 }
 
+// Exec info is set on one host thread, and the kernel is launched on another.
 SCENARIO(exec_info, set_on_another_thread, set_stays, over(one_of_each_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel();
@@ -127,6 +139,7 @@ const Rule set_replaced{"exec_info.set_is_replaced", FaultClass::data, section::
                         "Each call gives the whole set anew: what it names is declared. USM that it leaves out "
                         "may be freed."};
 
+// New exec info replaces the old, with more pointers, fewer or as many.
 SCENARIO(exec_info, set_is_replaced, set_replaced,
          over(one_of_each_set)
              .with(Parameters<std::vector<std::size_t>>{
@@ -138,6 +151,7 @@ SCENARIO(exec_info, set_is_replaced, set_replaced,
   }
 }
 
+// New exec info differs from the old in its last pointer only.
 // The first pointer and the length stay the same, so a driver cannot tell the sets apart by those.
 SCENARIO(exec_info, set_changes_in_its_tail, set_replaced, over(one_of_each_set)) {
   Memory& constant = allocate(300);
@@ -154,6 +168,7 @@ const Rule old_addresses_dropped{
     "exec_info.old_address_set_is_dropped", FaultClass::data, section::device_address, not_settled,
     "A buffer that a kernel's new set of device addresses leaves out may be released or mapped while the kernel runs."};
 
+// Memory that is no longer in the exec info can be freed or mapped.
 // A driver that only ever adds to the set trips over the freed allocation, or moves the mapped one under the host.
 SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced,
          over(one_of_each_set)
@@ -179,6 +194,7 @@ SCENARIO(exec_info, dropped_memory_is_left_alone, set_replaced,
 const Rule empty_set{"exec_info.empty_set", FaultClass::error_code, section::exec_info, "3.0.17",
                      "A size of zero with a NULL list is a valid, empty set."};
 
+// Exec info with no pointers is accepted.
 SCENARIO(exec_info, empty_set, empty_set, over(any::coarse_svm)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 1));
   Indirect nothing(*this, kind(), {});
@@ -193,6 +209,7 @@ SCENARIO(exec_info, empty_set, empty_set, over(any::coarse_svm)) {
 const Rule own_set{"exec_info.each_kernel_has_its_own", FaultClass::data, section::exec_info, "2.0",
                    "Each kernel object has a set of its own, also when two are of the same function."};
 
+// Two kernel objects each keep their own exec info.
 SCENARIO(exec_info, each_kernel_has_its_own, own_set, over(one_of_each_set)) {
   Indirect first(*this, kind(), allocate_several(*this, kind(), 2));
   Indirect second(*this, kind(), allocate_several(*this, kind(), 3));
@@ -206,6 +223,7 @@ SCENARIO(exec_info, each_kernel_has_its_own, own_set, over(one_of_each_set)) {
 const Rule clone_set{"clone.copies_exec_info", FaultClass::data, section::cloning, "2.1",
                      "A clone starts with its source's exec info, and from then on each has its own."};
 
+// clCloneKernel copies the exec info, and then clone and source change apart.
 SCENARIO(exec_info, clone, clone_set,
          over(one_of_each_set).with(Parameters<bool>{{"source_changes", true}, {"clone_changes", false}})) {
   Indirect first(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));
@@ -221,6 +239,7 @@ SCENARIO(exec_info, clone, clone_set,
 const Rule set_captured{"exec_info.captured_at_enqueue", FaultClass::ordering, section::exec_info, "2.0",
                         "A launch uses the set that its kernel had when it was enqueued, however much later it runs."};
 
+// A pending launch keeps the exec info that it was enqueued with.
 SCENARIO(exec_info, captured_at_enqueue, set_captured, over(one_of_each_set)) {
   Indirect first(*this, kind(), allocate_several(*this, kind(), 2));
   Indirect second(*this, kind(), allocate_several(*this, kind(), 2));

@@ -11,6 +11,7 @@ const Rule set_on_any_queue{
     "exec_info.holds_on_any_queue", FaultClass::data, section::exec_info, "2.0",
     "A kernel's set holds on whichever queue it is launched, and shows it what other queues wrote."};
 
+// One kernel's exec info holds on every queue.
 SCENARIO(exec_info, set_on_several_queues, set_on_any_queue, over(kinds_with_a_set)) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
   Launch& launch = indirect.kernel().declare(indirect.targets());
@@ -29,6 +30,7 @@ SCENARIO(exec_info, set_on_several_queues, set_on_any_queue, over(kinds_with_a_s
 const Rule clone_stands_alone{"clone.outlives_its_source", FaultClass::data, section::cloning, "2.1",
                               "A clone, and a clone of that, keep their sets and flags after the source is released."};
 
+// A cloned kernel keeps its exec info after its source is released.
 SCENARIO(exec_info, clone_outlives_source, clone_stands_alone,
          over(kinds_with_a_set).with(Parameters<bool>{{"set", false}, {"flag", true, any::device_usm}})) {
   Indirect indirect(*this, kind_named("buffer"), allocate_several(*this, kind(), 2));

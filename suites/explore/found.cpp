@@ -13,6 +13,7 @@ void run_steps(Case& test, const std::string& steps) {
           [&](Id /*step*/) { return "\nIts steps:\n" + steps; });
 }
 
+// A fill of a sub-buffer over an unaligned host pointer.
 // The origin is aligned, though the address that it leads to is not.
 SCENARIO(explore, fill_of_unaligned_sub_buffer, legal_sequence(), once().about(kind_named("use_host_ptr"))) {
   run_steps(*this,
@@ -22,6 +23,7 @@ SCENARIO(explore, fill_of_unaligned_sub_buffer, legal_sequence(), once().about(k
             "4 check memory=1 size=512");
 }
 
+// Several threads allocate, fill and free USM at once.
 // Each blocking free meets the commands of the other threads as they complete.
 SCENARIO(explore, threads_free_beside_commands, legal_sequence(),
          over(kinds_named({"usm_shared"})).damaging_if_failed()) {
@@ -41,6 +43,7 @@ SCENARIO(explore, threads_free_beside_commands, legal_sequence(),
   execute(*this, sequence);
 }
 
+// Sub-buffers are released while their migrations are pending.
 // A driver's thread destroys the sub-buffers while this one enqueues commands on their parent.
 SCENARIO(explore, sub_buffer_released_in_use, legal_sequence(), over(kinds_named({"buffer"})).damaging_if_failed()) {
   constexpr std::size_t parts = 200;
@@ -60,6 +63,7 @@ SCENARIO(explore, sub_buffer_released_in_use, legal_sequence(), over(kinds_named
   }
 }
 
+// Two devices take turns to map and fill one buffer.
 // The map stands behind a fill, which waits for the other device.
 SCENARIO(explore, map_with_two_devices, legal_sequence(), once()) {
   run_steps(*this,
@@ -81,6 +85,7 @@ const Rule write_reaches_all_queues{"explore.blocking_write_reaches_all_queues",
                                     section::transfers, "2.2.9",
                                     "Once a blocking write has returned, a command in any queue sees the data."};
 
+// A read on another queue sees a blocking write to part of a buffer.
 SCENARIO(explore, read_after_blocking_write, write_reaches_all_queues, over(kinds_named({"buffer"}))) {
   Memory& memory = allocate();
   cl_command_queue other = make_queue();

@@ -28,14 +28,23 @@ void run_history(Case& test, const char* series, const History& history) {
 
 #define SVMCHECK_SERIES(name) \
   SCENARIO(explore, name, legal_sequence(), plan_of(name())) { run_history(*this, #name, parameter()); }
+// Each way to write memory, followed by each way to read it.
 SVMCHECK_SERIES(each_write)
+// Two writes of any sorts to the same memory, and then a read.
 SVMCHECK_SERIES(two_writes)
+// A read of a part, and then each way to read the whole.
 SVMCHECK_SERIES(two_reads)
+// Another command comes between a write and the read that must see it.
 SVMCHECK_SERIES(in_between)
+// A command is repeated with one thing changed.
 SVMCHECK_SERIES(one_change)
+// Two commands on the same memory wait in the queue together.
 SVMCHECK_SERIES(queued_pair)
+// Hundreds of commands with no wait, in one queue or in two.
 SVMCHECK_SERIES(long_run)
+// Histories of a kernel object whose arguments change between launches.
 SVMCHECK_SERIES(kernel_arguments)
+// Histories of a kernel object whose exec info changes between launches.
 SVMCHECK_SERIES(kernel_exec_info)
 #undef SVMCHECK_SERIES
 

@@ -29,6 +29,7 @@ Parameters<Number> fixed_seeds() {
   return seeds;
 }
 
+// Generated random programs (fuzzing), from fixed seeds.
 // They are the first of `svmcheck explore --seed N`, whatever the run's own seed, so that a baseline can hold them.
 SCENARIO(explore, fixed, legal_sequence(), once().with(fixed_seeds())) {
   const Features features = features_in(*this);
@@ -46,6 +47,7 @@ SCENARIO(explore, fixed, legal_sequence(), once().with(fixed_seeds())) {
   }
 }
 
+// A kernel's loop writes a ramp of bytes, which a compiler may get wrong.
 // An optimizer can get a loop wrong whose 32-bit counter is both stored and added to an offset. Sequences have no such
 // loop, since that one fault would hide every other that shows after a launch.
 SCENARIO(explore, byte_ramp, legal_sequence(), once()) {

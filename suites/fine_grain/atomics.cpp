@@ -120,10 +120,12 @@ const Parameters<cl_uint> atomic_operations{
     operation("signed_max", "atomic_fetch_max of signed numbers", layout::atomic_signed_max_operation),
     operation("exchange", "atomic_exchange", layout::atomic_exchange_operation)};
 
+// Host and kernel apply 32-bit atomic operations (add, min, exchange and so on) to the same words at once.
 SCENARIO(fine_grain, atomic, std::nullopt, with_atomics.with(atomic_operations)) {
   contend<cl_uint>(*this, "apply_atomic", parameter(), parameter());
 }
 
+// Host and kernel apply 64-bit atomic operations to the same words at once.
 SCENARIO(fine_grain, atomic_64, std::nullopt, with_atomics.with(atomic_operations)) {
   contend<cl_ulong>(*this, "apply_atomic", parameter(), parameter());
 }
@@ -142,19 +144,23 @@ void load_then_store(Case& test) {
   expect_applied<Word>(memory, layout::atomic_load_store_operation);
 }
 
+// 32-bit atomic loads and stores between host and kernel.
 SCENARIO(fine_grain, atomic_load_and_store, load_and_store, with_atomics) { load_then_store<cl_uint>(*this); }
 
+// 64-bit atomic loads and stores between host and kernel.
 SCENARIO(fine_grain, atomic_load_and_store_64, load_and_store, with_atomics) { load_then_store<cl_ulong>(*this); }
 
 const Rule compare_exchange{"atomics.compare_exchange", FaultClass::data, section::atomics, "2.0",
                             "A compare-and-exchange on shared memory stores only over the expected value, reports the "
                             "one that it found, and loses no update of the host's."};
 
+// Host and kernel contend with a 32-bit atomic compare and exchange (CAS).
 SCENARIO(fine_grain, compare_exchange, compare_exchange,
          with_atomics.with(Parameters<cl_uint>{{"strong", 0}, {"weak", 1}})) {
   contend<cl_uint>(*this, "compare_exchange", parameter(), layout::atomic_exchange_operation);
 }
 
+// Host and kernel contend with a 64-bit atomic compare and exchange (CAS).
 SCENARIO(fine_grain, compare_exchange_64, compare_exchange,
          with_atomics.with(Parameters<cl_uint>{{"strong", 0}, {"weak", 1}})) {
   contend<cl_ulong>(*this, "compare_exchange", parameter(), layout::atomic_exchange_operation);
@@ -168,6 +174,7 @@ const Rule flag_as_lock{"atomics.flag", FaultClass::data, section::atomics, "2.0
                         "An atomic_flag in shared memory, set with acquire and cleared with release, lets one "
                         "work-item at a time at the data behind it."};
 
+// An atomic flag works as a spin lock between work-items.
 // The bits of a set flag are the device's own, so the host only looks at the outcome.
 SCENARIO(fine_grain, flag_as_lock, flag_as_lock, with_atomics) {
   Launch& launch = atomic_kernel(*this, "count_under_lock", true);
@@ -185,6 +192,7 @@ const Rule message_passing{"atomics.message_passing", FaultClass::ordering, sect
                            "Plain writes before a releasing store are seen after the acquiring load that reads it, "
                            "from host to running kernel and back."};
 
+// Host and a running kernel pass messages with release and acquire.
 SCENARIO(fine_grain, message_passing, message_passing, with_atomics) {
   Launch& launch = atomic_kernel(*this, "answer_letter", true);
   Memory& memory = zeroed_words(*this, sizeof(layout::Mailbox) / sizeof(cl_uint));
@@ -229,6 +237,7 @@ const Rule work_queue{
     "atomics.work_queue", FaultClass::data, section::svm, "2.0",
     "Host and device can take items from one queue with atomics at the same time, and each item is taken once."};
 
+// Host and kernel take items from one lock-free work queue.
 SCENARIO(fine_grain, work_queue, work_queue, with_atomics) {
   constexpr cl_uint items = 100000;
   Launch& launch = atomic_kernel(*this, "take_work");

@@ -15,6 +15,7 @@ const Rule visible_without_maps{
 
 using Synchronization = void (*)(cl::On kernel, Memory& unrelated);
 
+// Host and kernel see each other's writes without a map, after each sort of wait.
 SCENARIO(fine_grain, visible_without_maps, visible_without_maps,
          over(kinds_with(trait::direct))
              .with(Parameters<Synchronization>{
@@ -39,6 +40,7 @@ const Rule late_writes{"fine_grain.writes_before_user_event", FaultClass::orderi
                        "What the host writes to fine-grain memory before it completes a user event is seen by the "
                        "commands that waited for it."};
 
+// A held command sees what the host stored before it set the user event.
 SCENARIO(fine_grain, writes_before_user_event, late_writes,
          over(fine_grained).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
   Memory& memory = allocate();
@@ -61,6 +63,7 @@ const Rule neighbouring_bytes{"fine_grain.neighbouring_bytes", FaultClass::data,
                               "Host and device may write different bytes of fine-grain memory at the same time, "
                               "however close, and all the writes last."};
 
+// Host and kernel write alternate bytes at the same time (false sharing).
 SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_grained)) {
   constexpr std::size_t pairs = 512;
   Memory& memory = allocate(2 * pairs);
@@ -88,6 +91,7 @@ SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_grained))
 const Rule mapped_fine_grain{"fine_grain.maps_restrict_nothing", FaultClass::data, section::svm_unmap, "2.0",
                              "Kernels may use fine-grain memory while it is mapped, and the unmap undoes nothing."};
 
+// A kernel runs on fine-grain SVM that is mapped.
 SCENARIO(fine_grain, kernel_while_mapped, mapped_fine_grain, over(kinds_with(trait::direct | trait::maps))) {
   Memory& memory = allocate();
   Mapping mapping = memory.map(now(), CL_MAP_READ | CL_MAP_WRITE, memory.whole()).write();
@@ -102,6 +106,7 @@ SCENARIO(fine_grain, kernel_while_mapped, mapped_fine_grain, over(kinds_with(tra
 const Rule buffer_needs_no_map{"fine_grain.buffer_needs_no_map", FaultClass::data, section::svm, "2.0",
                                "A buffer over fine-grain memory needs no map either."};
 
+// A buffer over fine-grain SVM needs no map either.
 SCENARIO(fine_grain, buffer_needs_no_map, buffer_needs_no_map, over(kinds_with(trait::direct | trait::maps))) {
   Memory& memory = allocate();
   Launch& launch = scrambler(*this).with(buffer_over_svm(*this, memory, memory.whole()).part);

@@ -52,6 +52,7 @@ class Loan {
   Byte* data_ = nullptr;
 };
 
+// The host end of a read or write lies in SVM, USM or a mapped buffer.
 // A kernel has just changed both memories, and nothing waits between the commands but a map.
 SCENARIO(foreign, transfer_end, any_host_pointer, once().with(lenders())) {
   Memory& memory = allocate(72_KiB);
@@ -78,6 +79,7 @@ SCENARIO(foreign, transfer_end, any_host_pointer, once().with(lenders())) {
   }
 }
 
+// A fill's pattern and a new buffer's contents lie in SVM, USM or a mapped buffer.
 // Both are read before the call returns.
 SCENARIO(foreign, pattern_and_contents, any_host_pointer, once().with(lenders())) {
   Memory& memory = allocate();
@@ -111,6 +113,7 @@ const Rule pointer_argument{"foreign.pointer_argument", FaultClass::data, sectio
                             "Where a device shares all of the program's memory, the SVM and the USM call for a pointer "
                             "argument each take the other's allocations that the host can reach."};
 
+// With system SVM, a USM pointer is set as an SVM argument, and the reverse.
 SCENARIO(foreign, argument, pointer_argument, over(kinds_with(trait::allocated | trait::direct)).damaging_if_failed()) {
   const Kind& other = kind_named(kind().has(trait::usm_calls) ? "svm_coarse" : "usm_host");
   require_kind(kind_named("svm_system"), device());

@@ -42,12 +42,14 @@ const Rule shares_storage{
     "sub_buffer.shares_storage", FaultClass::data, section::sub_buffers, "1.1",
     "A sub-buffer is its parent's bytes from the origin on: a change through either shows through the other."};
 
+// A sub-buffer and its parent see each other's changes.
 SCENARIO(host_ptr, sub_buffer_shares_storage, shares_storage, over(parents).with(changes)) {
   const std::size_t origin = device().base_alignment;
   Memory& parent = allocate(usual_size + origin);
   change_each_in_turn(*this, sub_buffer_of(*this, parent, {origin, 3001}), parameter());
 }
 
+// Sub-buffers at small and large origins lie over the right bytes.
 SCENARIO(host_ptr, sub_buffer_origin, shares_storage,
          over(parents).with(Parameters<std::size_t>{
              {"zero", 0}, {"page", 4096}, {"past_64kib", 68_KiB}, {"past_1mib", 1_MiB + 4096}})) {
@@ -64,6 +66,7 @@ SCENARIO(host_ptr, sub_buffer_origin, shares_storage,
   parent.expect_everywhere();
 }
 
+// Two overlapping sub-buffers see each other's changes.
 SCENARIO(host_ptr, sub_buffers_overlap, shares_storage, over(parents)) {
   const std::size_t step = device().base_alignment;
   Memory& parent = allocate(usual_size + 2 * step);
@@ -83,6 +86,7 @@ const Rule independent_parts{
     "sub_buffer.disjoint_are_independent", FaultClass::data, section::sub_buffers, "1.1",
     "Sub-buffers that do not overlap can be written, mapped and copied between at the same time."};
 
+// Kernels on two queues write neighbouring sub-buffers at once.
 SCENARIO(host_ptr, sub_buffers_side_by_side, independent_parts, over(parents)) {
   const std::size_t size = 4 * device().base_alignment;
   Memory& parent = allocate(3 * size);
@@ -110,14 +114,17 @@ const Rule svm_under_buffer{
     "create_buffer.over_svm", FaultClass::data, section::creating_buffers, "2.0",
     "A CL_MEM_USE_HOST_PTR buffer over an SVM allocation, or over its start, has that allocation as its storage."};
 
+// A CL_MEM_USE_HOST_PTR buffer over SVM shares its bytes.
 SCENARIO(host_ptr, over_svm_shares_storage, svm_under_buffer, over(any::allocated_svm).with(changes)) {
   change_each_in_turn(*this, buffer_over_svm(*this, allocate(), {0, usual_size}), parameter());
 }
 
+// A buffer over only the first part of an SVM allocation shares its bytes.
 SCENARIO(host_ptr, over_start_of_svm, svm_under_buffer, over(any::allocated_svm)) {
   change_each_in_turn(*this, buffer_over_svm(*this, allocate(), {0, 1001}), changes[0].value);
 }
 
+// Releasing a buffer over SVM does not free the SVM.
 SCENARIO(host_ptr, svm_outlives_buffer, svm_under_buffer, over(any::allocated_svm)) {
   Memory& svm = allocate();
   check(cl::api::clReleaseMemObject(
@@ -132,6 +139,7 @@ SCENARIO(host_ptr, svm_outlives_buffer, svm_under_buffer, over(any::allocated_sv
 const Rule svm_copied{"create_buffer.copy_of_svm", FaultClass::data, section::creating_buffers, "2.0",
                       "CL_MEM_COPY_HOST_PTR from an SVM allocation makes a copy that goes its own way."};
 
+// A CL_MEM_COPY_HOST_PTR buffer made from SVM is a copy of its own.
 SCENARIO(host_ptr, copy_of_svm, svm_copied, over(any::allocated_svm)) {
   Memory& svm = allocate();
   Mapping mapping = svm.map(now(), CL_MAP_READ, svm.whole());

@@ -15,6 +15,7 @@ const Rule first_contents{
 
 const Kinds born_with_contents = kinds_with(trait::copied, trait::view) | kinds_with(trait::host_ptr, trait::pointers);
 
+// A new buffer holds the contents of its host pointer.
 SCENARIO(host_ptr, first_contents, first_contents,
          over(born_with_contents)
              .with(Parameters<std::size_t>{{"one_byte", 1},
@@ -27,6 +28,7 @@ SCENARIO(host_ptr, first_contents, first_contents,
   allocate(parameter()).expect_everywhere();
 }
 
+// A new buffer's initial contents survive whichever command comes first.
 // A driver that uploads on first use must do so whichever command comes first.
 SCENARIO(host_ptr, first_use, first_contents,
          over(born_with_contents)
@@ -60,6 +62,7 @@ const Rule copied_at_once{
     "create_buffer.copies_at_once", FaultClass::data, section::creating_buffers, "1.0",
     "CL_MEM_COPY_HOST_PTR copies before the call returns, and the buffer has nothing more to do with host_ptr."};
 
+// CL_MEM_COPY_HOST_PTR has copied the bytes when clCreateBuffer returns.
 SCENARIO(host_ptr, copied_at_once, copied_at_once,
          over(kinds_with(trait::copied, trait::view))
              .with(Parameters<std::size_t>{{"small", 64}, {"pages", 8_KiB}, {"past_1mib", 1_MiB + 4096}})) {
@@ -89,6 +92,7 @@ void use_both_ways(Case& test, Memory& memory, const Byte* host_ptr) {
   memory.expect_everywhere();
 }
 
+// CL_MEM_USE_HOST_PTR works at aligned and unaligned addresses.
 SCENARIO(host_ptr, alignment, any_host_memory,
          over(any::host_ptr_buffer).with(numbered({1, 2, 4, 8, 16, 32, 64, 128, 256, 2048, 0}, "page"))) {
   const auto block = std::make_shared<HostBlock>(5003, Placement{page_size(), parameter()});
@@ -96,11 +100,13 @@ SCENARIO(host_ptr, alignment, any_host_memory,
   expect_guards(block->damage(), "clCreateBuffer");
 }
 
+// CL_MEM_USE_HOST_PTR works over host memory of every origin, such as the heap and mmap.
 SCENARIO(host_ptr, host_memory, any_host_memory, over(any::host_ptr_buffer).with(host_memory_sources())) {
   const std::shared_ptr<Byte> storage = parameter()(usual_size);
   use_both_ways(*this, buffer_over(*this, storage, usual_size), storage.get());
 }
 
+// Two buffers over host pointers, and the program's own data, share a page.
 // A driver that pins or caches whole pages must still keep the two apart.
 SCENARIO(host_ptr, neighbours_in_one_page, any_host_memory, over(any::host_ptr_buffer)) {
   const auto block = std::make_shared<HostBlock>(300, Placement{page_size()});
@@ -123,6 +129,7 @@ const Rule any_transfer_end{
     "The host's end of a transfer may be any memory of the program's; a source may be read-only."};
 const Kinds transfer_paths = any::plain_buffer | any::allocated_svm | any::device_usm;
 
+// Reads and writes work with host memory of every origin, such as the heap and mmap.
 SCENARIO(host_ptr, transfer_end, any_transfer_end, over(transfer_paths).with(host_memory_sources())) {
   Memory& memory = allocate();
   const std::span<Byte> host(keep(parameter()(usual_size)).get(), usual_size);
@@ -136,6 +143,7 @@ SCENARIO(host_ptr, transfer_end, any_transfer_end, over(transfer_paths).with(hos
   memory.expect_equal(host, 0, std::string(call) + " gave");
 }
 
+// A write takes its data from read-only pages.
 SCENARIO(host_ptr, read_only_source, any_transfer_end, over(transfer_paths)) {
   Memory& memory = allocate();
   const std::span<Byte> expected = memory.changed_by("a transfer from read-only pages", memory.whole());
@@ -146,6 +154,7 @@ SCENARIO(host_ptr, read_only_source, any_transfer_end, over(transfer_paths)) {
   memory.expect_everywhere();
 }
 
+// CL_MEM_COPY_HOST_PTR takes its data from read-only pages.
 SCENARIO(host_ptr, copy_of_read_only_pages, first_contents, over(kinds_with(trait::copied, trait::view))) {
   HostBlock contents = pattern(usual_size);
   const std::span source(keep(read_only_copy(contents)).get(), usual_size);
@@ -158,6 +167,7 @@ const Rule transfer_in_place{
     "transfer.host_ptr_in_place", FaultClass::data, section::rectangles, "1.1",
     "A read into a buffer's own host_ptr brings it up to date, and a write from there updates the buffer."};
 
+// A buffer is read into, and written from, its own host pointer.
 SCENARIO(host_ptr, transfer_in_place, transfer_in_place,
          over(kinds_with(trait::host_ptr, trait::pointers))
              .with(Parameters<Range>{{"whole", {0, Case::usual_size}}, {"part", {4097, 1000}}})) {
@@ -215,6 +225,7 @@ void use_within_flags(Case& test, cl_mem_flags flags) {
 
 const Kinds flagged_buffers = any::buffer_storage | kinds_with(trait::copied, trait::view) | any::plain_sub_buffer;
 
+// Memory that kernels may only read or only write (CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY) works within that.
 SCENARIO(host_ptr, kernel_access, kernel_access,
          over(any::buffer_storage | any::copied_buffer | any::plain_sub_buffer | any::allocated_svm)
              .citing(trait::svm_calls, svm_kernel_access)
@@ -224,6 +235,7 @@ SCENARIO(host_ptr, kernel_access, kernel_access,
   use_within_flags(*this, parameter());
 }
 
+// A buffer with a host access flag (CL_MEM_HOST_READ_ONLY and so on) works within that.
 SCENARIO(host_ptr, host_access, host_access,
          over(flagged_buffers)
              .with(Parameters<cl_mem_flags>{{"write_only", CL_MEM_HOST_WRITE_ONLY},

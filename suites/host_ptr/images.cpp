@@ -21,6 +21,7 @@ Image& image_from_host(Case& test, cl_mem_object_type type) {
 const Rule image_map_shows{"map_image.shows_latest", FaultClass::data, section::mapping_images, "1.2",
                            "A mapped region of an image holds its latest pixels, at the pitches that the map returns."};
 
+// A mapped image shows its latest pixels.
 SCENARIO(host_ptr, image_map_shows_latest, image_map_shows, images_from_host) {
   Image& image = image_from_host(*this, parameter());
   for (const Box& box : {image.whole(), image.inside(), image.whole()}) {
@@ -35,6 +36,7 @@ const Rule image_unmap_publishes{
     "map_image.unmap_publishes", FaultClass::data, section::mapping_images, "1.2",
     "After an unmap, an image holds what the host wrote in the region, and its other pixels are as they were."};
 
+// Pixels written through a mapped image are there after the unmap.
 SCENARIO(host_ptr, image_unmap_publishes, image_unmap_publishes, images_from_host) {
   Image& image = image_from_host(*this, parameter());
   const Box box = image.inside();
@@ -51,6 +53,7 @@ const Rule image_map_address{"map_image.returns_host_ptr", FaultClass::data, sec
                              "A map of a CL_MEM_USE_HOST_PTR image returns the origin's place in host_ptr, where the "
                              "newest pixels then lie at the host's pitches."};
 
+// Mapping an image over a host pointer returns an address in that memory.
 SCENARIO(host_ptr, image_map_returns_host_ptr, image_map_address, over(any::host_ptr_buffer).with(image_types)) {
   Image& image = image_from_host(*this, parameter());
   const Box box = image.inside();
@@ -68,6 +71,7 @@ SCENARIO(host_ptr, image_map_returns_host_ptr, image_map_address, over(any::host
 const Rule flat_slice_pitch{"map_image.flat_slice_pitch", FaultClass::query, section::mapping_images, "1.2",
                             "A map of a 1D or 2D image gives a slice pitch of 0."};
 
+// Mapping a 1D or 2D image gives a slice pitch of 0.
 SCENARIO(host_ptr, image_flat_slice_pitch, flat_slice_pitch,
          over(any::host_ptr_buffer).with(Parameters<cl_mem_object_type>{image_types[0], image_types[1]})) {
   Image& image = image_from_host(*this, parameter());
@@ -78,6 +82,7 @@ SCENARIO(host_ptr, image_flat_slice_pitch, flat_slice_pitch,
 const Rule image_over_buffer{"map_image.over_buffer", FaultClass::data, section::svm_alloc, "1.2",
                              "A 1D image made from a buffer, one over SVM too, shares the buffer's bytes."};
 
+// A mapped 1D image shares the bytes of the buffer under it.
 SCENARIO(host_ptr, image_over_buffer, image_over_buffer,
          over(any::plain_buffer | any::host_ptr_buffer | any::buffer_over_svm)) {
   Memory& memory = allocate(4096);

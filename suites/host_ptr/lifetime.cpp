@@ -71,6 +71,7 @@ const Rule callbacks_run{
     "destructor.runs_in_reverse", FaultClass::ordering, section::destructors, "1.1",
     "When a buffer dies, each of its destructor callbacks runs once, with its own data, the newest first."};
 
+// A buffer's destructor callbacks run once, the last one first.
 SCENARIO(host_ptr, destructors_run_in_reverse, callbacks_run, mortals) {
   Mortal mortal(*this, usual_size);
   for (const std::uintptr_t number : {2, 3, 4, 5}) watch(mortal.buffer.get(), mortal.log, number);
@@ -84,6 +85,7 @@ SCENARIO(host_ptr, destructors_run_in_reverse, callbacks_run, mortals) {
 const Rule retained{"release.last_reference", FaultClass::ordering, section::releasing, "1.0",
                     "A buffer lives until its last reference is released."};
 
+// A retained buffer lives until its last release (reference count).
 SCENARIO(host_ptr, retained_buffer_lives, retained, mortals) {
   Mortal mortal(*this, usual_size);
   check(cl::api::clRetainMemObject(mortal.buffer.get()));
@@ -101,6 +103,7 @@ const Rule parent_outlives{
     "release.parent_outlives_sub_buffers", FaultClass::ordering, section::releasing, "1.1",
     "A released buffer lives until its sub-buffers have died, and a sub-buffer's death does not touch it."};
 
+// A released buffer lives on while it has a sub-buffer.
 SCENARIO(host_ptr, parent_outlives_sub_buffer, parent_outlives, mortals) {
   const Range range{device().base_alignment, 1000};
   Mortal mortal(*this, range.end() + 100);
@@ -116,6 +119,7 @@ SCENARIO(host_ptr, parent_outlives_sub_buffer, parent_outlives, mortals) {
   mortal.expect_dead();
 }
 
+// A buffer and its sub-buffers are released in every order.
 // A buffer and two sub-buffers go in every order; after each release, the rest hold their bytes.
 SCENARIO(host_ptr, family_released_in_any_order, parent_outlives, mortals) {
   const std::size_t unit = device().base_alignment;
@@ -146,6 +150,7 @@ const Rule commands_keep_alive{
     "release.waits_for_commands", FaultClass::ordering, section::releasing, "1.0",
     "A released buffer lives, and its host_ptr stays in use, until the commands that use it have finished."};
 
+// A released buffer lives on while a kernel or a copy uses it (use after free).
 // A release behind a user event is undefined, so the command is kept waiting by work in front of it.
 SCENARIO(host_ptr, released_while_in_use, commands_keep_alive,
          mortals.with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
@@ -176,6 +181,7 @@ SCENARIO(host_ptr, released_while_in_use, commands_keep_alive,
 const Rule kernels_hold_nothing{"release.arguments_are_not_retained", FaultClass::ordering, section::arguments, "1.1",
                                 "Being a kernel's argument does not keep a buffer alive."};
 
+// Being a kernel argument does not keep a buffer alive.
 SCENARIO(host_ptr, argument_is_not_retained, kernels_hold_nothing, mortals) {
   Mortal mortal(*this, usual_size);
   scrambler(*this).with(mortal.buffer.get());
@@ -189,6 +195,7 @@ const Rule address_reuse{
     "create_buffer.same_host_ptr_again", FaultClass::data, section::destructors, "1.1",
     "Once a buffer has died, its host memory can lie under a new buffer, which starts with the new contents."};
 
+// A new buffer over the host pointer of a released one sees the new contents.
 SCENARIO(host_ptr, same_host_ptr_again, address_reuse, over(any::host_ptr_buffer)) {
   const auto block = std::make_shared<HostBlock>(usual_size, Placement{page_size()});
   for (const std::size_t size : {usual_size, usual_size, std::size_t{1000}, usual_size}) {

@@ -106,6 +106,7 @@ Parameters<Query> queries() {
   return all;
 }
 
+// clGetMemObjectInfo answers rightly for buffers and sub-buffers.
 // The buffer is made here and never used, so that no command holds a reference to it.
 SCENARIO(host_ptr, query, std::nullopt,
          over(any::buffer_storage | any::copied_buffer | any::buffer_over_svm).with(queries())) {
@@ -134,6 +135,7 @@ const Rule narrowed_flags{
     "sub_buffer.own_flags", FaultClass::query, section::sub_buffers, "1.2",
     "A sub-buffer may narrow its parent's access flags, and inherits the group of flags that it does not give."};
 
+// A sub-buffer inherits or narrows the flags of its parent.
 SCENARIO(
     host_ptr, sub_buffer_flags, narrowed_flags,
     over(any::plain_buffer)
@@ -152,6 +154,7 @@ const Rule with_properties{"create_buffer.with_properties", FaultClass::data, se
                            "clCreateBufferWithProperties with no list, or an empty one, makes the buffer that "
                            "clCreateBuffer would, and reports the list back."};
 
+// clCreateBufferWithProperties works with no properties and with an empty list.
 SCENARIO(host_ptr, with_properties, with_properties,
          over(any::copied_buffer).with(Parameters<bool>{{"no_list", false}, {"empty_list", true}})) {
   const cl_mem_properties end = 0;

@@ -25,6 +25,7 @@ Parameters<std::pair<ImageShape, ImageShape>> pairs_of_types() {
   return pairs;
 }
 
+// Copies between images of different types: 1D, 2D, 3D and arrays.
 SCENARIO(images, copy_between_types, image_copy, over(any::host_ptr_buffer).with(pairs_of_types())) {
   const auto& [from, to] = parameter();
   Image& source = image_of_kind(*this, from);
@@ -47,6 +48,7 @@ SCENARIO(images, copy_between_types, image_copy, over(any::host_ptr_buffer).with
   source.expect_read_gives();
 }
 
+// A copy from one region of an image to another.
 // Along each axis in turn, and both ways: the two regions touch, and their rows or slices interleave in memory.
 SCENARIO(images, copy_within, image_copy, once().with(image_forms())) {
   Image& image = image_of_kind(*this, parameter());
@@ -64,6 +66,7 @@ const Rule image_and_buffer{"copy_image_and_buffer.data", FaultClass::data, sect
                             "A copy between an image and a buffer packs the region's pixels tightly from the offset, "
                             "whichever that is and whatever the buffer's kind."};
 
+// Copies between an image and a buffer.
 SCENARIO(images, copy_with_buffer, image_and_buffer,
          over(kinds_with(trait::buffer_calls))
              .with(Parameters<std::size_t>{{"offset_4100", 4100}, {"offset_3", 3, any::plain_buffer}})) {
@@ -79,6 +82,7 @@ SCENARIO(images, copy_with_buffer, image_and_buffer,
   }
 }
 
+// An image is written and copied tile by tile.
 // Two commands in a row that differ in one origin alone, as when a picture is cut into tiles.
 SCENARIO(images, tile_after_tile, image_and_buffer,
          over(any::copied_buffer | any::host_ptr_buffer)
@@ -109,6 +113,7 @@ SCENARIO(images, tile_after_tile, image_and_buffer,
 const Rule padded_array{"image_transfer.array_pitch", FaultClass::data, section::image_transfers, "1.2",
                         "In a read or write of a 1D array, the host's images are a slice pitch apart."};
 
+// Reads and writes of a 1D image array with a padded slice pitch.
 // Few enough images for the slice pitch to be valid even to a driver that takes their number for the height.
 SCENARIO(
     images, array_slice_pitch, padded_array,

@@ -34,6 +34,7 @@ unsigned means_for(const Easel& easel, unsigned needed) {
   return offered;
 }
 
+// Each way to write an image is seen by every way to read it.
 // Each reader looks before the write, so that it has something to remember, and after each of two.
 SCENARIO(images, written_by, std::nullopt, once().with(forms_by_ways(image_forms(), image_writers()))) {
   const auto& [shape, writer] = parameter();
@@ -50,6 +51,7 @@ SCENARIO(images, written_by, std::nullopt, once().with(forms_by_ways(image_forms
   easel.image.expect_read_gives();
 }
 
+// Each way to read an image gives the latest pixels, of a part or of the whole.
 // A look at one part must not pass for a look at another, nor at the whole.
 SCENARIO(images, read_by, std::nullopt, once().with(forms_by_ways(image_forms(), image_readers()))) {
   const auto& [shape, reader] = parameter();
@@ -62,6 +64,7 @@ SCENARIO(images, read_by, std::nullopt, once().with(forms_by_ways(image_forms(),
   }
 }
 
+// Two writes of different sorts to an image, with no read in between.
 // With no look between two writes, a copy that is written back late undoes the second, or one that is fetched too
 // seldom loses the first.
 SCENARIO(images, overwritten_after, std::nullopt, once().with(forms_by_ways(main_image_forms(), image_writers()))) {
@@ -80,6 +83,7 @@ SCENARIO(images, overwritten_after, std::nullopt, once().with(forms_by_ways(main
 const Rule image_migrates{"images.migration_keeps_pixels", FaultClass::data, section::migrating, "1.2",
                           "A migration of an image, to the device or to the host, keeps its pixels."};
 
+// An image keeps its pixels through a migration.
 SCENARIO(images, migrated, image_migrates, once().with(image_forms())) {
   Easel easel(*this, parameter());
   const unsigned offered = means_of(easel);
@@ -134,10 +138,12 @@ void hold_history(Case& test, const ImageShape& shape, std::array<cl_command_que
   easel.image.expect_read_gives();
 }
 
+// Image commands that wait in one queue run in turn.
 SCENARIO(images, held_in_one_queue, images_in_turn, once().with(main_image_forms())) {
   hold_history(*this, parameter(), {queue(), queue()});
 }
 
+// Image commands that wait in two queues, tied by events, run in turn.
 SCENARIO(images, held_in_two_queues, images_in_turn, once().with(main_image_forms())) {
   hold_history(*this, parameter(), {queue(), make_queue()});
 }
@@ -146,6 +152,7 @@ SCENARIO(images, held_in_two_queues, images_in_turn, once().with(main_image_form
 const Rule image_write_blocks{"write_image.blocks", FaultClass::ordering, section::image_transfers, "2.2.9",
                               "clEnqueueWriteImage returns, when it blocks, only once the command has completed."};
 
+// A blocking clEnqueueWriteImage has taken its data when it returns.
 SCENARIO(images, blocking_write, image_write_blocks, over(any::host_ptr_buffer)) {
   Image& image = image_of_kind(*this, {});
   for (const bool own_list : {true, false}) {
@@ -160,6 +167,7 @@ SCENARIO(images, blocking_write, image_write_blocks, over(any::host_ptr_buffer))
   }
 }
 
+// An image is written on one queue and read on another.
 // Each writer's work is finished on one queue, and then looked at through another.
 SCENARIO(images, finished_on_another_queue, images_in_turn, once().with(main_image_forms())) {
   Easel easel(*this, parameter());
@@ -176,6 +184,7 @@ SCENARIO(images, finished_on_another_queue, images_in_turn, once().with(main_ima
   }
 }
 
+// An image keeps its pixels while it lies idle and other work runs.
 // A driver evicts an image that has lain idle, and must load it again with the pitches, and the changes, that it has.
 SCENARIO(images, after_lying_idle, std::nullopt, once().with(citing_their_rules(main_image_forms()))) {
   Easel easel(*this, parameter());
@@ -207,6 +216,7 @@ SCENARIO(images, after_lying_idle, std::nullopt, once().with(citing_their_rules(
   tour(easel, 1);
 }
 
+// Dozens of live images each keep their own pixels.
 // More images than a driver's table of copies or descriptors is likely to hold, each left with unread changes.
 SCENARIO(images, many_at_once, image_shows_latest,
          over(any::host_ptr_buffer)

@@ -11,6 +11,7 @@ Parameters<ImageShape> forms_over_buffers() {
   return {{"1d", {CL_MEM_OBJECT_IMAGE1D_BUFFER}, kinds}, {"2d", {.over_buffer = true}, kinds}};
 }
 
+// Images over one buffer are made and released in turn.
 // Each image starts with what the last one left, although nothing read that one before its release, and although it may
 // get the last one's handle.
 SCENARIO(images, come_and_go_over_buffer, image_shares_buffer, once().with(forms_over_buffers())) {
@@ -33,6 +34,7 @@ SCENARIO(images, come_and_go_over_buffer, image_shares_buffer, once().with(forms
   }
 }
 
+// Two images of different formats share one buffer.
 // The same bytes as pixels of two sizes.
 SCENARIO(images, two_formats_over_buffer, image_shares_buffer, over(any::plain_buffer | any::host_ptr_buffer)) {
   Easel wide(
@@ -53,6 +55,7 @@ SCENARIO(images, two_formats_over_buffer, image_shares_buffer, over(any::plain_b
 const Rule image_keeps_buffer{"release.buffer_outlives_images", FaultClass::ordering, section::releasing, not_settled,
                               "A released buffer lives as long as an image over it, as it must for a sub-buffer."};
 
+// An image keeps the released buffer under it alive.
 SCENARIO(images, buffer_released_first, image_keeps_buffer, once().with(forms_over_buffers()).damaging_if_failed()) {
   Image& model = image_of_kind(*this, parameter());
   const HostBlock& contents = model.buffer()->expected();
@@ -87,6 +90,7 @@ const Rule image_lives_for_commands{
     "A released image lives until its commands have finished. Then it dies, and its host memory can lie under a new "
     "image, which starts with the new pixels."};
 
+// A released image lives on while a kernel or a copy uses it (use after free).
 // A release behind a user event is undefined, so the command is kept waiting by work in front of it.
 SCENARIO(images, released_while_in_use, image_lives_for_commands,
          over(any::host_ptr_buffer)
@@ -117,6 +121,7 @@ SCENARIO(images, released_while_in_use, image_lives_for_commands,
   }
 }
 
+// An image over a buffer is released while a kernel on it is pending.
 // A driver may hand a kernel the buffer in place of the image, and then keep only the buffer alive.
 SCENARIO(images, released_over_buffer, image_lives_for_commands, over(any::plain_buffer).damaging_if_failed()) {
   Image& image = image_of_kind(*this, {CL_MEM_OBJECT_IMAGE1D_BUFFER});
@@ -146,6 +151,7 @@ SCENARIO(images, released_over_buffer, image_lives_for_commands, over(any::plain
 const Rule image_queries{"images.queries", FaultClass::query, section::memory_queries, "2.0",
                          "An image reports its type, the host_ptr that it uses and the buffer that it lies over."};
 
+// clGetMemObjectInfo answers rightly for images.
 SCENARIO(images, describes_itself, image_queries, once().with(image_forms())) {
   const Image& image = image_of_kind(*this, parameter());
   const auto& ask = cl::api::clGetMemObjectInfo;

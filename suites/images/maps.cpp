@@ -9,6 +9,7 @@ const Rule several_image_maps{"map_image.several", FaultClass::data, section::ma
                               "Regions of an image that share no pixel may be mapped for writing at once, and each "
                               "unmap publishes its own region."};
 
+// Neighbouring regions of an image are mapped for writing at once.
 // Side by side their rows interleave, so a driver that tracks or copies spans of bytes mixes them up.
 SCENARIO(images, write_maps_side_by_side, several_image_maps, once().with(image_forms())) {
   Image& image = image_of_kind(*this, parameter());
@@ -37,6 +38,7 @@ const Rule image_read_while_mapped{"map_image.shared_reading", FaultClass::data,
                                    "While an image is mapped for reading, other maps and commands may read it, and the "
                                    "mapped pixels stay valid."};
 
+// Commands read an image that is mapped for reading.
 SCENARIO(images, read_while_mapped, image_read_while_mapped, once().with(image_forms())) {
   Easel easel(*this, parameter());
   Image& image = easel.image;
@@ -56,6 +58,7 @@ const Rule behind_image_unmap{"map_image.commands_queued_behind", FaultClass::or
                               "A command that is enqueued behind an image's unmap, while that still waits for an "
                               "event, finds what the host wrote."};
 
+// A command that waits for an image's unmap sees what the host wrote.
 SCENARIO(images, queued_behind_unmap, behind_image_unmap, once().with(main_image_forms())) {
   Easel easel(*this, parameter());
   Image& image = easel.image;
@@ -91,6 +94,7 @@ Parameters<ImageShape> forms_over_host() {
   return forms;
 }
 
+// Mapping an image brings its host pointer up to date.
 SCENARIO(images, map_refreshes_host_ptr, image_host_address, once().with(forms_over_host())) {
   Easel easel(*this, parameter());
   Image& image = easel.image;
@@ -110,6 +114,7 @@ const Rule host_padding{"images.host_padding", FaultClass::data, section::mappin
                         "The host's bytes between the rows and slices of a CL_MEM_USE_HOST_PTR image stay as they "
                         "were."};
 
+// The padding between the rows of an image's host memory is left alone.
 SCENARIO(images, host_padding_is_kept, host_padding, once().with(forms_over_host())) {
   Easel easel(*this, parameter());
   Image& image = easel.image;

@@ -23,6 +23,7 @@ Parameters<ImageShape> forms_by_formats() {
   return citing_their_rules(all);
 }
 
+// Every image command, with formats of each pixel size.
 SCENARIO(images, pixel_size, std::nullopt, once().with(forms_by_formats())) {
   Easel easel(*this, parameter());
   tour(easel);
@@ -63,11 +64,13 @@ Parameters<ImageShape> special_shapes() {
   });
 }
 
+// Every image command, on unusual sizes and pitches.
 SCENARIO(images, shape, std::nullopt, over(any::host_ptr_buffer).with(special_shapes())) {
   Easel easel(*this, parameter());
   tour(easel);
 }
 
+// Every image command, on images of more than a megabyte.
 // Larger than a staging block, which then ends inside a row.
 SCENARIO(images, past_1mib, std::nullopt,
          over(any::host_ptr_buffer)
@@ -112,6 +115,7 @@ Parameters<Restricted> forms_by_flags() {
   return all;
 }
 
+// Every image command that each access flag allows.
 // A driver may skip a copy that the flags seem to rule out, although fills and copies are free of them.
 SCENARIO(images, access_flags, std::nullopt, once().with(forms_by_flags())) {
   Easel easel(*this, parameter().shape, parameter().flags);
@@ -133,6 +137,7 @@ Colouring colouring(cl_image_format format, const std::vector<Given>& colour, co
   return {{format, pixel.size(), sizeof(Stored)}, copy(bytes_of(colour)), copy(bytes_of(pixel))};
 }
 
+// clEnqueueFillImage converts the colour to the image's format.
 // Only values that need no rounding.
 SCENARIO(
     images, fill_colour, fill_converts,
@@ -161,6 +166,7 @@ const Rule fill_reads_four_channels{
     "fill_image.reads_only_its_colour", FaultClass::data, section::filling_images, "1.2",
     "clEnqueueFillImage reads the four channels of its colour, and nothing behind them."};
 
+// clEnqueueFillImage does not read past the end of the colour.
 SCENARIO(images, colour_ends_at_a_page, fill_reads_four_channels,
          over(any::plain_buffer)
              .with(Parameters<ImageShape>{{"1d", {CL_MEM_OBJECT_IMAGE1D}},

@@ -24,6 +24,7 @@ const Rule keeps_first_contents{
     "immutable.keeps_contents", FaultClass::data, section::immutable, "1.2",
     "An immutable buffer and its sub-buffers, which inherit the flag, give their first contents to every reader."};
 
+// An immutable buffer can be read in every way.
 SCENARIO(immutable, readers, keeps_first_contents,
          over(kinds_with_contents()).with(Parameters<bool>{{"whole", false}, {"sub_buffer", true}})) {
   Memory& whole = immutable(*this);
@@ -82,6 +83,7 @@ const Rule refuses_changes{"immutable.refuses_changes", FaultClass::error_code, 
                            "A write, copy, fill or map for writing gives CL_INVALID_OPERATION on an immutable buffer "
                            "and on its sub-buffers, and changes nothing."};
 
+// Every command that would change an immutable buffer is refused.
 SCENARIO(immutable, change, refuses_changes, over(kinds_with_contents()).with(tamperings)) {
   Memory& whole = immutable(*this);
   const Memory& source = allocate();
@@ -95,6 +97,7 @@ const Rule refuses_flags{
     "An immutable buffer needs first contents, and neither it nor a sub-buffer can have a flag that allows writing: "
     "CL_INVALID_VALUE. clSVMAlloc gives NULL for the flag."};
 
+// An immutable buffer with a flag for writing is refused.
 SCENARIO(immutable, flags, refuses_flags,
          over(any::copied_buffer | any::host_ptr_buffer)
              .with(Parameters<cl_mem_flags>{{"read_write", CL_MEM_READ_WRITE},
@@ -110,6 +113,7 @@ SCENARIO(immutable, flags, refuses_flags,
   }
 }
 
+// Immutable memory with no initial contents is refused.
 SCENARIO(immutable, no_contents, refuses_flags, over(any::plain_buffer | any::pinned_buffer | any::coarse_svm)) {
   need_immutables(*this);
   if (kind().has(trait::buffer_calls)) {

@@ -17,6 +17,7 @@ const Rule large_sizes{
     "large.past_2gib", FaultClass::data, section::creating_buffers, "1.2",
     "Transfers, fills, maps and kernels are right at sizes and offsets past 2 GiB, where a 32-bit int wraps."};
 
+// Commands on an allocation of more than 2 GiB, where 32-bit sizes overflow.
 SCENARIO(large, past_2gib, large_sizes,
          over(any::plain_buffer | any::coarse_svm | any::device_usm)
              .with(Parameters<void (*)(Case&, Memory&)>{
@@ -52,6 +53,7 @@ const Rule beyond_the_limit{"large.beyond_max_allocation", FaultClass::error_cod
 const Rule beyond_the_host_limit{"large.beyond_max_host_allocation", FaultClass::error_code, section::usm, not_settled,
                                  "CL_DEVICE_MAX_MEM_ALLOC_SIZE limits USM host memory too."};
 
+// An allocation beyond CL_DEVICE_MAX_MEM_ALLOC_SIZE is refused.
 SCENARIO(large, beyond_max_allocation, beyond_the_limit,
          over(any::plain_buffer | any::coarse_svm | kinds_with(trait::usm_calls))
              .citing(trait::usm_calls, beyond_the_host_limit)

@@ -38,6 +38,7 @@ void expect_death(Callbacks& deaths) {
               fmt::format("The destructor callback ran {} times.", count));
 }
 
+// After each sort of command, a buffer dies when it is released and no sooner (leak, early free).
 SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
          once().with(errands_over(any::buffer_storage | any::plain_sub_buffer))) {
   cl::Queue& own = keep(context().make_queue());
@@ -60,6 +61,7 @@ SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
   expect_death(deaths);
 }
 
+// A buffer does not leak after many commands or large ones.
 // A large transfer and the hundredth command take other paths, and a second queue has records of its own.
 SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
          over(any::plain_buffer | any::host_ptr_buffer)
@@ -111,6 +113,7 @@ class Deathwatch {
   std::vector<Callbacks*> logs_;
 };
 
+// An image does not leak after it was written and read in every way.
 // Commands on an image take other paths than those on a buffer, and one over a buffer holds that too.
 SCENARIO(lifetime, image_after, buffer_dies_in_time, once().with(main_image_forms())) {
   auto& deaths = keep_new<Deathwatch>();
@@ -132,6 +135,7 @@ const Rule nothing_is_left{
     "lifetime.nothing_is_left", FaultClass::ordering, section::releasing, not_settled,
     "What is released is soon destroyed, the context too, and its memory given back. The specification sets no time."};
 
+// No command leaks a reference to its context or queue.
 // The specification offers these counts for finding leaks. A driver may keep what it makes at a first use.
 SCENARIO(lifetime, references_after, nothing_is_left, once().with(errands_over(device_side_kinds()))) {
   const auto counts = [&] {
@@ -159,6 +163,7 @@ SCENARIO(lifetime, references_after, nothing_is_left, once().with(errands_over(d
   }
 }
 
+// A buffer does not leak after maps and unmaps that had to wait.
 // A driver may count maps when they are enqueued, and unmaps when they run. One is known to keep the buffer, so this
 // does not wait the seconds that a failure would need.
 SCENARIO(lifetime, buffer_after_waiting_maps, nothing_is_left, over(any::plain_buffer)) {
@@ -211,6 +216,7 @@ void enter_mortal_context(Case& test) {
   history() = "In a new context:";
 }
 
+// A context does not leak after clEnqueueSVMFree.
 // These two are brief, since a driver is known to hang now and then in the context's release.
 SCENARIO(lifetime, context_after_enqueued_free, nothing_is_left, over(any::coarse_svm).marked(&Cases::brief)) {
   enter_mortal_context(*this);
@@ -222,6 +228,7 @@ SCENARIO(lifetime, context_after_enqueued_free, nothing_is_left, over(any::coars
 
 enum class Chores { commands, kernels, image };
 
+// A context does not leak after commands and kernels of every sort.
 // A GPU takes long over a context, so errands share one.
 SCENARIO(lifetime, context_after, nothing_is_left,
          once()
@@ -272,6 +279,7 @@ void run_all_errands(Case& test, std::size_t size) {
   traffic.reset();
 }
 
+// The process does not grow as memory is allocated, used and freed (memory leak).
 // Only memory that the driver keeps in this process can be seen.
 SCENARIO(lifetime, process_size, nothing_is_left,
          once().with(Parameters<Turnover>{

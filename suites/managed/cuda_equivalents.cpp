@@ -50,6 +50,7 @@ const Rule explicit_copies =
     equivalent("explicit_copies", section::transfers,
                "As with cudaMalloc and cudaMemcpy, data are copied to device memory, changed there and copied back.");
 
+// A kernel stores into shared memory and the host reads it, as with CUDA's managed (unified) memory.
 // The classic program: 1,000 ints, a kernel that stores 10 + 100 + i, a wait, and a read on the host.
 SCENARIO(managed, store_and_read, managed_memory, over(kinds_with(trait::pointers))) {
   std::vector<cl_int> sums(1000);
@@ -71,9 +72,11 @@ void copy_in_add_copy_out(Case& test, const Grid& grid) {
   out.expect_read_gives();
 }
 
+// A copy to the device, a kernel and a copy back, as with cudaMemcpy.
 // Its explicit form.
 SCENARIO(managed, copy_in_and_out, explicit_copies, over(all_kinds())) { copy_in_add_copy_out(*this, grids[0].value); }
 
+// Device memory with explicit copies, as with cudaMalloc and cudaMemcpy.
 SCENARIO(managed, cuda_malloc, explicit_copies, launches_on(any::plain_buffer | any::coarse_svm | any::device_usm)) {
   copy_in_add_copy_out(*this, parameter());
 }
@@ -108,15 +111,18 @@ const Rule usm_staging{"managed.usm_staging", FaultClass::data, section::usm, no
 const auto pinned = launches_on(any::pinned_buffer | any::fine_svm | any::host_usm);
 const auto staging = pinned.citing(trait::usm_calls, usm_staging);
 
+// Transfers through pinned (page-locked) host memory, as with cudaMallocHost.
 SCENARIO(managed, cuda_malloc_host, pinned_staging, staging) {
   stage_through(*this, parameter(), allocate(parameter().bytes()), allocate(parameter().bytes()), queue());
 }
 
+// Pinned host memory on a second queue, as with cudaHostAllocPortable.
 // OpenCL's counterpart of "every CUDA context" is every queue of the context, on whichever device.
 SCENARIO(managed, cuda_host_alloc_portable, pinned_staging, staging) {
   stage_through(*this, parameter(), allocate(parameter().bytes()), allocate(parameter().bytes()), make_queue());
 }
 
+// Write-combined host memory, as with cudaHostAllocWriteCombined.
 SCENARIO(managed, cuda_host_alloc_write_combined, pinned_staging,
          launches_on(any::pinned_buffer | any::host_usm).citing(trait::usm_calls, usm_staging)) {
   Memory& source = allocate(parameter().bytes(),
@@ -139,18 +145,22 @@ const Rule host_memory_in_kernels = equivalent("host_memory_in_kernels", section
                                                "As with mapped cudaHostAlloc memory and cudaHostRegister, kernels work "
                                                "on host memory with no copy by the program.");
 
+// Kernels use pinned host memory in place (zero-copy), as with cudaHostAllocMapped.
 SCENARIO(managed, cuda_host_alloc_mapped, host_memory_in_kernels, pinned) { take_turns(*this, parameter()); }
 
+// Kernels use the program's own memory, as with cudaHostRegister.
 SCENARIO(managed, cuda_host_register, host_memory_in_kernels, launches_on(any::host_ptr_buffer | any::system_svm)) {
   take_turns(*this, parameter());
 }
 
+// Host and kernels take turns on unified memory, as with cudaMallocManaged.
 SCENARIO(managed, cuda_malloc_managed, managed_memory, launches_on(any::svm | any::shared_usm)) {
   take_turns(*this, parameter());
 }
 
 const auto migrating = launches_on(any::allocated_svm | any::shared_usm);
 
+// Migration between the turns of host and kernels, as with cudaMemPrefetchAsync.
 SCENARIO(managed, cuda_prefetch,
          equivalent("prefetch", section::svm_migrate,
                     "As with cudaMemPrefetchAsync, a migration between the turns changes no result."),
@@ -161,6 +171,7 @@ SCENARIO(managed, cuda_prefetch,
   });
 }
 
+// A fill between the turns of host and kernels, as with cudaMemset.
 SCENARIO(managed, cuda_memset,
          equivalent("memset", section::svm_fill,
                     "As with cudaMemset, a fill of bytes between the turns is seen by the next kernel."),
@@ -172,6 +183,7 @@ const Rule advice{
     "managed.advice", FaultClass::data, section::usm, not_settled,
     "As with cudaMemAdvise, advice changes no result. The extension defines no advice, so the empty one stands in."};
 
+// Advice between the turns of host and kernels, as with cudaMemAdvise.
 SCENARIO(managed, cuda_advise, advice, launches_on(any::shared_usm)) {
   take_turns(*this, parameter(), [](Case& test, Memory& memory) {
     check(cl::api::clEnqueueMemAdviseINTEL(test.queue(), memory.address(), memory.size(), 0, 0, nullptr, nullptr));
@@ -195,8 +207,10 @@ void use_pitched(Case& test, const Grid& grid, std::size_t spare_rows) {
   memory.expect_read_gives();
 }
 
+// Pitched 2D memory, as with cudaMallocPitch and cudaMemcpy2D.
 SCENARIO(managed, cuda_malloc_pitch, pitched, launches_on(any::plain_buffer)) { use_pitched(*this, parameter(), 0); }
 
+// Pitched 3D memory, as with cudaMalloc3D and cudaMemcpy3D.
 SCENARIO(managed, cuda_malloc_3d, pitched, launches_on(any::plain_buffer)) { use_pitched(*this, parameter(), 2); }
 
 }  // namespace

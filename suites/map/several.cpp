@@ -17,6 +17,7 @@ struct Unmapping {
   std::size_t count, first, step;
 };
 
+// Several regions are mapped for writing at once, and unmapped in any order.
 SCENARIO(map, disjoint_writes, disjoint_maps,
          over(with_maps).with(Parameters<Unmapping>{
              {"oldest_first", {3, 0, 1}}, {"newest_first", {3, 2, 2}}, {"scattered", {37, 0, 11}}})) {
@@ -38,6 +39,7 @@ SCENARIO(map, disjoint_writes, disjoint_maps,
   memory.expect_everywhere();
 }
 
+// A second map does not undo what the host wrote through the first.
 // A driver that refreshes the whole allocation for each map wipes out what the host has written so far.
 SCENARIO(map, second_map_keeps_first_writes, disjoint_maps, over(with_maps)) {
   Memory& memory = allocate();
@@ -52,6 +54,7 @@ SCENARIO(map, second_map_keeps_first_writes, disjoint_maps, over(with_maps)) {
   memory.expect_everywhere();
 }
 
+// Two allocations are mapped at once.
 SCENARIO(map, two_allocations, disjoint_maps, over(with_maps)) {
   Memory& first = allocate();
   Memory& second = allocate();
@@ -70,6 +73,7 @@ SCENARIO(map, two_allocations, disjoint_maps, over(with_maps)) {
 const Rule overlapping_reads{"map.overlapping_reads", FaultClass::data, section::mapped_regions, "1.0",
                              "Regions mapped for reading may overlap, and each stays good until its own unmap."};
 
+// Overlapping regions are mapped for reading at once.
 SCENARIO(map, overlapping_reads, overlapping_reads,
          over(kinds_with(trait::buffer_calls))
              .with(Parameters<Range>{{"same", {1000, 5000}}, {"inside", {2000, 100}}, {"across", {4000, 4000}}})) {
@@ -88,6 +92,7 @@ SCENARIO(map, overlapping_reads, overlapping_reads,
 const Rule read_while_mapped{"map.commands_read_while_mapped", FaultClass::data, section::mapped_regions, "1.0",
                              "Kernels and other commands may read memory that is mapped for reading."};
 
+// Kernels and copies read memory that is mapped for reading.
 SCENARIO(map, commands_read_while_mapped, read_while_mapped, over(with_maps)) {
   Memory& memory = allocate();
   Memory& copy = allocate();
@@ -105,6 +110,7 @@ const Rule maps_across_queues{
     "map.across_queues", FaultClass::data, section::several_queues, "1.0",
     "A region mapped through one queue may be unmapped through another, and is then published to all."};
 
+// Memory is mapped on one queue and unmapped on another.
 SCENARIO(map, across_queues, maps_across_queues, over(with_maps)) {
   Memory& memory = allocate();
   cl_command_queue mapper = make_queue();
@@ -125,6 +131,7 @@ SCENARIO(map, across_queues, maps_across_queues, over(with_maps)) {
 const Rule mapped_pointer_transfers{"map.pointer_serves_transfers", FaultClass::data, section::mapped_regions, "1.0",
                                     "A mapped pointer can be the host's end of another buffer's read or write."};
 
+// A mapped pointer is the host end of reads and writes (pinned staging buffer).
 SCENARIO(map, pointer_serves_transfers, mapped_pointer_transfers,
          over(kinds_with(trait::buffer_calls, trait::pointers))) {
   Memory& staging = allocate();
@@ -150,6 +157,7 @@ SCENARIO(map, pointer_serves_transfers, mapped_pointer_transfers,
 const Rule map_count{"map.count", FaultClass::query, section::unmapping, not_settled,
                      "CL_MEM_MAP_COUNT starts at zero, and goes up with each map and down with each unmap."};
 
+// CL_MEM_MAP_COUNT follows maps and unmaps.
 SCENARIO(map, count, map_count, over(any::buffer_storage | any::plain_sub_buffer | any::buffer_over_svm)) {
   Memory& memory = allocate();
   const auto expect_count = [&](std::size_t count) {

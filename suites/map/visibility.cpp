@@ -35,6 +35,7 @@ const Rule svm_unmap_publishes{
 const auto showing = over(mappable).citing(trait::svm_calls, svm_map_shows_latest);
 const auto publishing = over(mappable).citing(trait::svm_calls, svm_unmap_publishes);
 
+// A kernel doubles a million ints, and a map shows them.
 // The classic program: 2^20 ints holding i + 1 are doubled by a kernel, and read through a map.
 SCENARIO(map, doubled_ints, read_map_shows_latest, showing) {
   constexpr cl_uint count = 1 << 20;
@@ -48,6 +49,7 @@ SCENARIO(map, doubled_ints, read_map_shows_latest, showing) {
   memory.map(now(), CL_MAP_READ, memory.whole()).expect_current().unmap(later());
 }
 
+// A map for reading shows what a kernel wrote.
 SCENARIO(map, read_after_kernel, read_map_shows_latest, showing.with(parts(trait::maps))) {
   Memory& memory = allocate(parameter().whole);
   memory.scramble(later(), memory.whole());
@@ -67,6 +69,7 @@ void write_by(Case& test, Writer writer, Memory& memory, const Memory& source, R
   if (writer == Writer::fill) memory.fill(test.later(), range, 4);
 }
 
+// A second map is not stale after a kernel, write, copy or fill.
 // A driver that keeps a mapped copy must drop it, whichever command makes it stale.
 SCENARIO(
     map, again_after_command, read_map_shows_latest,
@@ -81,6 +84,7 @@ SCENARIO(
   memory.expect_host_sees();
 }
 
+// A map for writing shows the latest contents too.
 SCENARIO(map, write_shows_latest, write_map_shows_latest,
          showing.with(Parameters<cl_map_flags>{{"write", CL_MAP_WRITE}, {"read_write", CL_MAP_READ | CL_MAP_WRITE}})) {
   Memory& memory = allocate();
@@ -91,6 +95,7 @@ SCENARIO(map, write_shows_latest, write_map_shows_latest,
   memory.expect_everywhere();
 }
 
+// Bytes that the host leaves alone in a map for writing survive the unmap.
 // The host only writes here, and still the rest of the region must survive the unmap.
 SCENARIO(map, untouched_bytes_survive, write_map_shows_latest, over(mappable)) {
   Memory& memory = allocate();
@@ -112,14 +117,17 @@ void write_through_map(Case& test, const Part& part, cl_map_flags flags) {
   memory.expect_read_gives();
 }
 
+// A write through a partial map changes those bytes and no others.
 SCENARIO(map, partial_write_keeps_neighbours, unmap_publishes, publishing.with(parts(trait::maps))) {
   write_through_map(*this, parameter(), CL_MAP_WRITE);
 }
 
+// A CL_MAP_WRITE_INVALIDATE_REGION map leaves the bytes around it alone.
 SCENARIO(map, invalidate_keeps_neighbours, invalidate_publishes, over(mappable).with(parts(trait::maps))) {
   write_through_map(*this, parameter(), CL_MAP_WRITE_INVALIDATE_REGION);
 }
 
+// Mapping a CL_MEM_USE_HOST_PTR buffer returns its host pointer, up to date.
 SCENARIO(map, returns_host_ptr, map_returns_host_ptr,
          over(kinds_with(trait::host_ptr))
              .with(Parameters<Range>{{"whole", {0, Case::usual_size}},
@@ -147,6 +155,7 @@ const Rule non_blocking_map{
     "map.non_blocking", FaultClass::data, section::mapping, "1.0",
     "The pointer from a non-blocking map is good for reading and writing once the map's event has completed."};
 
+// A non-blocking (asynchronous) map is ready when its event is complete.
 SCENARIO(map, non_blocking, non_blocking_map,
          over(mappable).with(Parameters<cl_map_flags>{
              {"read", CL_MAP_READ}, {"write", CL_MAP_WRITE}, {"invalidate", CL_MAP_WRITE_INVALIDATE_REGION}})) {
@@ -167,6 +176,7 @@ const Rule repeated_maps{
     "map.repeated", FaultClass::data, section::unmapping, "1.0",
     "Memory can be mapped and unmapped any number of times, and each time shows and publishes the right bytes."};
 
+// Maps and kernels take turns many times.
 SCENARIO(map, repeated, repeated_maps,
          over(mappable).with(Parameters<bool>{{"same_range", false}, {"moving_range", true}})) {
   Memory& memory = allocate(1000);

@@ -20,6 +20,7 @@ const Rule devices_in_turn{"devices.take_turns", FaultClass::data, section::seve
                            "Memory can be allocated in a context of several devices, and each sees what the others "
                            "wrote before a synchronization point."};
 
+// Two devices take turns to write the same memory.
 SCENARIO(multi, devices_take_turns, devices_in_turn,
          shared_by_two.with(Parameters<bool>{{"by_events", true}, {"by_finish", false}})) {
   const auto queues = two_devices(*this);
@@ -38,6 +39,7 @@ SCENARIO(multi, devices_take_turns, devices_in_turn,
   for (cl_command_queue each : queues) memory.expect_everywhere(each);
 }
 
+// What the host writes reaches both of two devices.
 SCENARIO(multi, host_between_devices, devices_in_turn, shared_by_two) {
   const auto queues = two_devices(*this);
   Memory& memory = allocate();
@@ -52,6 +54,7 @@ SCENARIO(multi, host_between_devices, devices_in_turn, shared_by_two) {
 const Rule migration_between{"devices.migration", FaultClass::data, section::migrating, "1.2",
                              "A migration to another device carries the latest contents."};
 
+// Memory migrates from one device to another.
 SCENARIO(multi, migration_between_devices, migration_between,
          over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm)) {
   const auto queues = two_devices(*this);
@@ -69,6 +72,7 @@ const Rule parts_on_devices{"devices.sub_buffers", FaultClass::data, section::su
                             "sub-buffers can be on two devices at once."};
 const auto parents_on_two = over(any::buffer_storage | any::buffer_over_svm);
 
+// One device writes a buffer, and another its sub-buffer.
 SCENARIO(multi, parent_and_sub_buffer, parts_on_devices, parents_on_two) {
   const auto queues = two_devices(*this);
   const std::size_t origin = device().base_alignment;
@@ -87,6 +91,7 @@ SCENARIO(multi, parent_and_sub_buffer, parts_on_devices, parents_on_two) {
   alias.whole.expect_everywhere();
 }
 
+// Two devices each write their own sub-buffer of one parent at once.
 SCENARIO(multi, a_sub_buffer_each, parts_on_devices, parents_on_two) {
   const auto queues = two_devices(*this);
   const std::size_t half = 8 * device().base_alignment;
@@ -106,6 +111,7 @@ SCENARIO(multi, a_sub_buffer_each, parts_on_devices, parents_on_two) {
 const Rule declared_on_devices{"devices.exec_info", FaultClass::data, section::exec_info, "2.0",
                                "Memory that only exec info names follows the kernel from device to device."};
 
+// Memory that is declared as exec info follows a kernel from device to device.
 SCENARIO(multi, declared_memory_follows, declared_on_devices, over(any::allocated_svm | any::host_usm)) {
   const auto queues = two_devices(*this);
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2));
@@ -120,6 +126,7 @@ SCENARIO(multi, declared_memory_follows, declared_on_devices, over(any::allocate
   }
 }
 
+// An image is mapped on each of two devices in turn.
 SCENARIO(multi, image_map, devices_in_turn, over(any::copied_buffer | any::host_ptr_buffer)) {
   const auto queues = two_devices(*this);
   Image& image = keep_new<Image>(*this, CL_MEM_OBJECT_IMAGE2D,
@@ -135,6 +142,7 @@ SCENARIO(multi, image_map, devices_in_turn, over(any::copied_buffer | any::host_
   image.expect_read_gives();
 }
 
+// Two devices take turns to write and read an image.
 // Each device writes what the other has just read. Kernels are left out, since this context would build them anew.
 SCENARIO(multi, image_commands, devices_in_turn, once().with(main_image_forms())) {
   const auto queues = two_devices(*this);
@@ -154,6 +162,7 @@ SCENARIO(multi, image_commands, devices_in_turn, once().with(main_image_forms())
 const Rule separate_contexts{"devices.two_contexts", FaultClass::data, section::threads, "1.0",
                              "A process may have several contexts at once, each with memory of its own."};
 
+// Two contexts in one process do not disturb each other.
 SCENARIO(multi, two_contexts, separate_contexts, over(any::host_ptr_buffer | any::allocated_svm | any::device_usm)) {
   Memory& first = allocate();
   first.write(later(), {100, 5000});

@@ -29,6 +29,7 @@ const Rule thread_safe{"threads.commands", FaultClass::data, section::threads, "
                        "Threads may enqueue transfers, maps and kernels at the same time, each on memory of its own, "
                        "through their own queues or one."};
 
+// Several host threads run transfers, kernels and maps at once (thread safety).
 SCENARIO(multi, threads, thread_safe, threaded.with(Parameters<bool>{{"own_queues", true}, {"one_queue", false}})) {
   std::vector<std::pair<Memory*, cl_command_queue>> shares;
   while (shares.size() < thread_count) shares.emplace_back(&allocate(), parameter() ? make_queue() : queue());
@@ -75,8 +76,10 @@ void allocate_on_threads(Case& test) {
   });
 }
 
+// Several host threads allocate and free at once (thread safety).
 SCENARIO(multi, threads_allocate, threads_allocate, threaded.damaging_if_failed()) { allocate_on_threads(*this); }
 
+// clSVMAlloc succeeds on several host threads at once.
 SCENARIO(multi, threads_get_svm, svm_for_threads, over(any::coarse_svm).damaging_if_failed()) {
   allocate_on_threads(*this);
 }
@@ -84,6 +87,7 @@ SCENARIO(multi, threads_get_svm, svm_for_threads, over(any::coarse_svm).damaging
 const Rule handed_over{"threads.hand_over", FaultClass::data, section::threads, "1.1",
                        "Memory and its maps belong to no thread: one may map, a second write, and a third unmap."};
 
+// One host thread maps, another writes, and a third unmaps.
 SCENARIO(multi, map_changes_hands, handed_over, over(any::buffer_storage | any::coarse_svm)) {
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());

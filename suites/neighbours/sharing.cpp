@@ -124,6 +124,7 @@ Parameters<Row (*)(Case&, const Welcome&)> rows() {
           {"sub_buffers", sub_buffers_of_one_parent, parents}};
 }
 
+// The host works on some small allocations while commands change their neighbours.
 SCENARIO(neighbours, host_beside_device, neighbours_are_apart, once().with(rows())) {
   const Row row = parameter()(*this, nullptr);
   std::size_t turn = 0;
@@ -131,6 +132,7 @@ SCENARIO(neighbours, host_beside_device, neighbours_are_apart, once().with(rows(
     take_turns(*this, row, use, turn++ % 2);
 }
 
+// New small allocations are made beside ones that kernels have used.
 // What the driver knows of a page from its earlier tenants is not true of a new one.
 SCENARIO(neighbours, newcomers, neighbours_are_apart, once().with(rows())) {
   history() = "Kernels read and changed each of the neighbours before the next was made.";
@@ -142,6 +144,7 @@ SCENARIO(neighbours, newcomers, neighbours_are_apart, once().with(rows())) {
   for (std::unique_ptr<Traffic>* each : row) (*each)->expect_right(queue());
 }
 
+// Small allocations keep their contents when their neighbours move or are freed.
 // What pins, protects or moves a page does so for all who live in it.
 SCENARIO(neighbours, beside_the_departed, neighbours_are_apart, once().with(rows())) {
   const Row row = parameter()(*this, nullptr);
@@ -168,6 +171,7 @@ SCENARIO(neighbours, beside_the_departed, neighbours_are_apart, once().with(rows
   expect_rest_right();
 }
 
+// An allocation's access flags do not affect its neighbours.
 // Rights, and what follows from them, belong to a memory and not to its page or its pool.
 SCENARIO(neighbours, of_other_rights, neighbours_are_apart,
          over(any::buffer_storage | any::copied_buffer | any::allocated_svm)) {
@@ -190,6 +194,7 @@ SCENARIO(neighbours, of_other_rights, neighbours_are_apart,
   }
 }
 
+// A pending read leaves the host bytes around its destination alone.
 // The program goes on using the bytes on both sides of a read's destination. So does another read, which runs first.
 SCENARIO(neighbours, beside_a_destination, neighbours_are_apart,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm)) {
@@ -219,6 +224,7 @@ SCENARIO(neighbours, beside_a_destination, neighbours_are_apart,
   }
 }
 
+// The host ends of two transfers share a page.
 // A page that is pinned for one transfer, perhaps for one direction only, holds the host's end of the next as well.
 SCENARIO(neighbours, host_ends_in_one_page, neighbours_are_apart, over(device_side_kinds())) {
   constexpr std::size_t large = 66_KiB + 24, small = 200;
@@ -252,6 +258,7 @@ SCENARIO(neighbours, host_ends_in_one_page, neighbours_are_apart, over(device_si
   for (Memory* memory : memories) memory->expect_read_gives();
 }
 
+// A CL_MEM_USE_HOST_PTR buffer leaves the program's bytes around it alone.
 // The program's own bytes around a buffer's host_ptr, whose ends lie inside their lines.
 SCENARIO(neighbours, beside_a_host_ptr, neighbours_are_apart, over(any::host_ptr_buffer)) {
   for (const Range range : {Range{4, 24}, Range{64, 4000}, Range{4000, 70000}, Range{4_KiB, 4_KiB + 4}}) {
@@ -283,6 +290,7 @@ void finish_unhindered(Case& test, Latch& held, cl_command_queue slow) {
   give_up_if_raced(raced);
 }
 
+// Two queues and the host write different bytes of one cache line (false sharing).
 // Commands on two queues, and the host where it may, change bytes of one line; the one enqueued first runs last.
 SCENARIO(neighbours, within_a_line, neighbours_are_apart,
          over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm | any::system_svm | any::device_usm)) {
@@ -309,6 +317,7 @@ SCENARIO(neighbours, within_a_line, neighbours_are_apart,
   }
 }
 
+// Two rectangles interleave, and neither touches the other's rows.
 // One rectangle's rows lie in the gaps of another's, in the buffer or on the host.
 SCENARIO(neighbours, between_rows, neighbours_are_apart, over(any::plain_buffer | any::host_ptr_buffer)) {
   cl_command_queue slow = make_queue();

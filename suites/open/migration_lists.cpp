@@ -7,6 +7,7 @@ namespace {
 const Rule migrates_what_was_named{"open.migration_list_is_reused", FaultClass::data, section::migrating, not_settled,
                                    "A migration that has to wait acts on the memory that its list named at the call."};
 
+// The list given to a migration is overwritten as soon as the call returns.
 // The specification says this of wait lists, and not of these. A driver that reads the list late discards the contents
 // of the bystander.
 SCENARIO(open, migration_list_is_reused, migrates_what_was_named, over(any::plain_buffer | any::coarse_svm)) {

@@ -13,6 +13,7 @@ Rule open_question(const char* id, FaultClass fault_class, Section section, cons
 
 const auto on_coarse = over(any::coarse_svm);
 
+// clEnqueueSVMMemcpy with a size of zero.
 SCENARIO(open, copy_of_nothing,
          open_question("copy_of_nothing", FaultClass::error_code, section::svm_memcpy,
                        "An SVM copy of 0 bytes succeeds, and does nothing."),
@@ -22,6 +23,7 @@ SCENARIO(open, copy_of_nothing,
   memory.expect_read_gives();
 }
 
+// clEnqueueSVMMemFill with a size of zero.
 SCENARIO(open, fill_of_nothing,
          open_question("fill_of_nothing", FaultClass::error_code, section::svm_fill,
                        "An SVM fill of 0 bytes succeeds, and does nothing."),
@@ -31,6 +33,7 @@ SCENARIO(open, fill_of_nothing,
   memory.expect_read_gives();
 }
 
+// clEnqueueSVMFree with no pointers.
 SCENARIO(open, free_of_nothing,
          open_question("free_of_nothing", FaultClass::error_code, section::svm_enqueued_free,
                        "clEnqueueSVMFree of 0 pointers and a NULL list succeeds: no listed error covers it."),
@@ -38,6 +41,7 @@ SCENARIO(open, free_of_nothing,
   expect_error(cl::api::clEnqueueSVMFree(queue(), 0, nullptr, nullptr, nullptr, 0, nullptr, nullptr), CL_SUCCESS);
 }
 
+// Two maps for reading start at one offset, and differ in size.
 SCENARIO(open, read_maps_at_one_offset,
          open_question(
              "read_maps_at_one_offset", FaultClass::data, section::mapped_regions,
@@ -53,6 +57,7 @@ SCENARIO(open, read_maps_at_one_offset,
   memory.expect_kernel_sees();
 }
 
+// A CL_MEM_USE_HOST_PTR buffer starts in the middle of an SVM allocation.
 SCENARIO(open, unsafe_buffer_inside_svm,
          open_question("buffer_inside_svm", FaultClass::data, section::creating_buffers,
                        "A CL_MEM_USE_HOST_PTR buffer at an address inside an SVM allocation shares its storage."),
@@ -64,6 +69,7 @@ SCENARIO(open, unsafe_buffer_inside_svm,
   svm.expect_read_gives();
 }
 
+// A kernel sees a buffer over SVM at the SVM address.
 SCENARIO(open, buffer_at_svm_address,
          open_question("buffer_at_svm_address", FaultClass::data, section::creating_buffers,
                        "A kernel sees a buffer over SVM at the host's address."),
@@ -72,6 +78,7 @@ SCENARIO(open, buffer_at_svm_address,
   expect_argument_address(*this, address_noter(*this).with(memory), memory.address());
 }
 
+// clSetKernelArgSVMPointer with NULL.
 SCENARIO(open, null_svm_argument,
          open_question("null_svm_argument", FaultClass::error_code, section::svm_arguments,
                        "NULL can be set as an SVM argument."),
@@ -79,6 +86,7 @@ SCENARIO(open, null_svm_argument,
   expect_error(cl::api::clSetKernelArgSVMPointer(scrambler(*this).get(), 0, nullptr), CL_SUCCESS);
 }
 
+// clEnqueueSVMUnmap of a region that was never mapped.
 SCENARIO(open, unsafe_unmap_without_map,
          open_question("unmap_without_map", FaultClass::data, section::svm_unmap,
                        "An SVM unmap of a region that was never mapped, accepted or not, leaves the memory as it was."),
@@ -91,6 +99,7 @@ SCENARIO(open, unsafe_unmap_without_map,
 // Only where the device claims all of the host's memory: on any other, such a pointer is a wild one.
 const auto on_system = over(any::system_svm).isolated();
 
+// clEnqueueSVMMemFill on malloc memory, with system SVM.
 SCENARIO(open, unsafe_fill_of_system_memory,
          open_question("fill_of_system_memory", FaultClass::data, section::svm_fill,
                        "With system SVM, memory that is not from clSVMAlloc can be filled."),
@@ -100,6 +109,7 @@ SCENARIO(open, unsafe_fill_of_system_memory,
   memory.expect_host_sees();
 }
 
+// clEnqueueSVMMap on malloc memory, with system SVM.
 SCENARIO(open, unsafe_map_of_system_memory,
          open_question("map_of_system_memory", FaultClass::data, section::svm_map,
                        "With system SVM, memory that is not from clSVMAlloc can be mapped and unmapped."),
@@ -109,6 +119,7 @@ SCENARIO(open, unsafe_map_of_system_memory,
   memory.expect_read_gives();
 }
 
+// A non-blocking command waits for an event that has failed.
 SCENARIO(open, behind_failed_event,
          open_question("behind_failed_event", FaultClass::error_code, section::events,
                        "A command that does not block, behind a failed event, reports the failure: from its call, or "

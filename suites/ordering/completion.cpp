@@ -57,6 +57,7 @@ Parameters<std::pair<const Command*, Waiter>> awaited_commands() {
   return all;
 }
 
+// A command's effect is there once any sort of wait for it returns, such as clFinish or an event.
 // The effect is checked at once and through another queue, with nothing in between that could finish the work late.
 SCENARIO(ordering, completion, completes, once().with(awaited_commands())) {
   const auto [command, waiter] = parameter();
@@ -89,6 +90,7 @@ Parameters<std::pair<const Command*, bool>> described_commands() {
   return all;
 }
 
+// Each command returns an event with the right type, queue and status.
 SCENARIO(ordering, event, std::nullopt, once().with(described_commands())) {
   const auto [command, blocking] = parameter();
   const Issue issue = prepare(*this, *command);
@@ -130,6 +132,7 @@ struct Link {
   }
 };
 
+// A chain of commands that only events tie together, across two queues or on an out-of-order queue.
 // All of it is enqueued before any of it may run, and no two of the steps commute.
 SCENARIO(ordering, chain, chained,
          over(any::transfer_path | any::plain_sub_buffer)
@@ -168,6 +171,7 @@ const Rule queued_behind_unmap{"unmap.commands_queued_behind", FaultClass::order
                                "A kernel may be enqueued while its memory is still mapped, and sees the host's writes "
                                "if it runs after the unmap."};
 
+// A kernel that waits for an unmap sees what the host wrote.
 SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
          over(any::buffer_storage | any::coarse_svm | any::buffer_over_svm)) {
   Memory& memory = allocate();
@@ -190,6 +194,7 @@ SCENARIO(ordering, kernel_queued_behind_unmap, queued_behind_unmap,
 const Rule several_events{"events.wait_for_all", FaultClass::ordering, section::events, "1.0",
                           "clWaitForEvents returns only once every command in its list has completed."};
 
+// clWaitForEvents waits for all of its events.
 SCENARIO(
     ordering, wait_for_all, several_events,
     over(any::plain_buffer | any::coarse_svm).with(Parameters<std::size_t>{{"first", 0}, {"middle", 1}, {"last", 2}})) {
@@ -214,6 +219,7 @@ const Rule terminated{"events.failure_terminates", FaultClass::ordering, section
                       "A command that waits for a user event is terminated, and does not run, when that event is given "
                       "a negative status."};
 
+// A read behind a failed user event never runs.
 // After the failure only the host's own memory is looked at: the context may be of no more use.
 SCENARIO(ordering, failed_event_stops_command, terminated, over(any::plain_buffer | any::coarse_svm).isolated()) {
   Memory& memory = allocate();

@@ -17,6 +17,7 @@ Parameters<const Command*> distinct_calls() {
   return calls;
 }
 
+// Each command waits for the one late event in a long wait list.
 // The late event lies beyond a table of 64, and is at neither end.
 SCENARIO(ordering, long_wait_list, every_pending_event, once().with(distinct_calls())) {
   const Issue issue = prepare(*this, *parameter());
@@ -47,6 +48,7 @@ struct Join {
   bool listed = false;
 };
 
+// clFinish, markers and barriers wait for every earlier command of an out-of-order queue.
 // The late command is the first, the middle and the last of three in turn.
 SCENARIO(ordering, join, joins_all,
          over(any::plain_buffer | any::coarse_svm)

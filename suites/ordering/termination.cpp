@@ -12,6 +12,7 @@ const Rule terminated_writes_nothing{"events.failure_leaves_memory", FaultClass:
 
 enum class Doomed { kernel, svm_commands, buffer_commands };
 
+// Commands behind a failed user event write nothing.
 // Not isolated(): one of them builds a kernel.
 SCENARIO(ordering, failed_event_leaves_memory, terminated_writes_nothing,
          over(any::fine_svm)

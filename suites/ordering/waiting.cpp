@@ -121,6 +121,7 @@ Rule waits_rule(const Command& command) {
       "runs only after every event in its wait list, with the arguments that it was given at the time.");
 }
 
+// Each command waits for the events in its wait list.
 SCENARIO(ordering, wait_list, std::nullopt,
          once().with(held_commands({by_user_event,
                                     by_other_queue,
@@ -138,12 +139,14 @@ const Rule keeps_its_place{
     "queue.keeps_order", FaultClass::ordering, section::memory_order, "1.0",
     "A command runs after the earlier commands of an in-order queue, and after a barrier in any queue."};
 
+// Each command waits for those before it in an in-order queue, or behind a barrier.
 SCENARIO(ordering, queue_order, std::nullopt,
          once().with(held_commands({by_queue_order, {"barrier", &Obstacle::unlisted_command<true>, false, true}}, false,
                                    [](const Command& /*command*/) { return keeps_its_place; }))) {
   hold_and_release(*this, parameter());
 }
 
+// A blocking SVM copy reads its source after the kernel that writes it.
 // A blocking copy tempts a driver to take the source at once, which is wrong if a kernel is still to write it.
 SCENARIO(ordering, copy_takes_source_in_turn, keeps_its_place, over(any::fine_svm | any::system_svm)) {
   Memory& source = allocate();
@@ -157,6 +160,7 @@ SCENARIO(ordering, copy_takes_source_in_turn, keeps_its_place, over(any::fine_sv
   target.expect_read_gives();
 }
 
+// A marker or barrier with its own wait list still waits for an earlier barrier.
 // Its own list does not free a command from the barrier in front of it.
 SCENARIO(ordering, join_behind_barrier, keeps_its_place,
          once().with(Parameters<Joiner>{{"marker", by_marker}, {"barrier", by_barrier}})) {
@@ -180,6 +184,7 @@ Rule blocks_rule(const Command& command) {
                       command.key.starts_with("write_") ? "2.2.9" : nullptr);
 }
 
+// A blocking call does not return early, before its command has run.
 SCENARIO(ordering, blocking, std::nullopt,
          once().with(held_commands({by_user_event, by_queue_order, by_other_queue, by_unordered_command}, true,
                                    blocks_rule))) {

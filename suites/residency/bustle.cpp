@@ -276,6 +276,7 @@ class Bustle {
   Range range_{0, 64};
 };
 
+// A random mix of memories, kernels and queues that come and go.
 SCENARIO(residency, bustle, order_outlasts_bustle,
          over(device_side_kinds() | any::host_ptr_buffer)
              .with(Parameters<std::size_t>{

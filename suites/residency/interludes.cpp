@@ -297,6 +297,7 @@ struct Interlude {
   void (*play)(Case& test, Sleepers& sleepers);
 };
 
+// Idle memory keeps its contents through a long stretch of other work (eviction).
 // The case's kind makes the interlude. All kinds sleep through it, since it costs more than they do.
 SCENARIO(residency, after, outlasts_all_else,
          over(device_side_kinds())
@@ -332,6 +333,7 @@ SCENARIO(residency, after, outlasts_all_else,
   }
 }
 
+// Memory keeps its latest change across each sort of unrelated command.
 // Whatever the last change was, and whichever side holds it, an errand must hand it on to every sort of look.
 SCENARIO(residency, around, outlasts_all_else,
          once().with(errands_over(device_side_kinds() | any::host_ptr_buffer,
@@ -348,6 +350,7 @@ SCENARIO(residency, around, outlasts_all_else,
   }
 }
 
+// Each sort of unrelated command comes just before a change, which must still be seen.
 // The errand is the first that happens to the memory, and from then on comes just before each change.
 SCENARIO(residency, before, outlasts_all_else,
          once().with(errands_over(device_side_kinds() | any::fine_svm | any::shared_usm,
@@ -362,6 +365,7 @@ SCENARIO(residency, before, outlasts_all_else,
   }
 }
 
+// A kernel with indirect access reaches memory that was allocated after its first launch.
 // A driver may make its list of all that a kernel can reach once, and not again.
 SCENARIO(residency, made_after_first_launch, outlasts_all_else,
          over(kinds_with(trait::usm_calls) | kinds_with(trait::system))) {
@@ -384,6 +388,7 @@ SCENARIO(residency, made_after_first_launch, outlasts_all_else,
   }
 }
 
+// Memory keeps its contents after the queue that last used it is released.
 // The queue that made a mapping, or has the newest bytes, is gone by the time they are needed.
 SCENARIO(residency, queue_is_gone, outlasts_all_else, over(kinds_of_storage())) {
   Traffic& traffic = traffic_on(*this, kind()).prepare(queue());
@@ -403,6 +408,7 @@ SCENARIO(residency, queue_is_gone, outlasts_all_else, over(kinds_of_storage())) 
   }
 }
 
+// Memory changes hundreds of times between two reads.
 // A version number of 8 bits is the same again after 256 changes, or after one or two fewer with the looks counted in.
 SCENARIO(residency, version_wraps, outlasts_all_else,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)

@@ -17,6 +17,7 @@ namespace {
 constexpr std::array<Range, 9> second_ranges{
     {{256, 256}, {512, 128}, {128, 128}, {384, 256}, {129, 256}, {300, 8}, {0, 768}, {513, 64}, {528, 64}}};
 
+// Transfers and fills on ranges that touch or overlap, which a driver may merge.
 // A held queue gives a driver all the time it needs to join them. Every pair has bytes of its own.
 SCENARIO(staging, neighbouring_commands, any_number_of_commands, once().with(each_use(device_side_kinds(), [](Use use) {
   return use == Use::write || use == Use::fill || use == Use::copy_in || use == Use::read;
@@ -45,6 +46,7 @@ SCENARIO(staging, neighbouring_commands, any_number_of_commands, once().with(eac
   }
 }
 
+// Runs of writes, copies and fills that could almost be merged into one.
 // They go on from each other in one memory and not in the other, or in both but in other memory.
 SCENARIO(staging, nearly_one_command, any_number_of_commands, over(kinds_for_large_data(0))) {
   const std::array memories{&allocate(), &allocate()};
@@ -80,6 +82,7 @@ SCENARIO(staging, nearly_one_command, any_number_of_commands, over(kinds_for_lar
 
 enum class Repeat { write, fill, zero_fill, copy, copy_back, launch, read, migration };
 
+// A command is repeated unchanged, and must not be skipped.
 // The same call with the same arguments, again and again; in between, each way changes the memory.
 SCENARIO(staging, same_command_again, any_number_of_commands,
          over(kinds_of_storage())

@@ -47,6 +47,7 @@ const std::vector<HostTurn> host_turns{{"for the first time", {0, 4}},
                                        {"again, from inside it", {1, 4}},
                                        {"again, from before that", {0, 4}}};
 
+// Transfers use the same host address again, with new bytes or new pages.
 // Nothing else is transferred between the turns where a map can check them, since a driver may remember one range only.
 SCENARIO(staging, same_host_address, host_memory_as_it_is, over(pinning_kinds).with(pinned_sizes)) {
   const std::size_t quarter = parameter() / 4;
@@ -74,6 +75,7 @@ SCENARIO(staging, same_host_address, host_memory_as_it_is, over(pinning_kinds).w
   }
 }
 
+// A host address is used again after each sort of wait.
 // A driver may tidy up what it has staged in clFinish and in blocking calls, and in no other wait.
 SCENARIO(staging, host_address_after_each_wait, host_memory_as_it_is, over(pinning_kinds)) {
   cl_command_queue other = make_queue();
@@ -112,6 +114,7 @@ SCENARIO(staging, host_address_after_each_wait, host_memory_as_it_is, over(pinni
   }
 }
 
+// Transfers use dozens of neighbouring host ranges in turn.
 // More than a cache of pinned ranges has entries. Each shares its first and its last page with another.
 SCENARIO(staging, many_host_addresses, host_memory_as_it_is, over(pinning_kinds)) {
   constexpr std::size_t count = 36, size = 64_KiB + 100;
@@ -128,6 +131,7 @@ SCENARIO(staging, many_host_addresses, host_memory_as_it_is, over(pinning_kinds)
   }
 }
 
+// Writes on two queues take their data from overlapping host ranges.
 // Their pages are pinned for all of them at once, and must stay so until the last has run.
 SCENARIO(staging, overlapping_sources, host_memory_as_it_is, over(pinning_kinds)) {
   const HostBlock& host = keep(pattern(200_KiB, Placement{page_size()}));
@@ -154,6 +158,7 @@ const Rule source_after_wait_list{
     "A write that waits for a read into its own source takes the bytes that the read has left there. The "
     "specification lets a driver use the source from the call on, so it may take them early."};
 
+// A write takes its data from the host bytes that a pending read will fill.
 SCENARIO(staging, relay_through_host, source_after_wait_list, over(pinning_kinds)) {
   for (const std::size_t size : {64_KiB + 1, std::size_t{40}, std::size_t{3000}}) {
     Memory& from = allocate(size);
@@ -172,6 +177,7 @@ SCENARIO(staging, relay_through_host, source_after_wait_list, over(pinning_kinds
   }
 }
 
+// Large and small reads go to the same host bytes, and the later wins.
 // A large read may be staged and a small one not; the later must win all the same.
 SCENARIO(staging, reads_to_one_place, any_number_of_commands, over(pinning_kinds | any::host_ptr_buffer)) {
   const std::array memories{&allocate(140_KiB), &allocate(140_KiB)};
@@ -194,6 +200,7 @@ SCENARIO(staging, reads_to_one_place, any_number_of_commands, over(pinning_kinds
   }
 }
 
+// One host block serves transfers and new buffers in turn.
 // The block is a transfer's end, a buffer's first contents and a buffer's storage in turn.
 SCENARIO(staging, same_host_ptr, host_memory_as_it_is,
          over(any::host_ptr_buffer | any::copied_buffer | kinds_with(trait::copied | trait::host_allocated))

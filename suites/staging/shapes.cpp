@@ -40,6 +40,7 @@ std::vector<Side> layouts_of(const Triple& region) {
           {{}, wide, wide * (region[1] + 2)}};
 }
 
+// Rectangles that are contiguous but for one pitch or origin.
 SCENARIO(staging, nearly_linear_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_moves)) {
   Memory& memory = allocate(4_KiB);
   const Memory& source = allocate(4_KiB);
@@ -62,6 +63,7 @@ SCENARIO(staging, nearly_linear_rectangles, any_size_and_shape, over(any::plain_
   }
 }
 
+// Rectangles with thousands of rows or slices, or very large pitches.
 // A copy engine counts rows, slices and pitches in fields of 11 to 19 bits, and a staging block ends inside a row.
 SCENARIO(staging, long_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_moves)) {
   Memory& memory = allocate(2_MiB + 256_KiB);
@@ -76,6 +78,7 @@ SCENARIO(staging, long_rectangles, any_size_and_shape, over(any::plain_buffer).w
     move_rectangle(*this, parameter(), memory, source, shape);
 }
 
+// Fill patterns that almost repeat with a shorter period.
 // Each pattern repeats with a shorter period, or does so but for one byte.
 SCENARIO(staging, nearly_shorter_patterns, any_size_and_shape,
          over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm | any::device_usm)) {

@@ -32,6 +32,7 @@ Parameters<Use> transfers_and_maps() {
   return all;
 }
 
+// Transfers and maps with sizes at and around each power of two.
 SCENARIO(staging, thresholds, any_size_and_shape, once().with(transfers_and_maps())) {
   const Use use = parameter();
   constexpr std::size_t most = 256_KiB;
@@ -48,6 +49,7 @@ SCENARIO(staging, thresholds, any_size_and_shape, once().with(transfers_and_maps
   traffic.settle(queue());
 }
 
+// Transfers and maps of several megabytes, which a driver cuts into chunks.
 // Whole chunks, whole chunks and a bit, and enough of them to come round to the first of two or four again.
 SCENARIO(staging, chunks, any_size_and_shape, once().with(transfers_and_maps())) {
   const Use use = parameter();
@@ -62,6 +64,7 @@ SCENARIO(staging, chunks, any_size_and_shape, once().with(transfers_and_maps()))
   }
 }
 
+// Many small changes, far apart, all reach the other side (dirty ranges).
 // A driver may keep a short list of changed ranges, or a bit for each page or line, and copy only those.
 SCENARIO(staging, scattered_changes, any_size_and_shape,
          once().with(each_use(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm, writes))) {

@@ -44,6 +44,7 @@ Parameters<Stream> streams() {
   return all;
 }
 
+// Hundreds or thousands of commands of one sort, with no wait.
 // No two ranges overlap, so that no command can mend what another got wrong.
 SCENARIO(staging, stream, any_number_of_commands, once().with(streams())) {
   const auto [use, held] = parameter();
@@ -73,6 +74,7 @@ SCENARIO(staging, stream, any_number_of_commands, once().with(streams())) {
 
 enum class Pace { free, held, flushed, blocking, profiled, threads, trailing };
 
+// A long mix of commands of all sorts on the same memory.
 // Commands of all sorts share those rings, and each builds on the bytes of the ones before it.
 SCENARIO(staging, mixture, any_number_of_commands,
          over(all_kinds())
@@ -114,6 +116,7 @@ SCENARIO(staging, mixture, any_number_of_commands,
   traffic.expect_right(own);
 }
 
+// One queue moves megabytes while the commands of another wait.
 // A ring may belong to the context, and one queue then overtakes what another still has in it.
 SCENARIO(staging, two_streams, any_number_of_commands, over(device_side_kinds())) {
   cl_command_queue slow = make_queue();
@@ -139,6 +142,7 @@ SCENARIO(staging, two_streams, any_number_of_commands, over(device_side_kinds())
 constexpr std::array<cl_map_flags, 4> every_flags{CL_MAP_READ, CL_MAP_WRITE, CL_MAP_READ | CL_MAP_WRITE,
                                                   CL_MAP_WRITE_INVALIDATE_REGION};
 
+// Many regions of one allocation are mapped at once.
 // Each of these regions needs a record and perhaps a copy. They touch, at odd places.
 SCENARIO(staging, many_maps, any_number_of_commands,
          over(any::buffer_storage | any::plain_sub_buffer | any::coarse_svm)
@@ -175,6 +179,7 @@ SCENARIO(staging, many_maps, any_number_of_commands,
   }
 }
 
+// A map follows another with other flags or nearly the same region.
 // A driver may keep the copy, the flags or the extent of the last map, for the next one that looks like it.
 SCENARIO(staging, map_after_map, any_number_of_commands, over(kinds_with(trait::maps, trait::unaligned))) {
   Traffic& traffic = traffic_on(*this, kind(), 4_KiB);
@@ -200,6 +205,7 @@ SCENARIO(staging, map_after_map, any_number_of_commands, over(kinds_with(trait::
   }
 }
 
+// One region is mapped hundreds of times at once.
 // One region is mapped more often than 8 bits can count, and stays good until its last unmap.
 SCENARIO(staging, same_region_mapped_often, any_number_of_commands, over(any::buffer_storage)) {
   Traffic& traffic = traffic_on(*this, kind(), 4_KiB);
@@ -223,6 +229,7 @@ SCENARIO(staging, same_region_mapped_often, any_number_of_commands, over(any::bu
 const Rule every_unmap_counts{"staging.every_unmap_counts", FaultClass::query, section::unmapping, "1.2",
                               "When every map has been unmapped and the queue is finished, CL_MEM_MAP_COUNT is zero."};
 
+// Maps and unmaps of one region wait in the queue together.
 SCENARIO(staging, maps_in_flight, every_unmap_counts, over(any::plain_buffer)) {
   Memory& memory = allocate();
   history() = "One region was mapped and unmapped four times behind a user event.";
@@ -234,6 +241,7 @@ SCENARIO(staging, maps_in_flight, every_unmap_counts, over(any::plain_buffer)) {
                "clEnqueueUnmapMemObject", "CL_MEM_MAP_COUNT");
 }
 
+// Other memory is mapped while an unmap is pending.
 // The copy behind an unmap that has not run yet is not free for the next map.
 SCENARIO(staging, maps_overtake_unmaps, any_number_of_commands, over(kinds_with(trait::maps, trait::direct))) {
   cl_command_queue slow = make_queue();

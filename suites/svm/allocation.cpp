@@ -14,6 +14,7 @@ const Rule aligned{
     "svm_alloc.alignment", FaultClass::data, section::svm_alloc, "2.0",
     "clSVMAlloc aligns as it is asked, up to the size of the largest type, and to that size when asked for 0."};
 
+// clSVMAlloc returns the alignment asked for.
 SCENARIO(svm, alignment, aligned,
          over(any::allocated_svm).with(numbered({0, 1, 2, 4, 8, 16, 32, 64, 128}, "default"))) {
   expect_aligned(*this, parameter());
@@ -22,6 +23,7 @@ SCENARIO(svm, alignment, aligned,
 const Rule default_flags{"svm_alloc.default_flags", FaultClass::error_code, section::svm_alloc, "2.0",
                          "clSVMAlloc needs no access flag: CL_MEM_READ_WRITE is the default."};
 
+// clSVMAlloc works with no access flag.
 SCENARIO(svm, default_flags, default_flags, over(any::allocated_svm)) {
   expect_true(allocate_bare(*this, {.context = context().get(), .size = 64}).value != nullptr, FaultClass::error_code,
               "clSVMAlloc", "clSVMAlloc with no access flag: expected an address, got NULL.");
@@ -31,6 +33,7 @@ const Rule distinct{"svm_alloc.distinct", FaultClass::data, section::svm_alloc, 
                     "Each allocation has all the bytes that were asked for and shares none with another, also when "
                     "others are freed around it."};
 
+// Live allocations never overlap.
 SCENARIO(svm, allocations_are_distinct, distinct, over(kinds_with(trait::pointers, trait::host_ptr))) {
   std::vector<Memory*> kept;
   for (int round = 0; round < repetitions(kind()); ++round) {
@@ -46,6 +49,7 @@ SCENARIO(svm, allocations_are_distinct, distinct, over(kinds_with(trait::pointer
   }
 }
 
+// A new allocation at a freed address owes nothing to the old one.
 // A driver that remembers a freed allocation by its address takes the next one there for it.
 SCENARIO(svm, address_reused, distinct, over(kinds_with(trait::pointers, trait::host_ptr))) {
   for (const std::size_t size : {1000, 9000, 1000, 70000, 9000}) {
@@ -74,6 +78,7 @@ Named<BadAllocation> refused_when(const char* name, const char* when, BadAllocat
   return {name, request, {}, rule};
 }
 
+// clSVMAlloc returns NULL for invalid flags, sizes and alignments.
 SCENARIO(errors, svm_alloc, std::nullopt,
          over(any::coarse_svm)
              .with(Parameters<BadAllocation>{
@@ -111,6 +116,7 @@ const Rule mixed_endianness{"svm_alloc.mixed_endianness",
 
 const Rule free_null{"svm_free.null", FaultClass::data, section::svm_free, "2.0", "clSVMFree of NULL does nothing."};
 
+// clSVMFree of NULL does nothing.
 SCENARIO(svm, free_null, free_null, over(any::coarse_svm)) {
   Memory& memory = allocate();
   cl::api::clSVMFree.raw(context().get(), nullptr);
@@ -129,6 +135,7 @@ const Rule free_callback{"svm_enqueued_free.callback", FaultClass::data, section
                          "clEnqueueSVMFree calls its callback once, with the queue, the pointers as they were at the "
                          "call and the user's data, and frees nothing itself."};
 
+// clEnqueueSVMFree calls its callback once, with the right pointers.
 SCENARIO(svm, free_callback, free_callback,
          over(any::svm).with(Parameters<std::size_t>{{"one", 1}, {"three", 3}, {"forty", 40}}).damaging_if_failed()) {
   std::vector<Memory*> memories;
@@ -167,6 +174,7 @@ const Rule free_in_turn{"svm_enqueued_free.after_earlier_commands", FaultClass::
                         "Memory that clEnqueueSVMFree frees is still good for the commands before it, and only the "
                         "memory in its list, as that was at the call, is freed."};
 
+// clEnqueueSVMFree waits for the commands before it.
 SCENARIO(svm, free_after_use, free_in_turn,
          over(any::allocated_svm)
              .with(Parameters<std::size_t>{{"small", 1000}, {"past_1mib", 1_MiB + 1}})

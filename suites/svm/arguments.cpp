@@ -19,6 +19,7 @@ const auto pointer_arguments = over(kinds_with(trait::pointers, trait::host_ptr)
                                    .citing(trait::usm_calls, usm_argument)
                                    .citing(trait::buffer_calls, address_argument);
 
+// A kernel argument points into the middle of an allocation.
 SCENARIO(svm, interior_argument, svm_argument,
          pointer_arguments.with(Parameters<Part>{{"start", {Case::usual_size, {0, 100}}},
                                                  {"offset_1", {Case::usual_size, {1, 100}}},
@@ -34,6 +35,7 @@ SCENARIO(svm, interior_argument, svm_argument,
   memory.expect_host_sees();
 }
 
+// Two kernel arguments point into the same allocation.
 SCENARIO(svm, two_arguments_in_one_allocation, svm_argument, pointer_arguments) {
   Memory& memory = allocate();
   const char* call = kernel("bytes.cl", "gather")
@@ -46,6 +48,7 @@ SCENARIO(svm, two_arguments_in_one_allocation, svm_argument, pointer_arguments) 
 const Rule constant_argument{"svm_argument.constant", FaultClass::data, section::svm_arguments, "2.0",
                              "An SVM or USM pointer may be given for a pointer to constant memory too."};
 
+// A shared pointer is passed as a __constant kernel argument.
 SCENARIO(svm, constant_argument, constant_argument, over(kinds_with(trait::pointers, trait::buffer_calls))) {
   // The least constant buffer that the embedded profile allows.
   Memory& memory = allocate(1_KiB);
@@ -62,6 +65,7 @@ const Rule argument_stays{
     "svm_argument.stays_until_changed", FaultClass::data, section::svm_arguments, "1.0",
     "An argument holds for every later launch, whatever has become of the memory's contents, until it is set anew."};
 
+// A kernel argument stays set over several launches, and sees each new content.
 SCENARIO(svm, argument_stays, argument_stays, over(all_kinds())) {
   Memory& memory = allocate();
   Launch& launch = scrambler(*this).with(memory);
@@ -73,6 +77,7 @@ SCENARIO(svm, argument_stays, argument_stays, over(all_kinds())) {
   memory.expect_everywhere();
 }
 
+// A kernel's pointer argument changes between launches.
 // One kernel object goes from allocation to allocation, to another place in the same one, and to a plain buffer.
 SCENARIO(svm, argument_changes, argument_stays, over(kinds_with(trait::pointers))) {
   const std::array memories{&allocate(512), &allocate(512), &allocate(kind_named("buffer"), 512)};
@@ -91,6 +96,7 @@ const Rule argument_captured{
     "svm_argument.captured_at_enqueue", FaultClass::ordering, section::svm_arguments, "1.0",
     "A launch uses the arguments that were set when it was enqueued, however much later it runs."};
 
+// A pending launch keeps the arguments that it was enqueued with.
 SCENARIO(svm, argument_captured, argument_captured, over(any::transfer_path | any::system_svm)) {
   const std::array memories{&allocate(), &allocate(), &allocate()};
   Launch& launch = scrambler(*this);
@@ -107,6 +113,7 @@ SCENARIO(svm, argument_captured, argument_captured, over(any::transfer_path | an
 const Rule clone_arguments{"clone.copies_arguments", FaultClass::data, section::cloning, "2.1",
                            "A clone starts with its source's pointer arguments, and from then on each has its own."};
 
+// clCloneKernel copies SVM pointer arguments.
 SCENARIO(svm, clone_copies_arguments, clone_arguments, over(any::svm)) {
   Memory& first = allocate();
   Memory& second = allocate();
@@ -126,6 +133,7 @@ const Rule concurrent_kernels{
     "svm.concurrent_kernels", FaultClass::data, section::svm, "2.0",
     "Kernels on one device may work on one SVM allocation at the same time, coarse-grained too."};
 
+// Kernels on several queues write different parts of one SVM allocation at once.
 SCENARIO(svm, concurrent_kernels, concurrent_kernels, over(kinds_with(trait::svm_calls))) {
   Memory& memory = allocate();
   const std::array queues{make_queue(), make_queue(), make_queue()};
@@ -143,6 +151,7 @@ SCENARIO(svm, concurrent_kernels, concurrent_kernels, over(kinds_with(trait::svm
 const Rule host_to_host{"svm_memcpy.host_to_host", FaultClass::data, section::svm_memcpy, "2.0",
                         "Both ends of clEnqueueSVMMemcpy may be plain host memory."};
 
+// clEnqueueSVMMemcpy copies between two ordinary host pointers.
 SCENARIO(svm, copy_from_host_to_host, host_to_host, over(any::coarse_svm)) {
   const HostBlock& source = keep(pattern(5001));
   const HostBlock& destination = keep(HostBlock(source.size()));

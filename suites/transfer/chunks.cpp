@@ -9,6 +9,7 @@ const Rule round_and_far{"transfer.round_sizes_and_far_offsets", FaultClass::dat
                          "Writes, reads, copies, fills and maps are right when their size is a large power of two, "
                          "and when their offset is large or odd."};
 
+// Every transfer, on round sizes and at far offsets.
 // A read of the whole after each step, since the next one covers the same range.
 SCENARIO(transfer, every_command, round_and_far,
          over(kinds_for_large_data(0))

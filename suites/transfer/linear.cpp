@@ -33,6 +33,7 @@ void expect_on_both_sides(Memory& memory) {
   memory.expect_host_sees();
 }
 
+// A write (upload, host to device) changes its range and no other byte.
 SCENARIO(transfer, write, buffer_write, copies.with(parts())) {
   Memory& memory = allocate(parameter().whole);
   memory.scramble(later(), memory.whole());
@@ -42,6 +43,7 @@ SCENARIO(transfer, write, buffer_write, copies.with(parts())) {
   expect_on_both_sides(memory);
 }
 
+// A read (download, device to host) gives the latest bytes of its range.
 SCENARIO(transfer, read, buffer_read, copies.with(parts())) {
   Memory& memory = allocate(parameter().whole);
   memory.scramble(later(), memory.whole());
@@ -52,6 +54,7 @@ SCENARIO(transfer, read, buffer_read, copies.with(parts())) {
   arrival.expect_right();
 }
 
+// A copy (memcpy, device to device) between two allocations.
 SCENARIO(transfer, copy, buffer_copy, copies.with(parts())) {
   const auto [whole, range] = parameter();
   const std::size_t source_offset = range.offset == 0 ? 0 : range.offset / 2 + 5;
@@ -65,6 +68,7 @@ SCENARIO(transfer, copy, buffer_copy, copies.with(parts())) {
   source.expect_kernel_sees();
 }
 
+// Reads and writes with unaligned host addresses and odd lengths.
 // Blocking and not, from each remainder of an address and of a length that a vector loop could mishandle.
 SCENARIO(transfer, host_alignment, buffer_read,
          over(any::transfer_path | any::pinned_buffer)
@@ -81,6 +85,7 @@ SCENARIO(transfer, host_alignment, buffer_read,
   expect_on_both_sides(memory);
 }
 
+// A copy between two ranges of one allocation.
 SCENARIO(transfer, copy_within, buffer_copy, copies.with(Parameters<bool>{{"forward", true}, {"backward", false}})) {
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
@@ -91,6 +96,7 @@ SCENARIO(transfer, copy_within, buffer_copy, copies.with(Parameters<bool>{{"forw
   expect_on_both_sides(memory);
 }
 
+// A copy from one memory kind to another.
 SCENARIO(transfer, copy_between_kinds, buffer_copy,
          copies.with(pairs_of(any::buffer_storage | any::plain_sub_buffer | any::buffer_over_svm, "from_"))
              .with(pairs_of(any::svm, "from_"))
@@ -125,6 +131,7 @@ Parameters<FillShape> fill_shapes() {
   return shapes;
 }
 
+// A fill (memset) with each size of pattern.
 SCENARIO(transfer, fill, buffer_fill, fills.with(fill_shapes())) {
   const auto [whole, range, pattern_size] = parameter();
   need(pattern_size <= device().largest_type, "the pattern is larger than the device's largest type");
@@ -136,6 +143,7 @@ SCENARIO(transfer, fill, buffer_fill, fills.with(fill_shapes())) {
   expect_on_both_sides(memory);
 }
 
+// Fills with zeros, with equal bytes, and with patterns that are nearly so.
 // Drivers turn patterns of zeros and of equal bytes into a memset, and may take a near miss for one.
 SCENARIO(transfer, fill_plain_patterns, buffer_fill, fills) {
   Memory& memory = allocate();
@@ -156,6 +164,7 @@ SCENARIO(transfer, fill_plain_patterns, buffer_fill, fills) {
 const Rule blocking_source_reuse{"transfer.blocking_source_is_free", FaultClass::ordering, section::transfers, "1.0",
                                  "Once a blocking write or copy from the host has returned, its source may be reused."};
 
+// The source of a blocking write can be reused when the call returns.
 SCENARIO(transfer, blocking_source_is_free, blocking_source_reuse,
          over(any::transfer_path).with(Parameters<std::size_t>{{"small", 100}, {"past_1mib", 1_MiB + 1}})) {
   Memory& memory = allocate(parameter());
@@ -173,6 +182,7 @@ SCENARIO(transfer, blocking_source_is_free, blocking_source_reuse,
 const Rule repeated_transfers{"transfer.repeated", FaultClass::data, section::transfers, "1.0",
                               "Hundreds of transfers in one queue each take effect in turn, with their own arguments."};
 
+// Many small writes, fills, copies and reads in a row.
 SCENARIO(transfer, repeated, repeated_transfers, over(all_kinds())) {
   Memory& memory = allocate(1024);
   Memory& other = allocate(1024);
@@ -192,6 +202,7 @@ SCENARIO(transfer, repeated, repeated_transfers, over(all_kinds())) {
   expect_on_both_sides(other);
 }
 
+// The same host block is written and read again and again, with new bytes.
 // The same host address and the same range each time: a cached staging copy would go stale.
 SCENARIO(transfer, same_host_block_again, repeated_transfers,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm)) {

@@ -23,6 +23,7 @@ const Rule migration_residence{"migrate.residence",
                                "Migrated memory stays on its device until a command moves it away.",
                                "No query tells where memory is."};
 
+// A migration (prefetch) to the device or the host changes no byte.
 SCENARIO(transfer, migrate, buffer_migration,
          over(kinds_with(trait::migrates))
              .citing(trait::svm_calls, svm_migration)
@@ -42,6 +43,7 @@ SCENARIO(transfer, migrate, buffer_migration,
   memory.expect_everywhere();
 }
 
+// A migration that discards one allocation's contents leaves all others alone.
 SCENARIO(transfer, migrate_undefined, discarding_migration, over(kinds_with(trait::migrates, trait::usm_calls))) {
   Memory& before = allocate();
   Memory& memory = allocate();
@@ -55,6 +57,7 @@ SCENARIO(transfer, migrate_undefined, discarding_migration, over(kinds_with(trai
   for (Memory* each : {&before, &memory, &after}) each->expect_everywhere();
 }
 
+// One call migrates buffers of several kinds.
 SCENARIO(transfer, migrate_several_buffers, buffer_migration,
          once().with(Parameters<cl_mem_migration_flags>{{"to_device", 0}, {"to_host", CL_MIGRATE_MEM_OBJECT_HOST}})) {
   std::vector<Memory*> memories;
@@ -82,6 +85,7 @@ struct SvmRanges {
   cl_mem_migration_flags flags;
 };
 
+// clEnqueueSVMMigrateMem with ranges inside several allocations.
 SCENARIO(transfer, migrate_svm_ranges, svm_migration,
          over(kinds_with(trait::svm_calls | trait::migrates))
              .with(Parameters<SvmRanges>{{"interior_no_sizes", {4097, std::nullopt, 0}},

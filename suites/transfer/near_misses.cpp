@@ -35,6 +35,7 @@ Parameters<Apart> rectangles_that_share_no_byte() {
   return all;
 }
 
+// Rectangle copies in one buffer that come close to overlapping are accepted.
 SCENARIO(transfer, rectangles_apart, rectangles_apart, over(any::plain_buffer).with(rectangles_that_share_no_byte())) {
   const auto [region, row_pitch, slice_pitch, distance, axes] = parameter();
   const Side first{{}, row_pitch, slice_pitch};
@@ -57,6 +58,7 @@ SCENARIO(transfer, rectangles_apart, rectangles_apart, over(any::plain_buffer).w
 const Rule siblings_apart{"copy_buffer.between_sub_buffers", FaultClass::data, section::copying, "1.2",
                           "A copy between two sub-buffers that lie side by side is no overlap, even at equal offsets."};
 
+// Copies between neighbouring sub-buffers of one parent are accepted.
 SCENARIO(
     transfer, siblings_apart, siblings_apart,
     over(any::plain_buffer | any::host_ptr_buffer).with(Parameters<bool>{{"linear", false}, {"rectangle", true}})) {
@@ -102,6 +104,7 @@ const Rule nothing_moved{
     "A read, write, copy or fill of 0 bytes of a buffer succeeds, changes nothing, and has an event "
     "that completes after its wait list."};
 
+// Transfers with a size of zero succeed and move nothing.
 SCENARIO(transfer, size_zero, nothing_moved, empty_transfers) {
   need(device().version >= 210, "a size of 0 is an error before OpenCL 2.1");
   Memory& memory = allocate();

@@ -42,6 +42,7 @@ const auto rectangles =
              main_buffers},
         });
 
+// clEnqueueWriteBufferRect writes a 2D or 3D region (strided, pitched).
 SCENARIO(transfer, write_rectangle, rectangle_rule("write_rect"), rectangles) {
   const auto& [shape, spare] = parameter();
   Memory& memory = allocate(shape.destination.extent(shape.region) + spare);
@@ -53,6 +54,7 @@ SCENARIO(transfer, write_rectangle, rectangle_rule("write_rect"), rectangles) {
   memory.expect_host_sees();
 }
 
+// clEnqueueReadBufferRect reads a 2D or 3D region (strided, pitched).
 SCENARIO(transfer, read_rectangle, rectangle_rule("read_rect"), rectangles) {
   const auto& [shape, spare] = parameter();
   Memory& memory = allocate(shape.source.extent(shape.region) + spare);
@@ -61,6 +63,7 @@ SCENARIO(transfer, read_rectangle, rectangle_rule("read_rect"), rectangles) {
   read_rectangle(*this, now(), memory, shape).expect_right();
 }
 
+// clEnqueueCopyBufferRect copies a 2D or 3D region (strided, pitched).
 SCENARIO(transfer, copy_rectangle, rectangle_rule("copy_rect"), rectangles) {
   const auto& [shape, spare] = parameter();
   Memory& source = allocate(shape.source.extent(shape.region) + spare);
@@ -73,6 +76,7 @@ SCENARIO(transfer, copy_rectangle, rectangle_rule("copy_rect"), rectangles) {
   destination.expect_host_sees();
 }
 
+// A rectangle is copied within one buffer.
 // Their rows interleave, so the spans overlap although no byte does.
 SCENARIO(transfer, copy_rectangle_within, rectangle_rule("copy_rect"), over(main_buffers)) {
   Memory& memory = allocate();

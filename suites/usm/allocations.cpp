@@ -12,6 +12,7 @@ constexpr const char* allocation_info = "clGetMemAllocInfoINTEL";
 const Rule usm_aligned{"usm_alloc.alignment", FaultClass::data, section::usm, "1.0",
                        "A USM allocation is aligned as asked, and to the size of the largest type when asked for 0."};
 
+// A USM allocation has the alignment asked for.
 SCENARIO(usm, alignment, usm_aligned, over(usm_kinds).with(numbered({0, 4, 64, 128}, "default"))) {
   expect_aligned(*this, parameter());
 }
@@ -19,6 +20,7 @@ SCENARIO(usm, alignment, usm_aligned, over(usm_kinds).with(numbered({0, 4, 64, 1
 const Rule usm_required{"usm.device_memory_is_required", FaultClass::query, section::usm, "1.0",
                         "A device with the extension can access USM device memory."};
 
+// A device with the USM extension offers device memory.
 SCENARIO(usm, device_memory_is_claimed, usm_required, once()) {
   need(device().has("cl_intel_unified_shared_memory"), "the device does not claim cl_intel_unified_shared_memory");
   expect_value(device().usm_device & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL, CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL,
@@ -58,6 +60,7 @@ const Rule usm_described{
     "usm_info.describes_allocation", FaultClass::query, section::usm, "1.0",
     "For any pointer into a USM allocation, clGetMemAllocInfoINTEL gives its type, base, size, device and flags."};
 
+// clGetMemAllocInfoINTEL gives an allocation's type, base and size.
 SCENARIO(usm, query, usm_described,
          over(usm_kinds).with(Parameters<std::size_t>{{"base", 0}, {"interior", 500}, {"last_byte", 1000}})) {
   allocate(2000);
@@ -70,6 +73,7 @@ const Rule usm_unknown{
     "usm_info.unknown_pointer", FaultClass::query, section::usm, "1.0",
     "For a pointer into no USM allocation, clGetMemAllocInfoINTEL succeeds, with CL_MEM_TYPE_UNKNOWN_INTEL and zeros."};
 
+// clGetMemAllocInfoINTEL calls an ordinary host pointer unknown.
 SCENARIO(usm, query_unknown_pointer, usm_unknown, over(any::device_usm)) {
   allocate();
   expect_facts(*this, keep(pattern(64)).data(), {});
@@ -78,6 +82,7 @@ SCENARIO(usm, query_unknown_pointer, usm_unknown, over(any::device_usm)) {
 const Rule usm_flags_work{"usm_alloc.flags", FaultClass::data, section::usm, "1.0",
                           "Write-combining and an initial placement change no result, and the flags can be queried."};
 
+// USM allocation flags, such as write-combined, work and are reported.
 SCENARIO(usm, allocation_flags, usm_flags_work,
          over(any::shared_usm)
              .with(Parameters<cl_mem_flags>{{"write_combined", CL_MEM_ALLOC_WRITE_COMBINED_INTEL, usm_kinds},
@@ -92,6 +97,7 @@ SCENARIO(usm, allocation_flags, usm_flags_work,
 const Rule usm_without_device{"usm_shared_alloc.no_device", FaultClass::query, section::usm, "1.0",
                               "Shared USM may be allocated with no device, and is then associated with none."};
 
+// Shared USM is allocated with no device.
 SCENARIO(usm, shared_without_device, usm_without_device, over(any::shared_usm)) {
   need((device().usm_cross_device & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0,
        "the device does not claim cross-device shared USM");
@@ -102,6 +108,7 @@ SCENARIO(usm, shared_without_device, usm_without_device, over(any::shared_usm)) 
 const Rule usm_free_null{"usm_free.null", FaultClass::error_code, section::usm, "1.0",
                          "Freeing NULL, in either way, succeeds and does nothing."};
 
+// A USM free of NULL succeeds.
 SCENARIO(usm, free_null, usm_free_null, over(any::device_usm)) {
   expect_error(cl::api::clMemFreeINTEL(context().get(), nullptr), CL_SUCCESS);
   expect_error(cl::api::clMemBlockingFreeINTEL(context().get(), nullptr), CL_SUCCESS);
@@ -110,6 +117,7 @@ SCENARIO(usm, free_null, usm_free_null, over(any::device_usm)) {
 const Rule blocking_free_waits{"usm_blocking_free.waits", FaultClass::ordering, section::usm, "1.0",
                                "clMemBlockingFreeINTEL waits for the commands that use the memory before it frees it."};
 
+// clMemBlockingFreeINTEL waits for the commands that use the memory.
 SCENARIO(usm, blocking_free_waits, blocking_free_waits,
          over(any::device_usm).with(Parameters<bool>{{"kernel", true}, {"copy", false}})) {
   Memory& doomed = allocate();
