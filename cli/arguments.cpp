@@ -5,7 +5,9 @@
 #include <boost/program_options.hpp>
 #include <sstream>
 
+#include "cli/choice.hpp"
 #include "harness/text/text.hpp"
+#include "harness/verdict/profile.hpp"
 
 namespace svmcheck {
 
@@ -14,6 +16,8 @@ namespace po = boost::program_options;
 struct Arguments::Parser {
   po::options_description shown{"Options", 110};
   po::options_description hidden;
+  std::optional<std::string> profile_file;
+  Profile* profile = nullptr;  // That is to get the file's words.
 
   void add(const char* name, const po::value_semantic* value, const char* help) {
     (help != nullptr ? shown : hidden).add_options()(name, value, help != nullptr ? help : "");
@@ -89,8 +93,32 @@ Arguments& Arguments::selectors(std::vector<std::string>& values) {
 }
 
 Arguments& Arguments::filters(Selection& selection) {
-  return list("filter", "GLOB", selection.filters, "only the cases that match, such as 'map.*'; may be repeated")
+  return list("filter", "GLOB", selection.filters,
+              "only the cases that match, such as 'map.*', or those of a requirement or scenario; may be repeated")
       .list("exclude", "GLOB", selection.excludes, "not the cases that match; may be repeated");
+}
+
+Arguments& Arguments::uses(Profile& profile, std::optional<std::string>* file) {
+  const auto take_words = [&profile](const std::vector<std::string>& given) {
+    for (const std::string& words : given) profile.merge(parse_profile(words, "--uses"));
+  };
+  parser_->add("uses", po::value<std::vector<std::string>>()->value_name("LIST")->notifier(take_words),
+               "only the valid programs on these memory kinds and features, such as svm_coarse,use_host_ptr,exec_info");
+  if (file == nullptr) parser_->profile = &profile;
+  return text("profile", "FILE", file != nullptr ? *file : parser_->profile_file, "the same, from a file");
+}
+
+Arguments& Arguments::own_cases(OwnCases& own) {
+  parser_->add_text("cases", "DIR", "add your own cases: each sequence file in DIR becomes own.NAME",
+                    [&own](const std::string& given) {
+                      if (given.empty()) throw InputError("--cases is empty");
+                      own.folder = std::filesystem::absolute(given);
+                    });
+  return *this;
+}
+
+Arguments& Arguments::label(std::optional<std::string>& value) {
+  return text("label", "TEXT", value, "a name for this run in results and reports, such as a build number");
 }
 
 Arguments& Arguments::gate(GateOptions& options) {
@@ -133,6 +161,7 @@ std::vector<std::string> Arguments::parse(const std::vector<std::string>& words,
   } catch (const po::error& error) {
     throw InputError(error.what() + hint);
   }
+  if (parser_->profile != nullptr) add_profile(*parser_->profile, parser_->profile_file);
   if (operands.size() > most) throw InputError(fmt::format("'{}' is an argument too many{}", operands[most], hint));
   if (operands.size() < least) throw InputError("an argument is missing: svmcheck " + usage_);
   return operands;

@@ -29,6 +29,10 @@ class Arguments {
   Arguments& drivers(std::vector<std::string>& values);
   Arguments& selectors(std::vector<std::string>& values);
   Arguments& filters(Selection& selection);
+  // --uses and --profile. The file is read by `parse`, unless `file` is to receive its name.
+  Arguments& uses(Profile& profile, std::optional<std::string>* file = nullptr);
+  Arguments& own_cases(OwnCases& own);
+  Arguments& label(std::optional<std::string>& value);
   Arguments& gate(GateOptions& options);
 
   // Returns the words that are no options. Throws InputError unless there are from `least` to `most` of them.

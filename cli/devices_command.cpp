@@ -18,6 +18,7 @@ ExitCode devices_command(const Invocation& invocation) {
       .drivers(drivers)
       .selectors(run.selection.devices)
       .text("baseline", "PATH", known, "also judge the devices and their claims against it, and run no case")
+      .uses(run.selection.uses)
       .gate(gate)
       .flag("json", as_json, "print JSON")
       .parse(invocation.words);

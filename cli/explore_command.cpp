@@ -2,11 +2,13 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/own_cases.hpp"
 #include "cli/session.hpp"
 #include "harness/explore/histories.hpp"
 #include "harness/explore/reproducer.hpp"
 #include "harness/explore/search.hpp"
 #include "harness/os/files.hpp"
+#include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/text/text.hpp"
@@ -60,14 +62,9 @@ ExploreRequest parse_explore_request(const std::vector<std::string>& words) {
   return request;
 }
 
-explore::Sequence load_sequence(std::filesystem::path path) {
+explore::Sequence load_sequence(const std::filesystem::path& path) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) path /= "sequence.txt";
-  explore::Sequence sequence = explore::parse_sequence(os::read_file(path, 1 << 20), path.string());
-  const std::string objection = explore::objection_to(sequence, {});
-  if (!objection.empty())
-    throw InputError(fmt::format("{} is not a legal program, so it is not run: {}", path.string(), objection));
-  return sequence;
+  return load_sequence_file(std::filesystem::is_directory(path, ignored) ? path / "sequence.txt" : path).sequence;
 }
 
 explore::Sequence sequence_of_case(const std::string& name) {
@@ -277,6 +274,7 @@ ExitCode explore_command(const Invocation& invocation) {
 
   os::catch_interrupts();
   Run run{.kind = "explore",
+          .date = os::current_date(),
           .seed = request.seed.value_or(1),
           .selection = request.selection,
           .requirements = {*invocation.catalog().requirements.find(explore::requirement_id)}};

@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/arguments.hpp"
+#include "cli/choice.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
+#include "cli/own_cases.hpp"
 #include "harness/results/json.hpp"
-#include "harness/results/known_cases.hpp"
 
 namespace svmcheck {
 
@@ -13,12 +13,14 @@ ExitCode list_command(const Invocation& invocation) {
   bool as_json = false;
   Arguments("list [options]", "Lists the cases that 'run' would run, one name a line. It needs no driver.")
       .filters(selection)
+      .uses(selection.uses)
+      .own_cases(selection.own_cases)
       .flag("large", selection.large, "also list the cases that need --large")
-      .flag("json", as_json, "print JSON, with the requirements")
+      .flag("json", as_json, "print JSON, with the requirements, descriptions and what each case uses")
       .parse(invocation.words);
 
-  const Catalog& all = built_in_catalog();
-  const Catalog catalog = selected_cases(all, selection);
+  const Catalog all = catalog_with(selection.own_cases);
+  const Catalog catalog = chosen_cases(all, selection);
   std::string names;
   Json cases = Json::array();
   for (const CaseInfo& info : catalog.cases) {

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "harness/measure/model/zero_copy.hpp"
+#include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/measurement_json.hpp"
 #include "harness/run/supervisor.hpp"
@@ -67,7 +68,7 @@ void measure_device(Run& run, Device& device, SupervisorOptions options) {
 
 ExitCode measure_command(const Invocation& invocation) {
   const auto start = std::chrono::steady_clock::now();
-  Run run{.kind = measure_run_kind};
+  Run run{.kind = measure_run_kind, .date = os::current_date()};
   SupervisorOptions options{.jobs = 1, .retry = false};
   std::vector<std::string> drivers;
   std::optional<std::string> out;

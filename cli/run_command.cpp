@@ -1,13 +1,17 @@
 #include <fmt/format.h>
 
 #include "cli/arguments.hpp"
+#include "cli/choice.hpp"
 #include "cli/commands.hpp"
+#include "cli/own_cases.hpp"
 #include "cli/session.hpp"
+#include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/repeats.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/text/text.hpp"
 #include "harness/verdict/pairing.hpp"
+#include "harness/verdict/profile.hpp"
 #include "reports/progress.hpp"
 
 namespace svmcheck {
@@ -21,6 +25,7 @@ struct RunRequest {
   Selection selection;
   std::optional<std::string> out;
   std::optional<std::string> baseline;
+  std::optional<std::string> label;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> repeat;
   SupervisorOptions options;
@@ -38,6 +43,9 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
       .drivers(request.drivers)
       .selectors(request.selection.devices)
       .filters(request.selection)
+      .uses(request.selection.uses)
+      .own_cases(request.selection.own_cases)
+      .label(request.label)
       .text("out", "DIR", request.out, "where the results go (default: svmcheck-results)")
       .text("baseline", "PATH", request.baseline, "known failures: a baseline file, a results.json or its folder")
       .number("jobs", jobs, 1, 256, "workers at once (default: up to 6 for CPU devices, and one for each other device)")
@@ -63,7 +71,7 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
 }
 
 // What the command line leaves out is as it was; what it gives must not have changed, unless the run has ended.
-void continue_from(const JournalContents& earlier, const std::string& catalog, RunRequest& request) {
+void continue_from(const JournalContents& earlier, RunRequest& request) {
   const JournalHead& head = earlier.head;
   if (request.drivers.empty()) request.drivers = head.drivers;
   if (request.selection == Selection{}) request.selection = head.selection;
@@ -73,7 +81,11 @@ void continue_from(const JournalContents& earlier, const std::string& catalog, R
     throw InputError("cannot resume: " + why + "; drop --resume to start afresh");
   };
   if (head.version != svmcheck_version()) refuse("the run was begun by svmcheck " + head.version);
-  if (head.catalog != catalog) refuse("the run was begun by a build of svmcheck with other cases");
+  const OwnCases& own = request.selection.own_cases;
+  if (own == head.selection.own_cases && head.catalog != catalog_with(own).digest()) {
+    refuse(std::string("the run was begun by a build of svmcheck with other cases") +
+           (own.folder.empty() ? "" : ", or the files of --cases have changed"));
+  }
   if (request.seed != head.seed) refuse(fmt::format("the run was begun with --seed {}", head.seed));
   if (request.selection != head.selection)
     refuse("the run was begun with another selection of cases or devices:" + head.selection.arguments());
@@ -135,17 +147,20 @@ ExitCode run_command(const Invocation& invocation) {
   RunRequest request = parse_run_request(invocation.words);
   refuse_own_baseline(request.baseline, request.out.value_or(usual_out));
   const ResultsFolder out(request.out.value_or(usual_out));
-  const Catalog all = invocation.catalog();
   const std::optional<JournalContents> earlier = request.resume ? read_journal(out.path()) : std::nullopt;
-  if (earlier) continue_from(*earlier, all.digest(), request);
-  const Catalog catalog = selected_cases(all, request.selection);
+  if (earlier) continue_from(*earlier, request);
+  const Catalog all = catalog_with(request.selection.own_cases);
+  const Catalog catalog = chosen_cases(all, request.selection);
   std::optional<Baseline> baseline = request.baseline ? std::optional(load_baseline(*request.baseline)) : std::nullopt;
 
   os::catch_interrupts();
-  Run run{.catalog = all.digest(),
+  Run run{.date = os::current_date(),
+          .label = request.label.value_or(""),
+          .catalog = all.digest(),
           .seed = request.seed.value_or(1),
           .selection = request.selection,
-          .requirements = catalog.requirements};
+          .requirements = catalog.requirements,
+          .descriptions = all.descriptions};
   std::vector<Device> died;
   const bool all_drivers_loaded = find_devices(run, request.drivers, request.options.timeout, &died);
   const bool resuming = earlier && !earlier->ended && !earlier->head.devices.empty();
@@ -182,6 +197,7 @@ ExitCode run_command(const Invocation& invocation) {
   const bool every_case_ran = run.complete;
   run.complete = run.complete && all_drivers_loaded;
   add_dead_drivers(run, died);
+  if (!run.selection.uses.empty() && !request.for_ctest) run.notes.push_back(left_out_note(all, run.selection));
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   const Verdict verdict = judge(run, options.baseline, options.gate);

@@ -1,10 +1,17 @@
 // The results of the single tests, and the one matrix that they make.
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "cli/choice.hpp"
 #include "cli/commands.hpp"
 #include "cli/ctest/setup.hpp"
+#include "harness/os/child.hpp"
+#include "harness/os/files.hpp"
 #include "harness/results/json.hpp"
 #include "harness/results/merge.hpp"
+#include "harness/text/text.hpp"
+#include "harness/verdict/profile.hpp"
 
 namespace svmcheck::ctest {
 namespace {
@@ -21,6 +28,20 @@ std::set<fs::path> parts_of(const Setup& setup) {
   refuse_own_baseline(setup.baseline, setup.out());
   for (const fs::path& part : parts) refuse_own_baseline(setup.baseline, part);
   return parts;
+}
+
+// Where the report is, and what to do about failures that no baseline knows.
+std::string last_words(const Setup& setup, const Run& run, const Verdict& verdict) {
+  std::string text = fmt::format("svmcheck: {}\n", one_line(verdict.headline()));
+  if (!run.selection.uses.empty()) text += left_out_note(setup.catalog, run.selection) + "\n";
+  text += fmt::format("Report: {}\n", one_line((setup.out() / "report.html").string()));
+  if (verdict.code != ExitCode::regression) return log_safe(text);
+  const std::string known = shell_word((setup.folder / "known.txt").string());
+  return log_safe(text + fmt::format("To accept these faults, make a baseline of them and run against it:\n"
+                                     "  {} baseline {} --out {}\n"
+                                     "  SVMCHECK_BASELINE={} ctest --test-dir {}\n",
+                                     shell_word(os::own_executable()), shell_word(setup.out().string()), known, known,
+                                     shell_word(setup.folder.string())));
 }
 
 }  // namespace
@@ -52,12 +73,14 @@ ExitCode join_parts(const Setup& setup) {
   find_devices(present, setup.drivers, std::nullopt, &died);
   merged.unselected = present.unselected;
   add_dead_drivers(merged, died);
-  const auto size = [&](const Selection& some) { return selected_cases(setup.catalog, some).cases.size(); };
+  const auto size = [&](const Selection& some) { return chosen_cases(setup.catalog, some).cases.size(); };
   const bool every_suite = size(merged.selection) == size(setup.selection);
   if (every_suite) merged.selection = setup.selection;
+  if (!merged.selection.uses.empty()) merged.notes.push_back(left_out_note(setup.catalog, merged.selection));
   const std::optional<Baseline> known = setup.baseline ? std::optional(load_baseline(*setup.baseline)) : std::nullopt;
   const Verdict verdict = judge(merged, known ? &*known : nullptr, setup.gate);
   conclude(merged, verdict, ResultsFolder(setup.out()));
+  os::write_file(setup.last_words(), last_words(setup, merged, verdict));
   // The other tests have judged all but what shows only in the whole: a driver that died when loaded, a suite of the
   // baseline that this svmcheck lacks, and that nothing at all was supported.
   const auto shows_only_here = [&](const Change& change) {

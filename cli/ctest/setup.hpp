@@ -15,13 +15,20 @@ struct Setup {
   Words drivers;
   Selection selection;
   std::optional<std::string> baseline;
+  std::optional<std::string> profile;  // Until its words are in the selection.
+  std::optional<std::string> label;
   GateOptions gate;
 
   std::filesystem::path out() const { return folder / usual_out; }
   // A folder in it for each device and suite.
   std::filesystem::path parts() const { return out() / "parts"; }
+  // What ctest prints after its summary. It shows nothing of a test that passes.
+  std::filesystem::path last_words() const { return folder / "svmcheck-last-words.txt"; }
 };
 
+// `home` is where the folder was written. There the baseline, the profile and the cases are read where they were
+// given, and the folder's copies are brought up to date. Anywhere else, the copies are read.
+void locate_inputs(Setup& setup, const std::filesystem::path& home);
 // The file that ctest reads first.
 void write_start_file(const Setup& setup);
 // A test for each suite on each device that is there now.

@@ -1,8 +1,10 @@
 // The CMake text from which ctest learns its tests.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "cli/choice.hpp"
 #include "cli/commands.hpp"
 #include "cli/ctest/setup.hpp"
 #include "harness/os/child.hpp"
@@ -31,22 +33,35 @@ struct Line {
   std::string text;
 };
 
-Line judging(const Setup& setup, const Words& command) {
-  Line line = Line().add({os::own_executable()}).add(command);
+Line own_command(const Words& words) { return Line().add({os::own_executable()}).add(words); }
+
+Line judging(const Setup& setup, Line line) {
+  if (!setup.selection.uses.empty()) line.add({"--uses", fmt::format("{}", fmt::join(setup.selection.uses, ","))});
+  if (setup.profile) line.add({"--profile", *setup.profile});
   if (setup.gate.strict) line.add({"--strict"});
   for (const FaultClass each : setup.gate.classes) line.add({"--class", std::string(name_of(each))});
   return line;
 }
 
-Line on_all_devices(const Setup& setup, const Words& command) {
+Line on_all_devices(const Setup& setup, const Line& command) {
   Line line = judging(setup, command).each("--icd", setup.drivers).each("--device", setup.selection.devices);
   return setup.baseline ? line.add({"--baseline", *setup.baseline}).each("--pair", setup.gate.pairs) : line;
 }
 
-Line step(const Setup& setup, const char* name) {
-  return on_all_devices(setup, {"ctest", setup.folder.string(), "--step", name})
+Line running_cases(const Setup& setup, Line line) {
+  if (!setup.selection.own_cases.folder.empty()) line.add({"--cases", setup.selection.own_cases.folder});
+  // With an equals sign, a label may start with a dash.
+  return setup.label ? line.add({"--label=" + *setup.label}) : line;
+}
+
+Line with_all_options(const Setup& setup, const Line& command) {
+  return running_cases(setup, on_all_devices(setup, command))
       .each("--filter", setup.selection.filters)
       .each("--exclude", setup.selection.excludes);
+}
+
+Line step(const Setup& setup, const char* name) {
+  return with_all_options(setup, own_command({"ctest", setup.folder.string(), "--step", name}));
 }
 
 std::string test(const std::string& name, const Line& command, const std::string& properties) {
@@ -55,7 +70,7 @@ std::string test(const std::string& name, const Line& command, const std::string
 
 std::set<std::string> suites_of(const Setup& setup) {
   std::set<std::string> names;
-  for (const CaseInfo& info : selected_cases(setup.catalog, setup.selection).cases) names.emplace(suite_of(info.name));
+  for (const CaseInfo& info : chosen_cases(setup.catalog, setup.selection).cases) names.emplace(suite_of(info.name));
   return names;
 }
 
@@ -67,9 +82,10 @@ std::string device_tests(const Setup& setup, const Device& device, std::size_t i
   std::string text;
   for (const std::string& suite : suites) {
     // The parts sort in the order of the devices, which --pair counts on.
-    Line command =
-        judging(setup, {"run", "--for-ctest", "--icd", device.icd, "--device", fmt::format("index:{}", device.position),
-                        "--out", (setup.parts() / fmt::format("{:03}.{}", index, suite)).string()});
+    Line command = running_cases(
+        setup, judging(setup, own_command({"run", "--for-ctest", "--icd", device.icd, "--device",
+                                           fmt::format("index:{}", device.position), "--out",
+                                           (setup.parts() / fmt::format("{:03}.{}", index, suite)).string()})));
     command.add(against)
         .each("--filter", filters.empty() ? Words{suite + ".*"} : filters)
         .each("--exclude", setup.selection.excludes);
@@ -106,29 +122,60 @@ bool add_device_tests(const Setup& setup, std::string& text) {
 
 void write_start_file(const Setup& setup) {
   const std::string marker = "# Written by 'svmcheck ctest'.";
+  const auto is_foreign = [&](const std::filesystem::path& file) {
+    std::error_code absent;
+    return std::filesystem::exists(file, absent) && !os::read_file(file).starts_with(marker);
+  };
   const std::filesystem::path file = setup.folder / "CTestTestfile.cmake";
-  std::error_code absent;
-  if (std::filesystem::exists(file, absent) && !os::read_file(file).starts_with(marker)) {
+  if (is_foreign(file))
     throw InputError(file.string() + " was not written by svmcheck, and would be lost: choose another folder");
+  const std::string home = setup.folder.string();
+  const std::filesystem::path program = os::own_executable();
+  os::write_file(
+      file,
+      fmt::format(R"cmake({marker} The devices are listed each time that ctest starts.
+get_filename_component(svmcheck_folder "${{CMAKE_CURRENT_LIST_DIR}}" REALPATH)
+set(svmcheck_home{real_home})
+set(svmcheck_original{program})
+set(svmcheck_relative{relative})
+
+# The last of these that exists is the program. One that has come along with the folder beats the original.
+set(svmcheck_program svmcheck)
+foreach(place "${{svmcheck_original}}" "${{svmcheck_folder}}/${{svmcheck_relative}}" "${{svmcheck_folder}}/../svmcheck"
+              "${{svmcheck_folder}}/svmcheck")
+  if(EXISTS "${{place}}" AND NOT IS_DIRECTORY "${{place}}")
+    set(svmcheck_program "${{place}}")
+  endif()
+endforeach()
+if(svmcheck_folder STREQUAL svmcheck_home AND EXISTS "${{svmcheck_original}}")
+  set(svmcheck_program "${{svmcheck_original}}")
+endif()
+
+execute_process(COMMAND "${{svmcheck_program}}" ctest "${{svmcheck_folder}}"{options} RESULT_VARIABLE svmcheck_status)
+if(NOT svmcheck_status MATCHES "^[0-9]+$")
+  message(FATAL_ERROR "${{svmcheck_program}} does not start: ${{svmcheck_status}}. Put svmcheck into ${{svmcheck_folder}}, "
+                      "beside it or on the PATH.")
+elseif(NOT svmcheck_status EQUAL 0)
+  message(FATAL_ERROR "svmcheck could not list its tests: ${{svmcheck_status}}")
+endif()
+include("${{svmcheck_folder}}/svmcheck-tests.cmake")
+)cmake",
+                  fmt::arg("marker", marker),
+                  fmt::arg("real_home", Line().add({std::filesystem::weakly_canonical(home)}).text),
+                  fmt::arg("program", Line().add({program}).text),
+                  fmt::arg("relative", Line().add({std::filesystem::relative(program, home)}).text),
+                  fmt::arg("options", with_all_options(setup, Line().add({"--step", "list", "--home", home})).text)));
+  if (const std::filesystem::path custom = setup.folder / "CTestCustom.cmake"; !is_foreign(custom)) {
+    os::write_file(custom, fmt::format("{}\nset(CTEST_CUSTOM_POST_TEST \"cat {}\")\n", marker,
+                                       setup.last_words().filename().string()));
   }
-  // Bad arguments are refused now, and not when ctest starts.
-  suites_of(setup);
-  if (setup.baseline) load_baseline(*setup.baseline);
-  for (const std::string& selector : setup.selection.devices) select_devices(selector, {});
-  os::write_file(file,
-                 fmt::format("{} The devices are listed each time that ctest starts.\n"
-                             "execute_process(COMMAND{} RESULT_VARIABLE svmcheck_status)\n"
-                             "if(NOT svmcheck_status EQUAL 0)\n"
-                             "  message(FATAL_ERROR \"svmcheck could not list its tests: ${{svmcheck_status}}\")\n"
-                             "endif()\n"
-                             "include({} )\n",
-                             marker, step(setup, "list").text,
-                             Line().add({(setup.folder / "svmcheck-tests.cmake").string()}).text));
-  say(fmt::format("Now run: ctest --test-dir {} --output-on-failure\n", shell_word(setup.folder.string())));
+  Setup with_copies = setup;
+  locate_inputs(with_copies, setup.folder);
+  say(fmt::format("Now run: ctest --test-dir {} --output-on-failure\n", shell_word(home)));
 }
 
 void write_tests(const Setup& setup) {
-  const Line devices = on_all_devices(setup, {"devices"});
+  const Line devices = on_all_devices(setup, own_command({"devices"}));
   std::string text = test("svmcheck.clear", step(setup, "clear"), "FIXTURES_SETUP svmcheck LABELS device");
   // As clean-up steps these run whichever tests -R picks.
   text += test("svmcheck.devices", devices, "FIXTURES_CLEANUP svmcheck LABELS device");
@@ -143,6 +190,7 @@ void write_tests(const Setup& setup) {
   // ctest succeeds when -R or -L picks no test, so a device that is not there leaves tests that fail in its place.
   for (const std::string& suite : all_there ? std::set<std::string>() : suites_of(setup))
     text += test("no_device." + suite, devices, fmt::format("LABELS \"device;cpu;gpu;accelerator;{}\"", suite));
+  os::write_file(setup.last_words(), "");
   write_report(setup.folder / "svmcheck-tests.cmake", text);
 }
 

@@ -1,5 +1,6 @@
 #include "harness/os/machine.hpp"
 
+#include <fmt/chrono.h>
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -27,6 +28,8 @@ std::map<std::string, std::string> describe_host() {
   }
   return host;
 }
+
+std::string current_date() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 unsigned usable_cores() {
   cpu_set_t allowed;

@@ -9,6 +9,8 @@ namespace svmcheck::os {
 
 // The operating system and the machine's architecture.
 std::map<std::string, std::string> describe_host();
+// In UTC, as 2026-01-31T12:00:00Z.
+std::string current_date();
 // Those that this process may run on.
 unsigned usable_cores();
 bool is_terminal(std::FILE* stream);

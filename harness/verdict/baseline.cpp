@@ -74,7 +74,8 @@ std::optional<Expectation> Baseline::expectation(const BaselineDevice* device, c
   }
   // Only a complete run that asked for this case shows that its svmcheck did not have it. Devices that were merged or
   // updated apart may have been asked for less than the selection says.
-  const bool is_new = incomplete.empty() && kind == "run" && selection.includes(case_name) &&
+  // A case of the user's own is never excused for being new: no upgrade of svmcheck has brought it.
+  const bool is_new = !is_own_case(case_name) && incomplete.empty() && kind == "run" && selection.includes(case_name) &&
                       !known_cases.contains(case_name) && !(version == first_release && first_release_had(case_name));
   // Whoever wrote a glob did not mean cases that came later.
   if (entry != nullptr && !(is_new && has_wildcard(entry->glob))) return entry->expected;

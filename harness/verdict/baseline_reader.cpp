@@ -235,6 +235,8 @@ class BaselineReader {
       selection.excludes.push_back(lower_case(value));
     } else if (key == "shard") {
       selection.shard = parse_shard(value);
+    } else if (key == "uses") {
+      for (const std::string& word : words_of(lower_case(value))) selection.uses.insert(word);
     } else if (key == "large") {
       selection.large = true;
     } else if (key == "device") {

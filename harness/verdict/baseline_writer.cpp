@@ -65,6 +65,7 @@ std::string selection_lines(const Selection& selection) {
   if (selection.shard.count > 1) {
     text += directive("shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count));
   }
+  if (!selection.uses.empty()) text += directive("uses", fmt::format("{}", fmt::join(selection.uses, " ")));
   if (selection.large) text += directive("large", "");
   for (const Selection& part : selection.parts) text += directive("part", "") + selection_lines(part);
   return text;

@@ -10,6 +10,7 @@
 #include "harness/verdict/cost_gate.hpp"
 #include "harness/verdict/notes.hpp"
 #include "harness/verdict/pairing.hpp"
+#include "harness/verdict/profile.hpp"
 
 namespace svmcheck {
 namespace {
@@ -114,6 +115,11 @@ class Judge {
           fmt::format("the run is incomplete: its file has lost {}", counted(run_.lost_results, "result")));
     } else if (!run_.complete) {
       reasons.emplace_back("the run is incomplete");
+    } else if (std::ranges::all_of(run_.devices,
+                                   [&](auto& each) { return lacks_every_kind(run_.selection.uses, each); })) {
+      // The cases of no kind have passed, which says nothing of this application.
+      verdict_.all_unsupported = true;
+      reasons.emplace_back("no device claims any of the memory kinds of --uses");
     } else if (tally.tested() == 0 && !(sharded && tally.of(Status::unsupported) == 0)) {
       verdict_.all_unsupported = tally.of(Status::unsupported) > 0;
       reasons.emplace_back(verdict_.all_unsupported ? "every case is unsupported" : "no case ran");
@@ -179,7 +185,7 @@ class Judge {
     const std::set<std::string> after = now.claims();
     const auto changed = [&](bool lost, const std::string& what) {
       add(lost ? ChangeKind::lost_capability : ChangeKind::gained_capability, index, what).stops =
-          lost || options_.strict;
+          (lost || options_.strict) && depends_on(run_.selection.uses, what);
     };
     for (const std::string& claim : before) {
       if (!after.contains(claim)) changed(true, claim);

@@ -1,12 +1,14 @@
 #include "harness/verdict/notes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
+#include "harness/verdict/profile.hpp"
 #include "harness/verdict/released_cases.hpp"
 
 namespace svmcheck {
@@ -21,7 +23,15 @@ std::vector<std::string> limits_of(const Run& run, const Baseline* baseline, con
     for (const FaultClass fault_class : options.classes) classes += fmt::format("{}, ", name_of(fault_class));
     limits.push_back(fmt::format("The gate is limited to {}crashes and timeouts.", classes));
   }
+  for (const Device& device : run.devices) {
+    if (const Profile lacking = unclaimed(run.selection.uses, device); !lacking.empty())
+      limits.push_back(
+          fmt::format("{} does not claim {}, which --uses names.", device.title(), fmt::join(lacking, ", ")));
+  }
   if (baseline == nullptr) return limits;
+  if (const auto own = std::ranges::count_if(baseline->known_cases, is_own_case);
+      own > 0 && run.selection.own_cases.folder.empty())
+    limits.push_back(fmt::format("Not judged without --cases: {} of your own in the baseline.", counted(own, "case")));
   Selection old = baseline->selection;
   old.devices.clear();
   if (old.is_partial() && (old.arguments() != run.selection.arguments() || old.parts != run.selection.parts))
