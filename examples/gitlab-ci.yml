@@ -10,7 +10,7 @@ svmcheck-shard:
   script:
     - >-
       svmcheck run --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --baseline svmcheck-baseline.txt
-      --out "parts/$CI_NODE_INDEX" || [ $? -ne 2 ]
+      --label "pipeline $CI_PIPELINE_IID" --out "parts/$CI_NODE_INDEX" || [ $? -ne 2 ]
   artifacts:
     paths: [parts/*/results.json]
 

@@ -134,7 +134,8 @@ void write_start_file(const Setup& setup) {
   os::write_file(
       file,
       fmt::format(R"cmake({marker} The devices are listed each time that ctest starts.
-get_filename_component(svmcheck_folder "${{CMAKE_CURRENT_LIST_DIR}}" REALPATH)
+get_filename_component(svmcheck_folder "${{CMAKE_CURRENT_LIST_FILE}}" REALPATH)
+get_filename_component(svmcheck_folder "${{svmcheck_folder}}" DIRECTORY)
 set(svmcheck_home{real_home})
 set(svmcheck_original{program})
 set(svmcheck_relative{relative})

@@ -26,6 +26,13 @@ expect_said 'new failure: usm_info.describes_allocation, wrong query answer'
 expect_said 'milder failure: map.failed_event'
 grep ' x ' said >from-results
 
+# For an application on coarse-grain SVM the upgrade only mends, and for one on USM it does not.
+expect 0 svmcheck compare 6.0 7.1 --uses svm_coarse,use_host_ptr,exec_info
+expect_said 'fixed'
+expect 1 svmcheck compare 7.1 6.0 --uses svm_coarse,use_host_ptr,exec_info
+expect 1 svmcheck compare 6.0 7.1 --uses usm,exec_info
+expect_said 'exec_info.list_'
+
 expect 0 svmcheck baseline 6.0 --out known.txt
 expect 1 svmcheck compare known.txt 7.1
 grep ' x ' said >from-baseline
