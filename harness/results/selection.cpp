@@ -62,14 +62,11 @@ bool is_own_case(std::string_view case_name) { return suite_of(case_name) == own
 
 bool filter_matches(std::string_view filter, std::string_view case_name) {
   if (glob_matches(filter, case_name)) return true;
-  if (has_wildcard(filter)) return false;
-  const auto has_id = [&] {
-    if (filter == scenario_of(case_name)) return true;
-    if (!built_in_catalog().requirements.contains(std::string(filter))) return false;
-    const CaseInfo* const info = known_case(case_name);
-    return info != nullptr ? info->requirement == filter : is_own_case(case_name) && filter == own_requirement;
-  };
-  return has_id() && known_case(filter) == nullptr;
+  // Such ids have two parts.
+  if (scenario_of(filter) != filter || has_wildcard(filter) || known_case(filter) != nullptr) return false;
+  if (filter == scenario_of(case_name)) return true;
+  const CaseInfo* const info = known_case(case_name);
+  return info != nullptr ? info->requirement == filter : is_own_case(case_name) && filter == own_requirement;
 }
 
 bool Shard::holds(std::string_view case_name) const {
