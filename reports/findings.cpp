@@ -24,17 +24,6 @@ std::string explain_failure(const Run& run, const Device& device, const Result& 
   return text;
 }
 
-std::string describe_change(const Run& run, const Change& change) {
-  std::string line = fmt::format("{}: {}", name_of(change.kind), change.subject);
-  if (change.device && change.example && change.severity != Severity::none) {
-    line += fmt::format(", {}", run.devices[*change.device].results[*change.example].what_went_wrong());
-  }
-  if (change.cases.empty()) return one_line(line);
-  const ChangedCase& first = change.cases.front();
-  line += ", " + counted(change.cases.size(), "case");
-  return one_line(first.before.empty() ? line : line + fmt::format(" ({} -> {})", first.before, first.now));
-}
-
 std::string summarise_failures(const Run& run, const Verdict& verdict) {
   std::map<std::string_view, std::size_t> by_kind;
   std::size_t failures = 0;

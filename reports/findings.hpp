@@ -8,9 +8,6 @@ namespace svmcheck {
 // The rule, what happened, the bytes, the driver's output and the command that repeats it; each line after `indent`.
 std::string explain_failure(const Run& run, const Device& device, const Result& result, std::string_view indent = "");
 
-// One line, such as "new failure: map.read_shows_latest, wrong data, 12 cases".
-std::string describe_change(const Run& run, const Change& change);
-
 // Says how many cases failed, under which layers, and whether any is wrong data. Empty when nothing failed.
 std::string summarise_failures(const Run& run, const Verdict& verdict);
 

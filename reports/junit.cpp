@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 
 #include "harness/text/text.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/findings.hpp"
 #include "reports/formats.hpp"
 
@@ -73,26 +74,58 @@ std::vector<std::string> packages_of(const Run& run) {
   return packages;
 }
 
+// Adds tests to a suite, each under a name of its own.
+class SuiteOfChanges {
+ public:
+  SuiteOfChanges(pugi::xml_node root, const Run& run, const char* name)
+      : suite_(root.append_child("testsuite")), name_(name), packages_(packages_of(run)) {
+    set(suite_, "name", name);
+  }
+
+  pugi::xml_node add(std::optional<std::size_t> device, const std::string& name) {
+    const std::string package = device ? packages_[*device] : "svmcheck";
+    const unsigned times = ++seen_[package + name];
+    return add_test(suite_, package + "." + name_, times == 1 ? name : fmt::format("{} ({})", name, times), 0);
+  }
+
+  void drop_if_empty() {
+    if (suite_.first_child().empty()) suite_.parent().remove_child(suite_);
+  }
+
+ private:
+  pugi::xml_node suite_;
+  std::string name_;
+  std::vector<std::string> packages_;
+  std::map<std::string, unsigned> seen_;
+};
+
+// A CI system shows the first failures, so these stand in front of the hundreds of cases that they explain.
+void add_cause_suite(pugi::xml_node root, const Run& run, std::vector<ListedChange> listed) {
+  SuiteOfChanges suite(root, run, "causes");
+  std::ranges::stable_sort(listed, {}, &ListedChange::invalid_calls);
+  for (const ListedChange& item : listed) {
+    const Result* const failure = item.failure(run);
+    if (!item.change.stops || failure == nullptr) continue;
+    add_outcome(suite.add(item.change.device, item.cause.title), "failure", failure->what_went_wrong(), item.detail,
+                one_line(failure->name) + "\n" + explain_cause(run, item));
+  }
+  suite.drop_if_empty();
+}
+
 // What stops the gate and is no failing case must still turn a CI system's test view red.
-void add_gate_suite(pugi::xml_node root, const Run& run, const Verdict& verdict) {
-  pugi::xml_node suite = root.append_child("testsuite");
-  set(suite, "name", "gate");
-  const std::vector<std::string> packages = packages_of(run);
-  std::map<std::string, unsigned> seen;
-  const auto add = [&](const std::string& package, const std::string& name) {
-    const unsigned times = ++seen[package + name];
-    return add_test(suite, package + ".gate", times == 1 ? name : fmt::format("{} ({})", name, times), 0);
-  };
-  for (const Change& change : verdict.changes) {
+void add_gate_suite(pugi::xml_node root, const Run& run, const Verdict& verdict,
+                    const std::vector<ListedChange>& listed) {
+  SuiteOfChanges suite(root, run, "gate");
+  for (const ListedChange& item : listed) {
+    const Change& change = item.change;
     if (!change.stops || change.severity != Severity::none) continue;
-    add_outcome(add(change.device ? packages[*change.device] : "svmcheck",
-                    fmt::format("{}: {}", name_of(change.kind), change.subject)),
-                "failure", name_of(change.kind), describe_change(run, change), "");
+    add_outcome(suite.add(change.device, fmt::format("{}: {}", name_of(change.kind), change.subject)), "failure",
+                name_of(change.kind), item.detail, "");
   }
   for (const std::string& reason : verdict.no_verdict)
-    add_outcome(add("svmcheck", "no verdict: " + reason.substr(0, reason.find(':'))), "error", "no verdict", reason,
-                "");
-  if (suite.first_child().empty()) root.remove_child(suite);
+    add_outcome(suite.add(std::nullopt, "no verdict: " + reason.substr(0, reason.find(':'))), "error", "no verdict",
+                reason, "");
+  suite.drop_if_empty();
 }
 
 void add_counts(pugi::xml_node root) {
@@ -122,6 +155,8 @@ std::string junit_report(const Run& run, const Verdict& verdict) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", "svmcheck");
+  const std::vector<ListedChange> listed = list_by_cause(run, verdict);
+  add_cause_suite(root, run, listed);
   const std::vector<std::string> packages = packages_of(run);
   for (std::size_t i = 0; i < run.devices.size(); ++i) {
     const Device& device = run.devices[i];
@@ -137,7 +172,7 @@ std::string junit_report(const Run& run, const Verdict& verdict) {
                  run, device, result, stops, known);
     }
   }
-  add_gate_suite(root, run, verdict);
+  add_gate_suite(root, run, verdict, listed);
   add_counts(root);
   StringWriter writer;
   document.save(writer, " ", pugi::format_default, pugi::encoding_utf8);

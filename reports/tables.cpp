@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "harness/text/text.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/findings.hpp"
 #include "reports/formats.hpp"
 #include "reports/porting.hpp"
@@ -32,21 +33,32 @@ std::string markdown_text(std::string_view text) {
   return escaped;
 }
 
-std::string markdown_changes(const Run& run, const Verdict& verdict, bool stopping) {
-  std::string text;
-  std::size_t count = 0;
-  for (const Change& change : verdict.changes) {
-    if (change.stops != stopping || ++count > most_markdown_lines) continue;
-    text += fmt::format("- {}{}", change.device ? fmt::format("Device {}, ", *change.device) : "",
-                        markdown_text(describe_change(run, change)));
-    if (stopping && change.device && change.example) {
-      const Result& result = run.devices[*change.device].results[*change.example];
-      text += fmt::format(". {}: {}", markdown_text(result.name), markdown_text(result.message.substr(0, 400)));
-    }
-    text += "\n";
+std::string markdown_change(const Run& run, const ListedChange& item) {
+  const Change& change = item.change;
+  std::string text = change.device && run.devices.size() > 1 ? fmt::format("- Device {}: ", *change.device) : "- ";
+  if (item.cause.title.empty()) return text + markdown_text(item.detail) + "\n";
+  text += fmt::format("**{}**\n  - {}\n", markdown_text(item.cause.title), markdown_text(item.detail));
+  const Result* const failure = change.stops ? item.failure(run) : nullptr;
+  if (failure != nullptr)
+    text += fmt::format("  - {}: {}\n", markdown_text(failure->name), markdown_text(failure->message.substr(0, 400)));
+  if (!item.cause.workaround.empty()) text += "  - Avoid it: " + markdown_text(item.cause.workaround) + "\n";
+  const std::string next = failure != nullptr ? repro_command(run, run.devices[*change.device], *failure) : "";
+  return next.empty() || item.invalid_calls ? text : text + "  - As a C file: " + markdown_text(next) + "\n";
+}
+
+std::string markdown_changes(const Run& run, const std::vector<ListedChange>& listed, const ListSection& section) {
+  std::string valid;
+  std::string invalid;
+  std::size_t invalid_count = 0;
+  for (const ListedChange& item : listed) {
+    if (!section.holds(item.change)) continue;
+    if (!item.invalid_calls) valid += markdown_change(run, item);
+    if (item.invalid_calls && ++invalid_count <= most_markdown_lines) invalid += markdown_change(run, item);
   }
-  if (count > most_markdown_lines) text += fmt::format("- and {} more\n", count - most_markdown_lines);
-  return text;
+  if (invalid_count > most_markdown_lines)
+    invalid += fmt::format("- and {} more\n", invalid_count - most_markdown_lines);
+  if (!invalid.empty()) valid += (valid.empty() ? "Invalid calls:\n\n" : "\nInvalid calls:\n\n") + invalid;
+  return valid.empty() || section.heading.empty() ? valid : fmt::format("\n### {}\n\n{}", section.heading, valid);
 }
 
 std::string markdown_head(const Run& run, std::string_view corner) {
@@ -85,10 +97,9 @@ std::string csv_field(std::string_view text) {
 }  // namespace
 
 std::string markdown_report(const Run& run, const Verdict& verdict) {
-  std::string text = fmt::format("## svmcheck: {}\n\n", markdown_text(verdict.headline()));
-  text += markdown_changes(run, verdict, true);
-  if (const std::string harmless = markdown_changes(run, verdict, false); !harmless.empty())
-    text += "\nShown without stopping:\n\n" + harmless;
+  const std::vector<ListedChange> listed = list_by_cause(run, verdict);
+  std::string text = fmt::format("## svmcheck: {}\n\n", markdown_text(headline_of(verdict, listed)));
+  for (const ListSection& section : list_sections) text += markdown_changes(run, listed, section);
   for (const auto* notes : {&verdict.no_verdict, &run.notes, &verdict.notes}) {
     for (std::size_t i = 0; i < std::min(notes->size(), most_markdown_lines); ++i)
       text += "\nNote: " + markdown_text((*notes)[i]) + "\n";

@@ -8,6 +8,7 @@
 
 #include "harness/os/machine.hpp"
 #include "harness/text/text.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/findings.hpp"
 
 namespace svmcheck {
@@ -18,27 +19,41 @@ constexpr std::size_t most_listed = 40;
 constexpr std::size_t most_listed_harmless = 12;
 constexpr std::size_t columns_per_table = 6;
 
-// The changes of each device, under its name. Only so many are listed: the page has them all.
-std::string list_changes(const Run& run, const Verdict& verdict, bool stopping, const Palette& palette) {
-  std::map<std::optional<std::size_t>, std::vector<const Change*>> by_device;
-  for (const Change& change : verdict.changes) {
-    if (change.stops == stopping) by_device[change.device].push_back(&change);
+std::string device_heading(const Run& run, const Verdict& verdict, std::size_t index) {
+  const std::optional<Device>& earlier = verdict.earlier[index];
+  const Device& now = run.devices[index];
+  const bool upgraded = earlier && (earlier->driver_version != now.driver_version ||
+                                    (!earlier->name.empty() && earlier->name != now.name));
+  return fmt::format("  {}{}\n", now.title(), upgraded ? ", was " + earlier->title() : "");
+}
+
+std::string change_lines(const ListedChange& item, const Palette& palette) {
+  const char* const indent = item.change.device ? "    " : "  ";
+  const std::string mark = item.change.stops ? palette.bad("x") : palette.faint("-");
+  if (item.cause.title.empty()) return fmt::format("{}{} {}\n", indent, mark, item.detail);
+  std::string text = fmt::format("{0}{1} {2}\n{0}    {3}\n", indent, mark, one_line(item.cause.title), item.detail);
+  if (!item.cause.workaround.empty())
+    text += fmt::format("{}    Avoid it: {}\n", indent, one_line(item.cause.workaround));
+  return text;
+}
+
+// The changes of each device, under its name. Only so many of those about invalid calls are listed: the page has all.
+std::string list_changes(const Run& run, const Verdict& verdict, const std::vector<ListedChange>& listed,
+                         bool (*wanted)(const Change&), const Palette& palette) {
+  std::map<std::optional<std::size_t>, std::vector<const ListedChange*>> by_device;
+  for (const ListedChange& item : listed) {
+    if (wanted(item.change)) by_device[item.change.device].push_back(&item);
   }
   std::string text;
-  for (const auto& [device, changes] : by_device) {
-    if (device) {
-      const std::optional<Device>& earlier = verdict.earlier[*device];
-      const Device& now = run.devices[*device];
-      const bool upgraded = earlier && (earlier->driver_version != now.driver_version ||
-                                        (!earlier->name.empty() && earlier->name != now.name));
-      text += fmt::format("  {}{}\n", now.title(), upgraded ? ", was " + earlier->title() : "");
+  for (const auto& [device, items] : by_device) {
+    if (device) text += device_heading(run, verdict, *device);
+    const std::size_t most = items.front()->change.stops ? most_listed : most_listed_harmless;
+    std::size_t invalid = 0;
+    for (const ListedChange* item : items) {
+      if (item->invalid_calls && invalid++ == 0) text += "   Invalid calls:\n";
+      if (invalid <= most) text += change_lines(*item, palette);
     }
-    const std::size_t shown = std::min(changes.size(), stopping ? most_listed : most_listed_harmless);
-    for (std::size_t i = 0; i < shown; ++i) {
-      const std::string line = describe_change(run, *changes[i]);
-      text += fmt::format("{}{} {}\n", device ? "    " : "  ", stopping ? palette.bad("x") : palette.faint("-"), line);
-    }
-    if (shown < changes.size()) text += fmt::format("    and {} more, in the report\n", changes.size() - shown);
+    if (invalid > most) text += fmt::format("    and {} more about invalid calls, in the report\n", invalid - most);
   }
   return text;
 }
@@ -63,14 +78,15 @@ std::string Palette::paint(const char* code, std::string_view text) const {
 }
 
 std::string verdict_text(const Run& run, const Verdict& verdict, const Palette& palette) {
-  const std::string headline = one_line(verdict.headline());
+  const std::vector<ListedChange> listed = list_by_cause(run, verdict);
+  const std::string headline = one_line(headline_of(verdict, listed));
   std::string text = (verdict.code == ExitCode::ok ? palette.good(headline) : palette.bad(headline)) + "\n";
   for (const std::string& reason : verdict.no_verdict) {
     if (!headline.ends_with(reason)) text += fmt::format("  {}\n", continued(reason));
   }
-  text += list_changes(run, verdict, true, palette);
-  if (const std::string harmless = list_changes(run, verdict, false, palette); !harmless.empty()) {
-    text += "Shown without stopping:\n" + harmless;
+  for (const ListSection& section : list_sections) {
+    const std::string lines = list_changes(run, verdict, listed, section.holds, palette);
+    if (!lines.empty()) text += fmt::format("{}{}{}", section.heading, section.heading.empty() ? "" : ":\n", lines);
   }
   for (const auto* notes : {&run.notes, &verdict.notes}) {
     const std::size_t shown = std::min(notes->size(), most_listed);
@@ -78,24 +94,31 @@ std::string verdict_text(const Run& run, const Verdict& verdict, const Palette& 
     if (shown < notes->size()) text += fmt::format("And {} more notes, in the report.\n", notes->size() - shown);
   }
   const std::string summary = summarise_failures(run, verdict);
-  return summary.empty() ? text : text + summary + "\n";
+  if (!summary.empty()) text += summary + "\n";
+  const auto first =
+      std::ranges::find_if(listed, [&](const ListedChange& each) { return each.failure(run) != nullptr; });
+  if (first == listed.end() || !first->change.stops) return text;
+  const std::string next = repro_command(run, run.devices[*first->change.device], *first->failure(run));
+  return next.empty() ? text : text + "Next, a C file that shows the first: " + next + "\n";
 }
 
 std::string failures_text(const Run& run, const Verdict& verdict, const Palette& palette) {
+  std::vector<ListedChange> listed = list_by_cause(run, verdict);
+  std::erase_if(listed, [&](const ListedChange& each) { return !each.change.stops || each.failure(run) == nullptr; });
+  std::ranges::stable_sort(listed, {}, [](const ListedChange& each) {
+    return std::pair(each.invalid_calls, -static_cast<int>(each.change.severity));
+  });
   std::string text;
   std::size_t shown = 0;
-  for (const Change& change : verdict.changes) {
-    if (!change.stops || !change.device || !change.example || change.severity == Severity::none) continue;
-    if (shown++ == most_in_full) return text + "The report has the other findings in full.\n\n";
-    const Device& device = run.devices[*change.device];
-    const Result& result = device.results[*change.example];
+  for (const ListedChange& item : listed) {
+    if (shown++ == most_in_full) return text + "The report has the other causes in full.\n\n";
+    const Device& device = run.devices[*item.change.device];
+    const Result& result = *item.failure(run);
+    text += fmt::format("{}. {}\n", shown, one_line(item.cause.title));
     text += fmt::format("{}  {:<62}  {}\n", palette.bad(boost::to_upper_copy(std::string(name_of(result.status)))),
                         one_line(result.name), result.what_went_wrong());
     if (run.devices.size() > 1) text += fmt::format("  On {}.\n", device.title());
-    text += explain_failure(run, device, result, "  ");
-    if (change.cases.size() > 1)
-      text += fmt::format("  The same rule is broken in {}.\n", counted(change.cases.size() - 1, "more case"));
-    text += "\n";
+    text += explain_cause(run, item, "  ") + "\n";
   }
   return text;
 }

@@ -25,9 +25,9 @@ class Palette {
 
 bool is_terminal(std::FILE* stream);
 
-// The headline, then a line for each finding.
+// The headline, then a line for each cause and each other change.
 std::string verdict_text(const Run& run, const Verdict& verdict, const Palette& palette);
-// One case in full for each finding that stops the gate.
+// One case in full for each cause that stops the gate, valid programs first.
 std::string failures_text(const Run& run, const Verdict& verdict, const Palette& palette);
 // Suites by devices.
 std::string matrix_text(const Run& run, const Palette& palette);

@@ -1,9 +1,13 @@
 #include "harness/results/causes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "harness/results/causes/detours.hpp"
 #include "harness/results/causes/grouping.hpp"
 #include "harness/results/causes/titles.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
@@ -15,21 +19,40 @@ using causes::Failures;
 void put_best_first(Failures& failures) {
   std::map<std::pair<causes::How, std::string>, std::set<std::string_view>> scenarios;
   std::map<std::pair<causes::How, std::string>, std::size_t> counts;
+  std::map<std::string_view, std::ptrdiff_t> rules;
   for (const auto& [result, symptom] : failures) {
     scenarios[{symptom.how, symptom.call}].insert(scenario_of(result->name));
     ++counts[{symptom.how, symptom.call}];
+    ++rules[result->requirement];
   }
   const auto rank = [&](const Failure& each) {
     const Result& result = *each.result;
     const std::pair key(each.symptom.how, each.symptom.call);
     return std::tuple(result.status == Status::flaky, !result.after.empty(), key.second.empty(),
-                      -static_cast<std::ptrdiff_t>(scenarios[key].size() + counts[key]),
+                      -static_cast<std::ptrdiff_t>(scenarios[key].size() + counts[key]), -rules[result.requirement],
                       !result.case_requirement.empty(), result.evidence.empty(), result.evidence.size(),
                       result.name.size(), std::string_view(result.name));
   };
   std::ranges::sort(failures, {}, [](const Failure& each) { return std::string_view(each.result->name); });
   const auto best = std::ranges::min_element(failures, {}, rank);
   std::rotate(failures.begin(), best, best + 1);
+}
+
+// What follows this in a workaround comes from the results, and is found anew each time.
+constexpr std::string_view detours_lead = "The same programs pass ";
+
+std::string shown_by_experiment(const Cause& cause) {
+  return std::string(trimmed(std::string_view(cause.workaround).substr(0, cause.workaround.find(detours_lead))));
+}
+
+// One passing case may be chance.
+void add_detours(Cause& cause, const Failures& failures, const causes::Neighbours& neighbours) {
+  std::vector<const Result*> results;
+  for (const Failure& failure : failures) results.push_back(failure.result);
+  std::vector<causes::Detour> detours = neighbours.detours(results);
+  std::erase_if(detours, [](const causes::Detour& each) { return each.passing.size() < 2; });
+  if (!detours.empty())
+    cause.workaround += fmt::format("{}{}{}.", cause.workaround.empty() ? "" : " ", detours_lead, in_words(detours));
 }
 
 using StoredCauses = std::map<std::string_view, const Cause*>;
@@ -41,11 +64,12 @@ Cause cause_from(const Failures& failures, bool valid_program, std::string title
     const auto found = stored.find(name);
     if (found == stored.end()) return 0;
     const Cause& old = *found->second;
-    return (old.workaround.empty() ? 0 : 4) + (old.reproducer.empty() ? 0 : 2) + (old.no_reproducer.empty() ? 0 : 1);
+    return (shown_by_experiment(old).empty() ? 0 : 4) + (old.reproducer.empty() ? 0 : 2) +
+           (old.no_reproducer.empty() ? 0 : 1);
   };
   if (const auto kept = std::ranges::max_element(cause.cases, {}, worth); worth(*kept) > 0) {
     const Cause& old = *stored.at(*kept);
-    cause.workaround = old.workaround;
+    cause.workaround = shown_by_experiment(old);
     cause.reproducer = old.reproducer;
     cause.no_reproducer = old.no_reproducer;
     std::rotate(cause.cases.begin(), kept, kept + 1);
@@ -70,15 +94,13 @@ void put_worst_first(std::vector<Failures>& groups) {
 
 }  // namespace
 
-std::vector<Cause> causes_of(const Run& run, const Device& device) {
+std::vector<Cause> causes_among(const Run& run, const Device& device, const std::vector<const Result*>& failures) {
   Failures valid;
   Failures invalid;
-  for (const Result& result : device.results) {
-    if (!is_failure(result.status)) continue;
-    (causes::fails_as_valid_program(run, result) ? valid : invalid).push_back({&result, causes::symptom_of(result)});
-  }
-  for (Failures* failures : {&valid, &invalid})
-    std::ranges::sort(*failures, {}, [](const Failure& each) { return std::string_view(each.result->name); });
+  for (const Result* result : failures)
+    (causes::fails_as_valid_program(run, *result) ? valid : invalid).push_back({result, causes::symptom_of(*result)});
+  for (Failures* some : {&valid, &invalid})
+    std::ranges::sort(*some, {}, [](const Failure& each) { return std::string_view(each.result->name); });
   StoredCauses stored;
   for (const Cause& cause : device.causes) {
     if (!cause.cases.empty()) stored.emplace(cause.cases.front(), &cause);
@@ -89,14 +111,25 @@ std::vector<Cause> causes_of(const Run& run, const Device& device) {
     const causes::FeatureIndex index(run, device, valid);
     std::vector<Failures> groups = causes::group_valid_programs(valid, index);
     put_worst_first(groups);
-    for (const Failures& group : groups)
+    const causes::Neighbours neighbours(device);
+    for (const Failures& group : groups) {
       found.push_back(cause_from(group, true, causes::title_of_valid_program(group, index), stored));
+      add_detours(found.back(), group, neighbours);
+    }
   }
   std::vector<Failures> groups = causes::group_invalid_calls(invalid);
   put_worst_first(groups);
   for (const Failures& group : groups)
     found.push_back(cause_from(group, false, causes::title_of_invalid_calls(group), stored));
   return found;
+}
+
+std::vector<Cause> causes_of(const Run& run, const Device& device) {
+  std::vector<const Result*> failures;
+  for (const Result& result : device.results) {
+    if (is_failure(result.status)) failures.push_back(&result);
+  }
+  return causes_among(run, device, failures);
 }
 
 void find_causes(Run& run) {

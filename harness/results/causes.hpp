@@ -6,9 +6,11 @@
 namespace svmcheck {
 
 // Every failure of the device is in exactly one of these: valid programs first, and the worst first. They depend on
-// its results alone, in any order, and on device.causes only for this: a cause keeps the first case, workaround and
-// reproducer of a stored cause whose first case it holds.
+// its results alone, in any order, and on device.causes only for this: a cause keeps the first case, the reproducer and
+// what experiments showed of a stored cause whose first case it holds.
 std::vector<Cause> causes_of(const Run& run, const Device& device);
+// The same for some of the device's failures, such as those that are new.
+std::vector<Cause> causes_among(const Run& run, const Device& device, const std::vector<const Result*>& failures);
 // Sets Device::causes anew, as after a merge or after results were left out. Whatever writes a report does so itself.
 void find_causes(Run& run);
 

@@ -87,7 +87,7 @@ class Files(ProductTest):
         new = self.edited_results(lambda run: run["devices"][0]["results"][2].update(status="crash"))
         lines = self.svmcheck(1, "compare", BASELINE, new, "--class", "query", "--out", "out").splitlines()
         self.assertRegex(lines[0], "^STOP: 1 finding")
-        self.assertIn("new failure: map.returns_host_ptr, crash, 1 case (pass -> crash)", lines[2])
+        self.assertIn("new failure: map.returns_host_ptr, crash, 1 case (pass -> crash)", lines[3])
         self.assertIsNotNone(ElementTree.parse(self.folder / "out/junit.xml").find(f".//*[@name='{LAST}']/error"))
 
     def test_ambiguous_devices_need_pair(self) -> None:

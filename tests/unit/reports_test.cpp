@@ -32,8 +32,8 @@ TEST(Text, PrintableKeepsUtf8AndReplacesTheRest) {
 TEST(JUnit, CarriesAnyTextAsItIs) {
   const Results run = failing_with("<b>&\"显卡", "got ]]> <a>\x01\nsecond line");
   const Verdict verdict = judge(run, nullptr, {});
-  EXPECT_EQ(in_junit(run, verdict, "//testsuite/@name"), "[0] <b>&\"显卡 (Acme CL 1.0)");
-  EXPECT_EQ(in_junit(run, verdict, "//failure/@message"), "got ]]> <a>\xef\xbf\xbd");
+  EXPECT_EQ(in_junit(run, verdict, "//testsuite[2]/@name"), "[0] <b>&\"显卡 (Acme CL 1.0)");
+  EXPECT_EQ(in_junit(run, verdict, "//testsuite[2]//failure/@message"), "got ]]> <a>\xef\xbf\xbd");
   EXPECT_TRUE(holds(in_junit(run, verdict, "//failure"), "second line\nAgain: svmcheck run"));
 }
 

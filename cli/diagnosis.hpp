@@ -1,0 +1,12 @@
+// The step after a run that looks for what avoids each cause, by running some of its cases again.
+#pragma once
+
+#include "harness/run/supervisor.hpp"
+
+namespace svmcheck {
+
+// Fills each device's causes. It runs nothing under --fail-fast, after an interrupt, or for a cause whose failures the
+// baseline all expects, and changes no result.
+void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options);
+
+}  // namespace svmcheck

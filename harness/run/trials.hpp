@@ -1,0 +1,29 @@
+// Runs a few cases once each, with their treatments, and judges nothing: for experiments after a run.
+#pragma once
+
+#include <chrono>
+
+#include "harness/run/worker.hpp"
+
+namespace svmcheck {
+
+class Trials {
+ public:
+  // All calls of run() together end after `seconds`.
+  Trials(const Device& device, std::uint64_t seed, double seconds);
+
+  // A result for each, in their order; `notrun` for those that time or an interrupt cut off. A case may be there
+  // several times. They share a worker, until one kills it.
+  std::vector<Result> run(const std::vector<CaseInfo>& cases);
+
+ private:
+  bool must_stop() const;
+
+  const Device& device_;
+  std::uint64_t seed_;
+  std::chrono::steady_clock::time_point end_;
+  Deadlines deadlines_;
+  Worker::Binaries binaries_;
+};
+
+}  // namespace svmcheck

@@ -1,0 +1,243 @@
+#include "harness/run/workarounds.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+
+#include "harness/protocol/remedies.hpp"
+#include "harness/results/causes/detours.hpp"
+#include "harness/results/causes/symptom.hpp"
+#include "harness/results/causes/titles.hpp"
+#include "harness/run/trials.hpp"
+#include "harness/text/text.hpp"
+
+namespace svmcheck {
+namespace {
+
+using causes::How;
+using protocol::Remedy;
+using RemedyChange = Remedy::Change;
+
+constexpr std::size_t most_causes_tried = 20;
+constexpr std::size_t most_cases_tried = 3;  // Of a cause.
+constexpr double slowest_case_tried = 2;
+constexpr std::size_t confirmations = 3;
+constexpr double seconds_for_trials = 12;
+
+// The same change for each case of a cause, each at its own call.
+struct Idea {
+  RemedyChange change;
+  bool at_blamed_call;
+};
+
+// The least intrusive first.
+constexpr auto ideas = std::to_array<Idea>({{RemedyChange::indirect_access, false},
+                                            {RemedyChange::finish_after, true},
+                                            {RemedyChange::finish_before, true},
+                                            {RemedyChange::non_blocking, true},
+                                            {RemedyChange::in_order, false},
+                                            {RemedyChange::finish_after, false}});
+
+std::optional<Remedy> remedy_for(Idea idea, const Result& failure) {
+  const causes::Symptom symptom = causes::symptom_of(failure);
+  const auto seen = evidence::Record::parse(failure.evidence);
+  const std::optional<std::size_t> command = evidence::command_index(symptom.call);
+  const auto given = [&](bool fits) {
+    return fits ? std::optional(Remedy{idea.change, idea.at_blamed_call ? symptom.call : ""}) : std::nullopt;
+  };
+  if (idea.change == RemedyChange::indirect_access)
+    return seen.has(evidence::Setting::usm_list) ? std::optional(Remedy{idea.change, "clSetKernelExecInfo"})
+                                                 : std::nullopt;
+  if (idea.change == RemedyChange::in_order) return given(seen.has(evidence::Setting::out_of_order));
+  // Waiting changes what a driver refuses or answers only where commands were held back.
+  const bool about_state = symptom.how == How::refused || symptom.how == How::wrong_answer;
+  if (about_state && !seen.has(evidence::Setting::user_event)) return std::nullopt;
+  if (!idea.at_blamed_call) return given(true);
+  if (idea.change == RemedyChange::finish_before) return given(!symptom.call.empty() && symptom.call != "clFinish");
+  // A call that dies has no afterwards.
+  if (idea.change == RemedyChange::finish_after) return given(command && symptom.how != How::crash);
+  return given(command && (seen.manners.at(*command) & bit(evidence::Manner::blocking)) != 0);
+}
+
+std::string advice_of(Idea idea, const std::set<std::string>& calls) {
+  const std::string where =
+      idea.at_blamed_call ? causes::in_prose({calls.begin(), calls.end()}, most_cases_tried) : "every command";
+  switch (idea.change) {
+    case RemedyChange::finish_after:
+      return "Call clFinish after " + where;
+    case RemedyChange::finish_before:
+      return "Call clFinish on every queue before " + where;
+    case RemedyChange::non_blocking:
+      return "Make " + where + " non-blocking, and call clFinish after it";
+    case RemedyChange::in_order:
+      return "Use in-order queues";
+    default:
+      return "Beside the list of USM pointers, set the kernel's three flags "
+             "CL_KERNEL_EXEC_INFO_INDIRECT_*_ACCESS_INTEL";
+  }
+}
+
+// Some runs of a case, among those of all causes.
+struct Attempt {
+  const Result* failure = nullptr;
+  std::size_t idea = 0;
+  std::size_t place = 0;  // Of its first run in the batch.
+};
+
+struct Inquiry {
+  Cause* cause = nullptr;
+  std::vector<const Result*> failures;
+  std::vector<const Result*> tried;
+  std::vector<Attempt> attempts;
+  std::vector<causes::Detour> detours;  // In place of attempts. Each has one passing case.
+  std::size_t place = 0;                // Of the runs for the detours.
+};
+
+class Experiments {
+ public:
+  Experiments(const Run& run, const Device& device, const Catalog& catalog)
+      : trials_(device, run.seed, seconds_for_trials), neighbours_(device) {
+    for (const CaseInfo& info : catalog.cases) infos_.emplace(info.name, &info);
+    for (const Result& result : device.results) results_.emplace(result.name, &result);
+  }
+
+  void run(std::span<Cause* const> found) {
+    std::vector<Inquiry> inquiries;
+    for (Cause* cause : found) inquiries.push_back(inquiry_into(*cause));
+    // Each crash costs a new worker, so those come last when time is short.
+    std::ranges::stable_partition(inquiries, [](const Inquiry& each) { return !crashes(*each.failures.front()); });
+    for (Inquiry& inquiry : inquiries) plan_first_tries(inquiry);
+    outcomes_ = trials_.run(std::exchange(batch_, {}));
+    for (Inquiry& inquiry : inquiries) plan_confirmation(inquiry);
+    outcomes_ = trials_.run(std::exchange(batch_, {}));
+    for (Inquiry& inquiry : inquiries) conclude(inquiry);
+  }
+
+ private:
+  static bool crashes(const Result& failure) { return failure.status == Status::crash; }
+
+  bool can_run_again(const Result& result) const {
+    const auto info = infos_.find(result.name);
+    return info != infos_.end() && !info->second->alone && result.status != Status::flaky &&
+           result.status != Status::timeout && result.after.empty() && result.seconds < slowest_case_tried;
+  }
+
+  Inquiry inquiry_into(Cause& cause) const {
+    Inquiry inquiry{&cause};
+    for (const std::string& name : cause.cases) inquiry.failures.push_back(results_.at(name));
+    // The first case, and then others with other calls or from other scenarios.
+    std::set<std::pair<std::string_view, std::string_view>> sorts;
+    for (const Result* failure : inquiry.failures) {
+      if (inquiry.tried.size() == (crashes(*inquiry.failures.front()) ? 1 : most_cases_tried)) break;
+      if (can_run_again(*failure) && sorts.emplace(failure->call, scenario_of(failure->name)).second)
+        inquiry.tried.push_back(failure);
+    }
+    return inquiry;
+  }
+
+  void add(const Result& result, const std::optional<Remedy>& remedy = std::nullopt) {
+    batch_.push_back(*infos_.at(result.name));
+    if (remedy) batch_.back().treatment = remedy->treatment();
+  }
+
+  void plan_first_tries(Inquiry& inquiry) {
+    for (std::size_t idea = 0; idea < ideas.size(); ++idea) {
+      const auto fits = [&](const Result* failure) { return remedy_for(ideas.at(idea), *failure).has_value(); };
+      if (!std::ranges::all_of(inquiry.tried, fits)) continue;
+      for (const Result* failure : inquiry.tried) {
+        inquiry.attempts.push_back({failure, idea, batch_.size()});
+        add(*failure, remedy_for(ideas.at(idea), *failure));
+      }
+    }
+  }
+
+  // Keeps the passes of the first idea that left no case failing.
+  void keep_best_idea(std::vector<Attempt>& attempts) const {
+    std::set<std::size_t> failed;
+    for (const Attempt& attempt : attempts) {
+      if (is_failure(outcomes_[attempt.place].status)) failed.insert(attempt.idea);
+    }
+    std::erase_if(attempts, [&](const Attempt& each) {
+      return failed.contains(each.idea) || outcomes_[each.place].status != Status::pass;
+    });
+    const std::size_t best = attempts.empty() ? 0 : attempts.front().idea;
+    std::erase_if(attempts, [&](const Attempt& each) { return each.idea != best; });
+  }
+
+  void plan_confirmation(Inquiry& inquiry) {
+    keep_best_idea(inquiry.attempts);
+    for (Attempt& attempt : inquiry.attempts) {
+      attempt.place = batch_.size();
+      for (std::size_t i = 0; i < confirmations; ++i) {
+        add(*attempt.failure);
+        add(*attempt.failure, remedy_for(ideas.at(attempt.idea), *attempt.failure));
+      }
+    }
+    // A detour that two cases take is in the workaround already.
+    if (!inquiry.attempts.empty() || inquiry.tried.empty() || !inquiry.cause->workaround.empty()) return;
+    inquiry.detours = neighbours_.detours(inquiry.failures);
+    std::erase_if(inquiry.detours, [&](const causes::Detour& each) { return !can_run_again(*each.passing.front()); });
+    inquiry.detours.resize(std::min(inquiry.detours.size(), most_cases_tried));
+    inquiry.place = batch_.size();
+    for (std::size_t i = 0; i < confirmations && !inquiry.detours.empty(); ++i) {
+      add(*inquiry.tried.front());
+      for (const causes::Detour& detour : inquiry.detours) add(*detour.passing.front());
+    }
+  }
+
+  // Whether in each round of `length` runs the first failed, and the one at `offset` passed.
+  bool confirmed(std::size_t place, std::size_t length, std::size_t offset) const {
+    for (std::size_t i = 0; i < confirmations; ++i, place += length) {
+      if (!is_failure(outcomes_[place].status) || outcomes_[place + offset].status != Status::pass) return false;
+    }
+    return true;
+  }
+
+  bool failed_with_remedy(const Attempt& attempt) const {
+    for (std::size_t i = 0; i < confirmations; ++i) {
+      if (is_failure(outcomes_[attempt.place + 2 * i + 1].status)) return true;
+    }
+    return false;
+  }
+
+  void conclude(Inquiry& inquiry) const {
+    std::vector<causes::Detour> detours;
+    for (std::size_t i = 0; i < inquiry.detours.size(); ++i) {
+      if (confirmed(inquiry.place, inquiry.detours.size() + 1, i + 1)) detours.push_back(inquiry.detours[i]);
+    }
+    if (!detours.empty())
+      inquiry.cause->workaround =
+          fmt::format("It passed {0} of {0} runs {1}.", confirmations, causes::in_words(detours));
+    std::set<std::string> calls;
+    std::size_t mended = 0;
+    for (const Attempt& attempt : inquiry.attempts) {
+      if (failed_with_remedy(attempt)) return;
+      if (!confirmed(attempt.place, 2, 1)) continue;
+      calls.insert(attempt.failure->call);
+      ++mended;
+    }
+    if (mended == 0) return;
+    inquiry.cause->workaround =
+        fmt::format("{0}. With that, {1} passed {2} of {2} runs; without it, none.",
+                    advice_of(ideas.at(inquiry.attempts.front().idea), calls),
+                    inquiry.failures.size() == 1 ? "the case" : fmt::format("the {} tried", counted(mended, "case")),
+                    mended * confirmations);
+  }
+
+  Trials trials_;
+  causes::Neighbours neighbours_;
+  std::unordered_map<std::string_view, const CaseInfo*> infos_;
+  std::unordered_map<std::string_view, const Result*> results_;
+  std::vector<CaseInfo> batch_;
+  std::vector<Result> outcomes_;  // Of the last batch.
+};
+
+}  // namespace
+
+void find_workarounds(const Run& run, const Device& device, const Catalog& catalog, const std::vector<Cause*>& causes) {
+  Experiments(run, device, catalog).run(std::span(causes).first(std::min(causes.size(), most_causes_tried)));
+}
+
+}  // namespace svmcheck

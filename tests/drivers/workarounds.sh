@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Injected bugs become causes, with the workarounds that help and no others.
+# shellcheck source=tests/drivers/scratch.sh
+source "$(dirname "$0")/scratch.sh"
+
+[ -n "${SVMCHECK_TEST_FULL_ICD:-}" ] || leave_out "the workarounds, which need PoCL 7.1 from scripts/get-drivers."
+with_bugs() {
+  OPENCL_LAYERS=$build/tests/layers/libfaulty_layer.so FAULTY_BUG=$1 \
+    svmcheck run --icd "$SVMCHECK_TEST_FULL_ICD" --out out "${@:2}"
+}
+said_nothing_of() { expect 1 grep -E -- "$1" <<<"$(cat said)"; }
+
+expect 1 with_bugs write_never_blocks,fill_ignores_wait_list \
+  --filter 'ordering.blocking.buffer.*' --filter 'ordering.wait_list.buffer.*'
+expect_said '^FAIL: 2 causes in valid programs'
+expect_said 'x A blocking .*write to .*buffer.* returns before it has run'
+expect_said 'Avoid it: Call clFinish after clEnqueueWriteBuffer.* passed [0-9]+ of [0-9]+ runs; without it, none'
+expect_said 'svmcheck repro ordering\.'
+# Those cases hold the fill back until they have looked, so waiting for it would show nothing.
+said_nothing_of 'clFinish .*clEnqueueFillBuffer'
+
+# A result that is read back has the same causes and workarounds.
+expect 0 svmcheck report out --out again.md
+expect 0 cmp again.md out/summary.md
+
+expect 1 with_bugs write_never_blocks --filter 'ordering.blocking.buffer.write_user_event' --fail-fast
+said_nothing_of 'Call clFinish'
+
+# No waiting mends wrong arithmetic.
+expect 1 with_bugs atomic_min_is_max --filter 'fine_grain.atomic.svm_atomics.min'
+expect_said '^FAIL: 1 cause in valid programs'
+said_nothing_of 'Avoid it'
+
+# A crashed case has evidence too.
+expect 1 with_bugs image_fill_reads_past_colour --filter 'images.colour_ends_at_a_page.*.2d'
+expect 0 grep -E '"evidence":"[^"]+".*"status":"crash"' out/results.json

@@ -1,0 +1,189 @@
+#include "harness/results/causes.hpp"
+
+#include <pugixml.hpp>
+
+#include "harness/results/evidence.hpp"
+#include "harness/results/json.hpp"
+#include "reports/formats.hpp"
+#include "reports/terminal.hpp"
+#include "tests/unit/samples.hpp"
+
+namespace svmcheck {
+namespace {
+
+using evidence::Manner;
+
+Result making(const std::string& name, const char* call, std::initializer_list<Manner> manners, Status status = pass) {
+  evidence::Record record;
+  std::uint32_t& seen = record.manners.at(evidence::command_index(call).value());
+  seen = bit(Manner::made);
+  for (const Manner manner : manners) seen |= bit(manner);
+  Result result = outcome(name, status, ordering);
+  result.evidence = record.text();
+  if (status != pass) result.call = call;
+  return result;
+}
+
+Result invalid_call(const std::string& name, const std::string& call, Status status = fail) {
+  Result result = outcome(name, status, error_code);
+  result.call = call;
+  result.message = call + ": expected CL_INVALID_VALUE, got CL_SUCCESS.";
+  return result;
+}
+
+// One bug in three scenarios and two calls, another under a rule of the first, and invalid calls.
+Results two_bugs() {
+  std::vector<Result> results;
+  for (int i = 0; i < 200; ++i) {
+    const std::string number = std::to_string(i);
+    results.push_back(making("write.whole." + number, "clEnqueueWriteBuffer", {Manner::blocking}));
+    results.push_back(making("queue.order." + number, "clEnqueueMarkerWithWaitList", {Manner::waits}));
+  }
+  for (const char* name : {"write.blocks.a", "write.blocks.b", "queue.order.write", "rect.blocks.a"}) {
+    const char* call = name[0] == 'r' ? "clEnqueueWriteBufferRect" : "clEnqueueWriteBuffer";
+    results.push_back(making(name, call, {Manner::blocking, Manner::part}, fail));
+    results.back().message = std::string("A blocking ") + call + " returned early.";
+  }
+  results.push_back(
+      making("queue.order.marker", "clEnqueueMarkerWithWaitList", {Manner::waits, Manner::out_of_order}, fail));
+  results.push_back(invalid_call("map.unknown_flag.x", "clEnqueueMapBuffer"));
+  results.push_back(invalid_call("svm_map.unknown_flag.x", "clEnqueueSVMMap"));
+  results.push_back(invalid_call("fill.null_pattern.x", "clEnqueueFillBuffer", crash));
+  Results run = run_with(std::move(results));
+  for (const char* id : {"map.unknown_flag", "svm_map.unknown_flag", "fill.null_pattern"})
+    run.requirements[id] = {.id = id, .fault_class = error_code};
+  return run;
+}
+
+Lines titles_in(const Results& run) {
+  Lines titles;
+  for (const Cause& cause : causes_of(run, run.devices[0])) titles.push_back(cause.title);
+  return titles;
+}
+
+std::string terminal_of(const Results& run, const Verdict& verdict) { return verdict_text(run, verdict, Palette()); }
+
+TEST(Evidence, SurvivesItsTextAndIgnoresWhatItCannotRead) {
+  evidence::Record record{bit(evidence::Setting::sub_buffer) | bit(evidence::Setting::large_memory)};
+  record.manners.back() = bit(Manner::made) | bit(Manner::out_of_order);
+  EXPECT_EQ(record.text().size(), 10U);
+  EXPECT_EQ(evidence::Record::parse(record.text()), record);
+  EXPECT_EQ(evidence::Record::parse(record.text() + "_zzz"), record);
+  EXPECT_EQ(evidence::Record::parse("<&> \xff"), evidence::Record{});
+}
+
+TEST(Causes, JoinOneBugAndPartTwoUnderOneRule) {
+  const Results run = two_bugs();
+  EXPECT_EQ(titles_in(run), (Lines{"A blocking write to part of a buffer returns before it has run",
+                                   "A marker in an out-of-order queue does not keep its turn (order)",
+                                   "clEnqueueFillBuffer crashes on invalid input: null pattern",
+                                   "clEnqueueMapBuffer and clEnqueueSVMMap succeed on invalid input: unknown flag"}));
+  EXPECT_EQ(causes_of(run, run.devices[0])[0].cases.size(), 4U);
+}
+
+TEST(Causes, NeedNoEvidence) {
+  Results run = two_bugs();
+  for (Result& result : run.devices[0].results) result.evidence.clear();
+  EXPECT_EQ(titles_in(run).size(), 4U);
+  EXPECT_EQ(titles_in(run)[0], "A blocking write to a buffer returns before it has run");
+}
+
+TEST(Causes, KeepWhatExperimentsShowedThroughAMerge) {
+  const Results whole = two_bugs();
+  std::vector<NamedRun> shards = shards_of(whole, 3);
+  for (NamedRun& shard : shards) {
+    find_causes(shard.run);
+    for (Cause& cause : shard.run.devices[0].causes) {
+      if (std::ranges::count(cause.cases, "rect.blocks.a") > 0)
+        cause = {.cases = {"rect.blocks.a"}, .workaround = "Wait.", .reproducer = "int main;"};
+    }
+  }
+  const Results merged = merge_runs(shards);
+  const Cause& cause = merged.devices[0].causes.at(0);
+  EXPECT_EQ(titles_in(merged), titles_in(whole));
+  EXPECT_EQ((Lines{cause.id, cause.workaround, cause.reproducer}), (Lines{"rect.blocks.a", "Wait.", "int main;"}));
+
+  const Results without = selected(merged, {.excludes = {"rect.*"}});
+  EXPECT_EQ(causes_of(without, without.devices[0])[0].workaround, "");
+}
+
+TEST(Causes, NameAKindOnlyWhereTwoCasesPassOnItAndNoneFails) {
+  const auto workaround = [](Status second_on_fine) {
+    Results run = run_with({outcome("map.a.coarse.x", fail), outcome("map.a.coarse.y", fail), outcome("map.a.fine.x"),
+                            outcome("map.a.fine.y", second_on_fine)});
+    for (Result& result : run.devices[0].results) result.kind = result.name.substr(6, result.name.size() - 8);
+    find_causes(run);
+    find_causes(run);
+    return run.devices[0].causes.at(0).workaround;
+  };
+  EXPECT_EQ(workaround(pass), "The same programs pass on fine memory.");
+  EXPECT_EQ(workaround(unsupported), "");
+  EXPECT_EQ(workaround(fail), "");
+}
+
+TEST(CausesProperty, HoldEachFailureOnceWhateverTheOrder) {
+  for_seeds(50, [](Dice& dice) {
+    Results run = dice.run();
+    find_causes(run);
+    Device& device = run.devices[0];
+    std::multiset<std::string> failing;
+    std::multiset<std::string> held;
+    for (const Result& result : device.results) {
+      if (is_failure(result.status)) failing.insert(result.name);
+    }
+    for (const Cause& cause : device.causes) held.insert(cause.cases.begin(), cause.cases.end());
+    EXPECT_EQ(held, failing);
+
+    const std::string before = results_json(run);
+    std::ranges::reverse(device.results);
+    find_causes(run);
+    std::ranges::reverse(device.results);
+    EXPECT_EQ(results_json(run), before);
+  });
+}
+
+TEST(CauseList, LeadsEveryFormatAndCallsNothingNewWithoutABaseline) {
+  Results run = two_bugs();
+  find_causes(run);
+  run.devices[0].causes[0].workaround = "Wait <here>.";
+  const Verdict verdict = judge(run, nullptr, {});
+  const std::string junit = junit_report(run, verdict);
+  for (const std::string& text : {terminal_of(run, verdict), markdown_report(run, verdict), junit}) {
+    EXPECT_LT(text.find("A blocking write to part"), text.find("A marker"));
+    EXPECT_LT(text.find("A marker"), text.find("crashes on invalid input"));
+    EXPECT_TRUE(holds(text, "Avoid it: Wait "));
+    EXPECT_TRUE(holds(text, "svmcheck repro write.blocks.a --icd libacme.so --out bug.c"));
+    EXPECT_FALSE(holds(text, "new failure"));
+  }
+  EXPECT_TRUE(holds(terminal_of(run, verdict), "FAIL: 2 causes in valid programs, 2 in invalid calls\n"));
+  pugi::xml_document document;
+  ASSERT_TRUE(document.load_string(junit.c_str()));
+  EXPECT_EQ(pugi::xpath_query("count(/*/testsuite[1][@name='causes']//failure)").evaluate_string(document), "4");
+}
+
+TEST(CauseList, CountsEachSymptom) {
+  Results run = two_bugs();
+  for (const char* name : {"a", "b", "c"}) {
+    run.devices[0].results.push_back(
+        making(std::string("unmap.waits.") + name, "clEnqueueSVMUnmap", {}, name[0] == 'a' ? crash : fail));
+  }
+  EXPECT_TRUE(holds(terminal_of(run, judge(run, nullptr, {})), "unmap.waits, 2 wrong order and 1 crash, 3 cases"));
+}
+
+TEST(CauseList, ShowsAnUpgradesFixesAsCausesAndCutsNoValidProgram) {
+  Results old_run = two_bugs();
+  Results run = old_run;
+  for (Result& result : run.devices[0].results) result.status = result.name == "write.blocks.a" ? fail : pass;
+  for (int i = 0; i < 60; ++i) {
+    old_run.devices[0].results.push_back(outcome("rule" + std::to_string(i) + ".holds", crash));
+    run.devices[0].results.push_back(outcome(old_run.devices[0].results.back().name));
+  }
+  EXPECT_TRUE(holds(terminal_of(run, judged_by(baseline_text(old_run), run)), "fixed: rule59.holds, 1 case"));
+  find_causes(old_run);
+  const std::string text = terminal_of(run, compared(old_run, run));
+  EXPECT_TRUE(holds(text, "Fixed:\n"));
+  EXPECT_TRUE(holds(text, "has run\n        fixed: queue.order and 2 more rules, 3 of 4 cases"));
+}
+
+}  // namespace
+}  // namespace svmcheck
