@@ -121,6 +121,11 @@ std::vector<Cause> causes_among(const Run& run, const Device& device, const std:
   put_worst_first(groups);
   for (const Failures& group : groups)
     found.push_back(cause_from(group, false, causes::title_of_invalid_calls(group), stored));
+  std::map<std::string, unsigned> uses;
+  for (const Cause& cause : found) ++uses[cause.title];
+  for (Cause& cause : found) {
+    if (uses[cause.title] > 1) cause.title += ", as in " + cause.id;
+  }
   return found;
 }
 

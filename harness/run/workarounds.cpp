@@ -11,7 +11,6 @@
 #include "harness/results/causes/symptom.hpp"
 #include "harness/results/causes/titles.hpp"
 #include "harness/run/trials.hpp"
-#include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
@@ -127,12 +126,16 @@ class Experiments {
   Inquiry inquiry_into(Cause& cause) const {
     Inquiry inquiry{&cause};
     for (const std::string& name : cause.cases) inquiry.failures.push_back(results_.at(name));
-    // The first case, and then others with other calls or from other scenarios.
-    std::set<std::pair<std::string_view, std::string_view>> sorts;
-    for (const Result* failure : inquiry.failures) {
-      if (inquiry.tried.size() == (crashes(*inquiry.failures.front()) ? 1 : most_cases_tried)) break;
-      if (can_run_again(*failure) && sorts.emplace(failure->call, scenario_of(failure->name)).second)
-        inquiry.tried.push_back(failure);
+    // The first case, then some that blame other calls, then some of other scenarios.
+    const std::size_t most = crashes(*inquiry.failures.front()) ? 1 : most_cases_tried;
+    for (const bool by_call : {true, false}) {
+      for (const Result* failure : inquiry.failures) {
+        const auto is_alike = [&](const Result* other) {
+          return by_call ? other->call == failure->call : scenario_of(other->name) == scenario_of(failure->name);
+        };
+        if (inquiry.tried.size() < most && can_run_again(*failure) && std::ranges::none_of(inquiry.tried, is_alike))
+          inquiry.tried.push_back(failure);
+      }
     }
     return inquiry;
   }
@@ -219,11 +222,10 @@ class Experiments {
       ++mended;
     }
     if (mended == 0) return;
-    inquiry.cause->workaround =
-        fmt::format("{0}. With that, {1} passed {2} of {2} runs; without it, none.",
-                    advice_of(ideas.at(inquiry.attempts.front().idea), calls),
-                    inquiry.failures.size() == 1 ? "the case" : fmt::format("the {} tried", counted(mended, "case")),
-                    mended * confirmations);
+    inquiry.cause->workaround = fmt::format(
+        "{0}. With that, {1} passed {2} of {2} runs; without it, none.",
+        advice_of(ideas.at(inquiry.attempts.front().idea), calls),
+        inquiry.failures.size() == 1 ? "the case" : fmt::format("{} of its cases", mended), mended * confirmations);
   }
 
   Trials trials_;

@@ -30,6 +30,7 @@ class EvidenceTap final : public cl::Tap {
     const std::lock_guard lock(mutex_);
     record_ = record;
     thread_ = std::this_thread::get_id();
+    first_device_ = 0;
     memories_.clear();
     allocations_.clear();
     queues_.clear();
@@ -76,6 +77,7 @@ class EvidenceTap final : public cl::Tap {
         {"clCloneKernel", {bit(Setting::clone)}},
         {"clCreateBuffer", {0, &EvidenceTap::see_memory}},
         {"clCreateBufferWithProperties", {bit(Setting::buffer_properties), &EvidenceTap::see_memory}},
+        {"clCreateCommandQueue", {0, &EvidenceTap::see_queue}},
         {"clCreateContext", {0, &EvidenceTap::see_context}},
         {"clCreateImage", {bit(Setting::image), &EvidenceTap::see_image}},
         {"clCreateSubBuffer", {bit(Setting::sub_buffer)}},
@@ -158,6 +160,12 @@ class EvidenceTap final : public cl::Tap {
   }
 
   void see_context(const Call& call) { note(Setting::two_devices, call["count"] > 1); }
+
+  // A context may be older than the case.
+  void see_queue(const Call& call) {
+    if (first_device_ == 0) first_device_ = call[Role::device];
+    note(Setting::two_devices, call[Role::device] != first_device_);
+  }
 
   void see_argument(const Call& call) {
     const auto [start, size] = allocation_at(call[Role::address]);
@@ -261,6 +269,7 @@ class EvidenceTap final : public cl::Tap {
   std::mutex mutex_;
   evidence::Record* record_ = nullptr;
   std::thread::id thread_;
+  std::uint64_t first_device_ = 0;
   std::uint64_t first_queue_ = 0;  // That got a command.
   std::unordered_map<const cl::Signature*, Habit> habits_;
   std::unordered_map<std::uint64_t, Memory> memories_;

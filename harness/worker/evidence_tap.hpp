@@ -5,8 +5,8 @@
 
 namespace svmcheck {
 
-// Until end_evidence(), each call adds to `record` before it reaches the driver. For valid programs only: it follows
-// the pointers among a call's arguments.
+// Until end_evidence(), each call adds to `record` before it reaches the driver. It follows the pointers among a
+// call's arguments, so they must be good or null.
 void begin_evidence(evidence::Record& record);
 void end_evidence();
 

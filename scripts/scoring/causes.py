@@ -30,6 +30,7 @@ class Group:
 
     title: str
     cases: set[str]
+    valid_program: bool
     mixed: bool  # It also holds failures that are the driver's own.
 
 
@@ -81,9 +82,16 @@ class Trial:
             report = Path(scratch, "report.json")
             subprocess.run([self.bench.svmcheck, "report", saved, "--out", report], check=True, capture_output=True)
             (device,) = json.loads(report.read_text())["devices"]
-        causes = ((cause["title"], set(cause["cases"])) for cause in device["causes"])
-        groups = (Group(title, cases & self.passing, not cases <= self.passing) for title, cases in causes)
-        return [group for group in groups if group.cases]
+        groups = []
+        for cause in device["causes"]:
+            if cases := self.passing.intersection(cause["cases"]):
+                groups.append(Group(cause["title"], cases, cause["valid_program"], len(cases) < len(cause["cases"])))
+        return groups
+
+
+def main_groups(groups: list[Group]) -> list[Group]:
+    """Valid programs and invalid calls never share a cause, so a bug that fails both must give two."""
+    return [group for group in groups if group.valid_program] or groups
 
 
 def print_groups(label: str, verdict: str, groups: list[Group]) -> None:
@@ -126,8 +134,10 @@ def score(trial: Trial, bugs: list[str]) -> bool:
         print_groups(f"{first} and {second}", f"{len(groups)} causes, {'apart' if kept_apart else 'NOT APART'}", groups)
 
     one = sum(len(groups) == 1 for groups in alone.values())
+    one_main = sum(len(main_groups(groups)) == 1 for groups in alone.values())
     mixed = sum(any(group.mixed for group in groups) for groups in alone.values())
     print(f"\nOne bug gives one cause: {one} of {len(alone)}; {len(bugs) - len(alone)} more failed no case.")
+    print(f"Not counting the invalid calls that fail beside valid programs: {one_main} of {len(alone)}.")
     print(f"Shares a cause with failures of the driver's own (+): {mixed} of {len(alone)}.")
     print(f"Two bugs give two causes: {two} of {len(pairs)}; they share no cause in {apart}.")
     return one >= TARGET * len(alone) and two >= TARGET * len(pairs)

@@ -75,7 +75,7 @@ TEST(Evidence, SurvivesItsTextAndIgnoresWhatItCannotRead) {
 TEST(Causes, JoinOneBugAndPartTwoUnderOneRule) {
   const Results run = two_bugs();
   EXPECT_EQ(titles_in(run), (Lines{"A blocking write to part of a buffer returns before it has run",
-                                   "A marker in an out-of-order queue does not keep its turn (order)",
+                                   "A marker in an out-of-order queue does not keep its turn (queue.order)",
                                    "clEnqueueFillBuffer crashes on invalid input: null pattern",
                                    "clEnqueueMapBuffer and clEnqueueSVMMap succeed on invalid input: unknown flag"}));
   EXPECT_EQ(causes_of(run, run.devices[0])[0].cases.size(), 4U);

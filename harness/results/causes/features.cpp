@@ -91,6 +91,7 @@ FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures&
     });
     ++passing_;
   }
+  for (std::uint32_t feature = 0; feature < holders_.size(); ++feature) counts_.push_back(passing_with({feature}));
 }
 
 Features FeatureIndex::of_name(const Result& result) const {
@@ -127,6 +128,20 @@ std::size_t FeatureIndex::passing_with(const Features& features) const {
   std::size_t count = 0;
   for (const std::uint64_t word : bits) count += word != 0 ? std::popcount(word) : 0;
   return count;
+}
+
+std::array<std::size_t, 3> FeatureIndex::narrowed_by(const Features& features) const {
+  if (features.empty()) return {passing_, passing_, passing_};
+  const std::uint32_t rarest =
+      *std::ranges::min_element(features, {}, [&](std::uint32_t each) { return counts_[each]; });
+  std::size_t least = counts_[rarest];
+  for (const std::uint32_t other : features) {
+    if (least == 0) break;
+    const auto [pair, added] = pair_counts_.try_emplace(std::uint64_t{rarest} << 32 | other);
+    if (added) pair->second = passing_with({rarest, other});
+    least = std::min(least, pair->second);
+  }
+  return {passing_, counts_[rarest], least};
 }
 
 }  // namespace svmcheck::causes

@@ -24,6 +24,9 @@ class FeatureIndex {
   // Those that all have. A case without evidence takes nothing from what the others' evidence shares.
   Features common_to(const Failures& failures) const;
   std::size_t passing_with(const Features& features) const;
+  // How many passing cases there are, how many have the rarest of these features, and how many of those also have
+  // the one that is rarest among them.
+  std::array<std::size_t, 3> narrowed_by(const Features& features) const;
 
  private:
   Features of_name(const Result& result) const;
@@ -31,6 +34,8 @@ class FeatureIndex {
   std::unordered_map<std::string_view, std::uint32_t> words_;
   std::size_t passing_ = 0;
   std::vector<std::vector<std::uint64_t>> holders_;  // For each feature, a bit for each passing case; empty for none.
+  std::vector<std::size_t> counts_;                  // Of those bits.
+  mutable std::unordered_map<std::uint64_t, std::size_t> pair_counts_;
 };
 
 }  // namespace svmcheck::causes

@@ -12,9 +12,14 @@ namespace {
 
 // In bits. docs/causes.md says how they were chosen.
 constexpr double price_of_a_cause = 6;
-constexpr double for_same_call = 4;
-constexpr double for_same_family = 2;
-constexpr double against_other_symptom = 4;
+constexpr double price_of_a_feature = 1;
+constexpr double for_same_action = 2;
+constexpr double for_same_suite = 1;
+constexpr double against_other_symptom = 1;
+constexpr double against_other_harm = 3;
+constexpr double against_other_code = 12;
+// Among fewer passing cases, any two failures are cheap to point out, so a cause must be cheaper too.
+constexpr double passing_at_full_price = 1024;
 
 // Joining compares every pair, so a device that fails nearly everything gets coarser seeds.
 constexpr std::size_t most_seeds = 300;
@@ -51,42 +56,67 @@ bool overlap(const std::set<T>& some, const std::set<T>& others) {
   return std::ranges::any_of(some, [&](const T& each) { return others.contains(each); });
 }
 
+// Symptoms that one fault often shows side by side have the same.
+How harm_of(How how) {
+  if (how == How::early_return || how == How::wrong_order) return How::wrong_data;
+  return how == How::hang ? How::crash : how == How::accepted || how == How::wrong_code ? How::refused : how;
+}
+
 struct Cluster {
   Failures failures;
   Features common;
   std::size_t seeds = 1;
   double cost = 0;
-  std::set<std::string> calls;
-  std::set<std::string_view> families;
+  std::set<std::string_view> actions;  // The blamed calls; for a command, its family.
+  std::set<std::string_view> suites;
   std::set<How> hows;
+  std::set<How> harms;
+  std::set<std::string> codes;  // With which valid calls were refused.
 };
 
-// The bits that it takes to point out a cluster's failures among the cases that have all which they share.
-double cost_of(std::size_t seeds, std::size_t failing, std::size_t passing) {
-  return static_cast<double>(seeds) * std::log2(1 + static_cast<double>(passing) / static_cast<double>(failing));
+// The bits that it takes to point out the failures: up to two features that they share, and then which of the cases
+// with those features fail. With more features, any few failures would look alike.
+double cost_of(std::size_t seeds, std::size_t failing, const Features& common, const FeatureIndex& index) {
+  double least = INFINITY;
+  double features = 0;
+  for (const std::size_t passing : index.narrowed_by(common)) {
+    const double odds = static_cast<double>(passing) / static_cast<double>(failing);
+    least = std::min(least, static_cast<double>(seeds) * std::log2(1 + odds) + price_of_a_feature * features++);
+  }
+  return least;
 }
 
 Cluster cluster_of(Failures seed, const FeatureIndex& index) {
   Cluster cluster{.common = index.common_to(seed)};
-  const Symptom& symptom = seed.front().symptom;
-  if (!symptom.call.empty()) cluster.calls = {symptom.call};
-  if (const auto command = evidence::command_index(symptom.call))
-    cluster.families = {evidence::commands.at(*command).family};
-  cluster.hows = {symptom.how};
-  cluster.cost = cost_of(1, seed.size(), index.passing_with(cluster.common));
+  for (const auto& [result, symptom] : seed) {
+    const auto command = evidence::command_index(symptom.call);
+    if (!symptom.call.empty())
+      cluster.actions.insert(command ? evidence::commands.at(*command).family : std::string_view(result->call));
+    cluster.suites.insert(suite_of(result->name));
+    cluster.hows.insert(symptom.how);
+    cluster.harms.insert(harm_of(symptom.how));
+    if (symptom.how == How::refused) cluster.codes.insert(symptom.detail);
+  }
+  cluster.cost = cost_of(1, seed.size(), cluster.common, index);
   cluster.failures = std::move(seed);
   return cluster;
 }
 
 double joint_cost(const Cluster& a, const Cluster& b, const FeatureIndex& index) {
-  return cost_of(a.seeds + b.seeds, a.failures.size() + b.failures.size(),
-                 index.passing_with(shared_by(a.common, b.common)));
+  return cost_of(a.seeds + b.seeds, a.failures.size() + b.failures.size(), shared_by(a.common, b.common), index);
 }
 
 double gain_of_joining(const Cluster& a, const Cluster& b, const FeatureIndex& index) {
-  double gain = a.cost + b.cost + price_of_a_cause - joint_cost(a, b, index);
-  gain += overlap(a.calls, b.calls) ? for_same_call : overlap(a.families, b.families) ? for_same_family : 0;
-  return overlap(a.hows, b.hows) ? gain : gain - against_other_symptom;
+  const double smallness = std::min(1.0, static_cast<double>(index.passing_with({}) + 1) / passing_at_full_price);
+  // A fault that has shown in many places is the likelier to explain one more.
+  const double reach = std::log2(static_cast<double>(std::max(a.seeds, b.seeds)));
+  double gain = a.cost + b.cost - joint_cost(a, b, index) + price_of_a_cause + std::log2(smallness) + reach;
+  if (overlap(a.actions, b.actions)) gain += for_same_action;
+  if (overlap(a.suites, b.suites)) gain += for_same_suite;
+  if (!overlap(a.hows, b.hows)) gain -= against_other_symptom;
+  if (!overlap(a.harms, b.harms)) gain -= against_other_harm;
+  if (!(a.codes.empty() && b.codes.empty()) && !overlap(a.codes, b.codes)) gain -= against_other_code;
+  return gain;
 }
 
 // Leaves both without failures.
@@ -98,9 +128,11 @@ Cluster join(Cluster& a, Cluster& b, const FeatureIndex& index) {
   both.common = shared_by(both.common, other.common);
   both.seeds += other.seeds;
   both.cost = cost;
-  both.calls.merge(other.calls);
-  both.families.merge(other.families);
+  both.actions.merge(other.actions);
+  both.suites.merge(other.suites);
   both.hows.merge(other.hows);
+  both.harms.merge(other.harms);
+  both.codes.merge(other.codes);
   return both;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "harness/results/causes/grouping.hpp"
 #include "harness/results/process_cases.hpp"
@@ -48,7 +49,8 @@ std::vector<Phrase> phrases_for(std::optional<std::size_t> command, How how) {
   manner(Manner::out_of_order, Place::after, "in an out-of-order queue");
   // The others are how an early return is tested.
   if (how == How::early_return) return phrases;
-  if (words.family == "join") manner(Manner::waits, Place::after, "with a wait list");
+  if (words.family == "map") manner(Manner::writes, Place::after, "for writing");
+  if (how == How::wrong_order) manner(Manner::waits, Place::after, "with a wait list");
   if (how != How::wrong_order) manner(Manner::held, Place::after, "behind a user event");
   setting(Setting::two_devices, "in a context of two devices");
   setting(Setting::threads, "among several threads");
@@ -61,7 +63,9 @@ std::vector<Phrase> phrases_for(std::optional<std::size_t> command, How how) {
   setting(Setting::image_array, of_image ? "an image array" : "with an image array", of_image);
   setting(Setting::buffer_over_svm, "with a buffer over SVM");
   setting(Setting::unaligned_host_ptr, "with an unaligned host pointer");
+  setting(Setting::access_flags, "with access flags");
   setting(Setting::svm_atomics, "with SVM atomics");
+  if (words.object.empty()) setting(Setting::copy_host_ptr, "with COPY_HOST_PTR memory");
   if (words.object.empty()) setting(Setting::sub_buffer, "with a sub-buffer");
   return phrases;
 }
@@ -90,6 +94,25 @@ std::vector<Phrase> telling_phrases(std::optional<std::size_t> command, How how,
     });
   }
   return chosen;
+}
+
+// Wrong data is blamed on the last command that wrote it, which is seldom the faulty one when many scenarios fail.
+// This gives the command of all the failures that the fewest passing cases make in the same manner, if that is rare.
+std::optional<std::size_t> suspect_among(std::optional<std::size_t> blamed, const Features& common,
+                                         const FeatureIndex& index) {
+  std::optional<std::size_t> suspect;
+  std::size_t least = index.passing_with({}) / 2;
+  const auto shared = [&](std::uint32_t feature) { return std::ranges::binary_search(common, feature); };
+  for (std::size_t command = 0; command < evidence::commands.size(); ++command) {
+    for (unsigned manner = 0; manner < evidence::manner_count; ++manner) {
+      const std::uint32_t feature = feature_of(command, static_cast<Manner>(manner));
+      const std::size_t weight =
+          shared(feature) ? (index.passing_with({feature}) + 1) * (command == blamed ? 1 : 3) : least;
+      if (weight < least) suspect = command;
+      least = std::min(least, weight);
+    }
+  }
+  return suspect || !blamed || !shared(feature_of(*blamed, Manner::made)) ? suspect : blamed;
 }
 
 std::string subject_of(const Symptom& symptom, std::optional<std::size_t> command, const std::vector<Phrase>& phrases) {
@@ -122,7 +145,7 @@ std::string predicate_of(const Failures& failures) {
     case How::hang:
       return "hangs";
     case How::wrong_data:
-      return "gives wrong data";
+      return "leads to wrong data";
     case How::early_return:
       return evidence::command_index(symptom.call) ? "returns before it has run" : "returns too early";
     case How::wrong_order:
@@ -154,23 +177,33 @@ std::string title_of_valid_program(const Failures& failures, const FeatureIndex&
   if (process::is_case(name))
     return fmt::format("The driver {} at a process's {}", predicate_of(failures),
                        as_words(name.substr(name.find('.'))));
-  Failures alike = failures;
-  std::erase_if(alike, [&](const Failure& each) { return each.symptom.call != first.symptom.call; });
-  const std::optional<std::size_t> command = evidence::command_index(first.symptom.call);
-  // The settings of all, and the manners of those that blame this command.
-  Features common = index.common_to(alike);
-  const Features of_all = index.common_to(failures);
-  std::erase_if(common, [&](std::uint32_t feature) {
-    return feature < evidence::setting_count && !std::ranges::binary_search(of_all, feature);
-  });
-  const std::vector<Phrase> phrases = telling_phrases(command, first.symptom.how, common, index);
-  std::string title = subject_of(first.symptom, command, phrases) + " " + predicate_of(failures);
-  // One scenario's name says more than its few cases can show.
   const std::string_view scenario = scenario_of(name);
-  const auto in_it = [&](const Failure& each) { return scenario_of(each.result->name) == scenario; };
-  if (first.symptom.how != How::wrong_answer && std::ranges::all_of(failures, in_it))
-    title += fmt::format(" ({})", as_words(scenario.substr(scenario.find('.') + 1)));
-  return title;
+  const bool one_scenario =
+      std::ranges::all_of(failures, [&](const Failure& each) { return scenario_of(each.result->name) == scenario; });
+  Symptom symptom = first.symptom;
+  std::optional<std::size_t> command = evidence::command_index(symptom.call);
+  Features common = index.common_to(failures);
+  Failures alike = failures;
+  std::erase_if(alike, [&](const Failure& each) { return each.symptom.call != symptom.call; });
+  if (symptom.how == How::wrong_data && !one_scenario && !first.result->evidence.empty()) {
+    command = suspect_among(command, common, index);
+    if (alike.size() < failures.size() || evidence::command_index(symptom.call)) symptom.call.clear();
+  } else {
+    // The settings of all, and the manners of those that blame this command.
+    const Features of_all = std::exchange(common, index.common_to(alike));
+    std::erase_if(common, [&](std::uint32_t feature) {
+      return feature < evidence::setting_count && !std::ranges::binary_search(of_all, feature);
+    });
+  }
+  const std::vector<Phrase> phrases = telling_phrases(command, symptom.how, common, index);
+  const std::string title = subject_of(symptom, command, phrases) + " " + predicate_of(failures);
+  // One scenario's name says more than its few cases can show.
+  if (one_scenario && symptom.how != How::wrong_answer && symptom.how != How::early_return)
+    return fmt::format("{} ({})", title, scenario);
+  const std::string& kind = first.result->kind;
+  const bool one_kind = std::ranges::all_of(failures, [&](const Failure& each) { return each.result->kind == kind; });
+  return !one_scenario && one_kind && phrases.empty() && !kind.empty() ? fmt::format("{}, on {} memory", title, kind)
+                                                                       : title;
 }
 
 std::string title_of_invalid_calls(const Failures& failures) {
