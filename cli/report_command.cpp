@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -24,7 +26,7 @@ ExitCode report_command(const Invocation& invocation) {
     runs.reserve(sources.size());
     for (const std::string& source : sources) {
       const std::string left_out = narrow(runs.emplace_back(load_results(source)), profile, source);
-      if (!left_out.empty()) say(one_line((sources.size() > 1 ? source + ": " : "") + left_out) + "\n");
+      if (!left_out.empty()) say(fmt::format("{}{}\n", sources.size() > 1 ? one_line(source) + ": " : "", left_out));
     }
     write_report(file, report_for(file, runs), sources);
   } catch (const InputError&) {

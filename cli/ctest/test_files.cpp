@@ -154,8 +154,8 @@ endif()
 
 execute_process(COMMAND "${{svmcheck_program}}" ctest "${{svmcheck_folder}}"{options} RESULT_VARIABLE svmcheck_status)
 if(NOT svmcheck_status MATCHES "^[0-9]+$")
-  message(FATAL_ERROR "${{svmcheck_program}} does not start: ${{svmcheck_status}}. Put svmcheck into ${{svmcheck_folder}}, "
-                      "beside it or on the PATH.")
+  message(FATAL_ERROR "${{svmcheck_program}} does not start: ${{svmcheck_status}}. Put svmcheck into "
+                      "${{svmcheck_folder}}, beside it or on the PATH.")
 elseif(NOT svmcheck_status EQUAL 0)
   message(FATAL_ERROR "svmcheck could not list its tests: ${{svmcheck_status}}")
 endif()

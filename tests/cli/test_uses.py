@@ -70,7 +70,7 @@ class Choosing(ProductTest):
     def test_a_profile_may_be_typed_in_many_ways(self) -> None:
         clean = self.listed("--uses", APP)
         self.assertEqual(self.listed("--profile", str(ROOT / "examples/app.profile")), clean)
-        for text, encoding in (("Uses:\r\n - SVM-coarse\r\n\r\n - CL_MEM_USE_HOST_PTR # ours\r\n - exec_info", "utf-16"),
+        for text, encoding in (("Uses:\r\n - SVM-coarse\r\n\r\n - CL_MEM_USE_HOST_PTR # a\r\n - exec_info", "utf-16"),
                                ('sep=;\n"svm_coarse";"use_host_ptr";;\nExec_Info;;\n', "utf-8-sig")):
             (self.folder / "app").write_text(text, encoding=encoding)
             self.assertEqual(self.listed("--profile", "app"), clean)
@@ -79,7 +79,8 @@ class Choosing(ProductTest):
         (self.folder / "typo").write_text("svm_coarse\n\nimgs\n")
         (self.folder / "blank").write_text("# nothing\n")
         for words, cause in ((["--uses", "svm_corse"], "did you mean svm_coarse"), (["--uses", ","], "names no"),
-                             (["--uses", "images"], "is no memory kind; add"), (["--profile", "typo"], "typo:3: 'imgs'"),
+                             (["--uses", "images"], "is no memory kind; add"),
+                             (["--profile", "typo"], "typo:3: 'imgs'"),
                              (["--profile", "blank"], "blank names no"), (["--profile", "absent"], "cannot read"),
                              (["--uses", "usm", "--filter", "images.*"], "--uses leaves no case")):
             self.assertIn(cause, self.svmcheck(2, "run", *words))
