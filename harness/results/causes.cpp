@@ -15,23 +15,26 @@ namespace {
 using causes::Failure;
 using causes::Failures;
 
-// The best case always fails, by itself, in the way that most of the scenarios do, and is the simplest such.
+// The best case always fails, by itself, in the way that most do, and is the simplest such: written, and not generated.
 void put_best_first(Failures& failures) {
   std::map<std::pair<causes::How, std::string>, std::set<std::string_view>> scenarios;
   std::map<std::pair<causes::How, std::string>, std::size_t> counts;
   std::map<std::string_view, std::ptrdiff_t> rules;
+  std::map<causes::How, std::ptrdiff_t> hows;
   for (const auto& [result, symptom] : failures) {
     scenarios[{symptom.how, symptom.call}].insert(scenario_of(result->name));
     ++counts[{symptom.how, symptom.call}];
+    ++hows[symptom.how];
     ++rules[result->requirement];
   }
   const auto rank = [&](const Failure& each) {
     const Result& result = *each.result;
     const std::pair key(each.symptom.how, each.symptom.call);
-    return std::tuple(result.status == Status::flaky, !result.after.empty(), key.second.empty(),
-                      -static_cast<std::ptrdiff_t>(scenarios[key].size() + counts[key]), -rules[result.requirement],
-                      !result.case_requirement.empty(), result.evidence.empty(), result.evidence.size(),
-                      result.name.size(), std::string_view(result.name));
+    return std::tuple(result.status == Status::flaky, !result.after.empty(), -hows[key.first], key.second.empty(),
+                      -static_cast<std::ptrdiff_t>(scenarios[key].size() + counts[key]),
+                      suite_of(result.name) == "explore", -rules[result.requirement], !result.case_requirement.empty(),
+                      result.evidence.empty(), result.evidence.size(), result.name.size(),
+                      std::string_view(result.name));
   };
   std::ranges::sort(failures, {}, [](const Failure& each) { return std::string_view(each.result->name); });
   const auto best = std::ranges::min_element(failures, {}, rank);

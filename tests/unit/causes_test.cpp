@@ -1,5 +1,6 @@
 #include "harness/results/causes.hpp"
 
+#include <algorithm>
 #include <pugixml.hpp>
 
 #include "harness/results/evidence.hpp"

@@ -59,6 +59,12 @@ Features sorted_once(Features features) {
   return features;
 }
 
+Features of_evidence(const Result& result) {
+  Features features;
+  visit_evidence(result, [&](std::uint32_t feature) { features.push_back(feature); });
+  return sorted_once(std::move(features));
+}
+
 }  // namespace
 
 Features shared_by(const Features& some, const Features& others) {
@@ -71,6 +77,18 @@ std::uint32_t feature_of(evidence::Setting setting) { return static_cast<std::ui
 
 std::uint32_t feature_of(std::size_t command, evidence::Manner manner) {
   return evidence::setting_count + command * evidence::manner_count + static_cast<std::uint32_t>(manner);
+}
+
+Features usual_in(const Failures& failures) {
+  std::vector<std::size_t> counts(first_word);
+  for (const Failure& failure : failures) {
+    for (const std::uint32_t feature : of_evidence(*failure.result)) ++counts[feature];
+  }
+  Features usual;
+  for (std::uint32_t feature = 0; feature < first_word; ++feature) {
+    if (5 * counts[feature] >= 4 * failures.size()) usual.push_back(feature);
+  }
+  return usual;
 }
 
 FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures& failures) {
@@ -108,9 +126,7 @@ Features FeatureIndex::common_to(const Failures& failures) const {
   };
   for (const Failure& failure : failures) {
     narrow(of_names, of_name(*failure.result));
-    Features own;
-    visit_evidence(*failure.result, [&](std::uint32_t feature) { own.push_back(feature); });
-    if (!own.empty()) narrow(of_calls, sorted_once(std::move(own)));
+    if (const Features own = of_evidence(*failure.result); !own.empty()) narrow(of_calls, own);
   }
   Features common = of_calls.value_or(Features());
   if (of_names) common.insert(common.end(), of_names->begin(), of_names->end());
@@ -130,7 +146,7 @@ std::size_t FeatureIndex::passing_with(const Features& features) const {
   return count;
 }
 
-std::array<std::size_t, 3> FeatureIndex::narrowed_by(const Features& features) const {
+Narrowing FeatureIndex::narrowed_by(const Features& features) const {
   if (features.empty()) return {passing_, passing_, passing_};
   const std::uint32_t rarest =
       *std::ranges::min_element(features, {}, [&](std::uint32_t each) { return counts_[each]; });

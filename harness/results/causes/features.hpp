@@ -16,6 +16,13 @@ Features shared_by(const Features& some, const Features& others);
 std::uint32_t feature_of(evidence::Setting setting);
 std::uint32_t feature_of(std::size_t command, evidence::Manner manner);
 
+// Those of the evidence that at least four in five of the failures have.
+Features usual_in(const Failures& failures);
+
+// How many passing cases there are, how many have the rarest of some features, and how many of those also have the
+// one that is rarest among them.
+using Narrowing = std::array<std::size_t, 3>;
+
 class FeatureIndex {
  public:
   // It knows the features of `failures`, and which of the valid programs that pass on the device have each.
@@ -24,9 +31,7 @@ class FeatureIndex {
   // Those that all have. A case without evidence takes nothing from what the others' evidence shares.
   Features common_to(const Failures& failures) const;
   std::size_t passing_with(const Features& features) const;
-  // How many passing cases there are, how many have the rarest of these features, and how many of those also have
-  // the one that is rarest among them.
-  std::array<std::size_t, 3> narrowed_by(const Features& features) const;
+  Narrowing narrowed_by(const Features& features) const;
 
  private:
   Features of_name(const Result& result) const;

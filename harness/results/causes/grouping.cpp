@@ -17,9 +17,12 @@ constexpr double for_same_action = 2;
 constexpr double for_same_suite = 1;
 constexpr double against_other_symptom = 1;
 constexpr double against_other_harm = 3;
-constexpr double against_other_code = 12;
+constexpr double against_other_signature = 12;
 // Among fewer passing cases, any two failures are cheap to point out, so a cause must be cheaper too.
 constexpr double passing_at_full_price = 1024;
+// What a cause's cases share must narrow the passing ones by this many bits, or it would take in any failure.
+constexpr double least_narrowing = 1.5;
+constexpr double against_vagueness = 6;  // For each bit that is missing.
 
 // Joining compares every pair, so a device that fails nearly everything gets coarser seeds.
 constexpr std::size_t most_seeds = 300;
@@ -72,14 +75,15 @@ struct Cluster {
   std::set<How> hows;
   std::set<How> harms;
   std::set<std::string> codes;  // With which valid calls were refused.
+  bool established = false;     // It has a telling symptom that shows in several scenarios.
 };
 
 // The bits that it takes to point out the failures: up to two features that they share, and then which of the cases
 // with those features fail. With more features, any few failures would look alike.
-double cost_of(std::size_t seeds, std::size_t failing, const Features& common, const FeatureIndex& index) {
+double cost_of(std::size_t seeds, std::size_t failing, const Narrowing& narrowing) {
   double least = INFINITY;
   double features = 0;
-  for (const std::size_t passing : index.narrowed_by(common)) {
+  for (const std::size_t passing : narrowing) {
     const double odds = static_cast<double>(passing) / static_cast<double>(failing);
     least = std::min(least, static_cast<double>(seeds) * std::log2(1 + odds) + price_of_a_feature * features++);
   }
@@ -93,41 +97,49 @@ Cluster cluster_of(Failures seed, const FeatureIndex& index) {
     if (!symptom.call.empty())
       cluster.actions.insert(command ? evidence::commands.at(*command).family : std::string_view(result->call));
     cluster.suites.insert(suite_of(result->name));
+    cluster.established = cluster.established ||
+                          (is_telling(symptom) && scenario_of(result->name) != scenario_of(seed.front().result->name));
     cluster.hows.insert(symptom.how);
     cluster.harms.insert(harm_of(symptom.how));
     if (symptom.how == How::refused) cluster.codes.insert(symptom.detail);
   }
-  cluster.cost = cost_of(1, seed.size(), cluster.common, index);
+  cluster.cost = cost_of(1, seed.size(), index.narrowed_by(cluster.common));
   cluster.failures = std::move(seed);
   return cluster;
 }
 
-double joint_cost(const Cluster& a, const Cluster& b, const FeatureIndex& index) {
-  return cost_of(a.seeds + b.seeds, a.failures.size() + b.failures.size(), shared_by(a.common, b.common), index);
-}
-
 double gain_of_joining(const Cluster& a, const Cluster& b, const FeatureIndex& index) {
-  const double smallness = std::min(1.0, static_cast<double>(index.passing_with({}) + 1) / passing_at_full_price);
+  const auto bits = [](std::size_t count) { return std::log2(static_cast<double>(count)); };
+  const Narrowing passing = index.narrowed_by(shared_by(a.common, b.common));
+  const std::size_t failing = a.failures.size() + b.failures.size();
+  double gain = a.cost + b.cost - cost_of(a.seeds + b.seeds, failing, passing);
+  gain += std::clamp(price_of_a_cause + 2 * (bits(passing.front() + 1) - std::log2(passing_at_full_price)), 0.0,
+                     price_of_a_cause);
   // A fault that has shown in many places is the likelier to explain one more.
-  const double reach = std::log2(static_cast<double>(std::max(a.seeds, b.seeds)));
-  double gain = a.cost + b.cost - joint_cost(a, b, index) + price_of_a_cause + std::log2(smallness) + reach;
-  if (overlap(a.actions, b.actions)) gain += for_same_action;
+  gain += bits(std::max(a.seeds, b.seeds));
+  if (passing.back() > failing)
+    gain -= against_vagueness * std::max(0.0, least_narrowing - bits(passing.front() + 1) + bits(passing.back() + 1));
+  if (overlap(a.actions, b.actions)) {
+    gain += for_same_action;
+  } else if (a.established && b.established) {
+    gain -= against_other_signature;
+  }
   if (overlap(a.suites, b.suites)) gain += for_same_suite;
   if (!overlap(a.hows, b.hows)) gain -= against_other_symptom;
   if (!overlap(a.harms, b.harms)) gain -= against_other_harm;
-  if (!(a.codes.empty() && b.codes.empty()) && !overlap(a.codes, b.codes)) gain -= against_other_code;
+  if ((!a.codes.empty() || !b.codes.empty()) && !overlap(a.codes, b.codes)) gain -= against_other_signature;
   return gain;
 }
 
 // Leaves both without failures.
 Cluster join(Cluster& a, Cluster& b, const FeatureIndex& index) {
-  const double cost = joint_cost(a, b, index);
   Cluster both = std::exchange(a, {});
   Cluster other = std::exchange(b, {});
   both.failures.insert(both.failures.end(), other.failures.begin(), other.failures.end());
   both.common = shared_by(both.common, other.common);
   both.seeds += other.seeds;
-  both.cost = cost;
+  both.cost = cost_of(both.seeds, both.failures.size(), index.narrowed_by(both.common));
+  both.established = both.established || other.established;
   both.actions.merge(other.actions);
   both.suites.merge(other.suites);
   both.hows.merge(other.hows);

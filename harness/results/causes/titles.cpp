@@ -63,9 +63,7 @@ std::vector<Phrase> phrases_for(std::optional<std::size_t> command, How how) {
   setting(Setting::image_array, of_image ? "an image array" : "with an image array", of_image);
   setting(Setting::buffer_over_svm, "with a buffer over SVM");
   setting(Setting::unaligned_host_ptr, "with an unaligned host pointer");
-  setting(Setting::access_flags, "with access flags");
   setting(Setting::svm_atomics, "with SVM atomics");
-  if (words.object.empty()) setting(Setting::copy_host_ptr, "with COPY_HOST_PTR memory");
   if (words.object.empty()) setting(Setting::sub_buffer, "with a sub-buffer");
   return phrases;
 }
@@ -86,18 +84,19 @@ std::vector<Phrase> telling_phrases(std::optional<std::size_t> command, How how,
   std::vector<Phrase> chosen;
   while (chosen.size() < most && !phrases.empty()) {
     const Phrase best = *std::ranges::min_element(phrases, {}, left_by);
-    if (4 * left_by(best) >= 3 * index.passing_with(so_far)) break;
+    if (4 * left_by(best) >= (chosen.empty() ? 3 : 2) * index.passing_with(so_far)) break;
     chosen.push_back(best);
     so_far.push_back(best.feature);
     std::erase_if(phrases, [&](const Phrase& each) {
-      return each.feature == best.feature || (each.place == Place::object && best.place == Place::object);
+      return each.feature == best.feature || (each.place == Place::object && best.place == Place::object) ||
+             (each.text.starts_with("with ") && best.text.starts_with("with "));
     });
   }
   return chosen;
 }
 
 // Wrong data is blamed on the last command that wrote it, which is seldom the faulty one when many scenarios fail.
-// This gives the command of all the failures that the fewest passing cases make in the same manner, if that is rare.
+// This gives the command of most failures that the fewest passing cases make in the same manner, if that is rare.
 std::optional<std::size_t> suspect_among(std::optional<std::size_t> blamed, const Features& common,
                                          const FeatureIndex& index) {
   std::optional<std::size_t> suspect;
@@ -186,6 +185,7 @@ std::string title_of_valid_program(const Failures& failures, const FeatureIndex&
   Failures alike = failures;
   std::erase_if(alike, [&](const Failure& each) { return each.symptom.call != symptom.call; });
   if (symptom.how == How::wrong_data && !one_scenario && !first.result->evidence.empty()) {
+    common = usual_in(failures);
     command = suspect_among(command, common, index);
     if (alike.size() < failures.size() || evidence::command_index(symptom.call)) symptom.call.clear();
   } else {
@@ -196,7 +196,9 @@ std::string title_of_valid_program(const Failures& failures, const FeatureIndex&
     });
   }
   const std::vector<Phrase> phrases = telling_phrases(command, symptom.how, common, index);
-  const std::string title = subject_of(symptom, command, phrases) + " " + predicate_of(failures);
+  std::string title = subject_of(symptom, command, phrases) + " " + predicate_of(failures);
+  if (symptom.how == How::wrong_data && !command && symptom.call.empty())
+    title = "Data go wrong in a" + subject_of(symptom, command, phrases).substr(1);
   // One scenario's name says more than its few cases can show.
   if (one_scenario && symptom.how != How::wrong_answer && symptom.how != How::early_return)
     return fmt::format("{} ({})", title, scenario);
