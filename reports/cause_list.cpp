@@ -242,6 +242,7 @@ std::string repro_command(const Run& run, const Device& device, const Result& fa
   if (run.kind != "run" || !failure.repeat.empty() || process::is_case(failure.name)) return "";
   std::string command = fmt::format("svmcheck repro {} --icd {}", shell_word(failure.name), shell_word(device.icd));
   if (!device.selector.empty()) command += " --device " + shell_word(device.selector);
+  if (run.seed != Run().seed) command += fmt::format(" --seed {}", run.seed);
   return one_line(command + " --out bug.c");
 }
 

@@ -117,9 +117,10 @@ class Experiments {
  private:
   static bool crashes(const Result& failure) { return failure.status == Status::crash; }
 
+  // A case without evidence may be one that took the machine down.
   bool can_run_again(const Result& result) const {
     const auto info = infos_.find(result.name);
-    return info != infos_.end() && !info->second->alone && result.status != Status::flaky &&
+    return info != infos_.end() && !info->second->alone && !result.evidence.empty() && result.status != Status::flaky &&
            result.status != Status::timeout && result.after.empty() && result.seconds < slowest_case_tried;
   }
 

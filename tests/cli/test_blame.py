@@ -26,7 +26,9 @@ class Blame(ProductTest):
         self.assertTrue(self.results()["complete"])
         self.assertIn(f"{status.upper()}  {MIDDLE}", self.output)
         junit = ElementTree.parse(self.folder / "out/junit.xml")
-        self.assertEqual([test.get("name") for test in junit.iter("testcase") if len(test)], [MIDDLE])
+        cause, case = (test for test in junit.iter("testcase") if len(test))
+        self.assertEqual(case.get("name"), MIDDLE)
+        self.assertIn(MIDDLE, cause.findtext("failure", ""))
         return self.by_case()[MIDDLE]
 
     def repeat_the_printed_command(self, driver: Environment) -> None:
@@ -115,7 +117,9 @@ class DeathOutsideACase(ProductTest):
                 self.assertEqual(self.deaths(), {case: "crash"})
                 self.assertIn(f"SIGSEGV in {call.replace('exit', 'its exit')}", self.by_case()[case]["message"])
                 junit = ElementTree.parse(self.folder / "out/junit.xml")
-                self.assertEqual([test.get("name") for test in junit.iter("testcase") if len(test)], [case])
+                cause, *names = (test.get("name", "") for test in junit.iter("testcase") if len(test))
+                self.assertEqual(names, [case])
+                self.assertIn("The driver crashes", cause)
                 self.svmcheck(1, "compare", "sound", "out")
                 self.svmcheck(0, "baseline", "out", "--out", call)
                 self.svmcheck(0, "compare", call, "out", "--strict")

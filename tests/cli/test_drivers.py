@@ -91,7 +91,8 @@ class Drivers(ProductTest):
             output = self.run_three(1, env=driver)
             self.assertNotIn("\x1b", output)
             self.assertEqual(self.results()["devices"][0]["name"], recorded)
-            self.assertEqual(ElementTree.parse(self.folder / "out/junit.xml").getroot().get("failures"), "1")
+            suites = ElementTree.parse(self.folder / "out/junit.xml").getroot()
+            self.assertEqual([suite.get("failures") for suite in suites], ["1", "1"])  # The cause, and its case.
             for page in ("report.html", "summary.md"):
                 self.assertNotIn("</script><img", (self.folder / "out" / page).read_text(encoding="utf-8"))
             self.svmcheck(0, "report", "out", "--out", "table.csv")

@@ -22,8 +22,10 @@ expect 1 svmcheck compare 6.0 7.1 --out upgrade
 expect_said '^STOP'
 expect_said 'new failure: exec_info.list_has_its_size, crash'
 expect_said 'worse failure: exec_info.null_pointers, crash'
-expect_said 'new failure: usm_info.describes_allocation, wrong query answer'
+expect_said 'new failure: usm_info.describes_allocation and 1 more rule, wrong query answer'
 expect_said 'milder failure: map.failed_event'
+expect_said '^Fixed:'
+expect_said '- An unmap of SVM.* crashes'
 grep ' x ' said >from-results
 
 expect 0 svmcheck baseline 6.0 --out known.txt

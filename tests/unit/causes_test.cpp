@@ -82,11 +82,12 @@ TEST(Causes, JoinOneBugAndPartTwoUnderOneRule) {
   EXPECT_EQ(causes_of(run, run.devices[0])[0].cases.size(), 4U);
 }
 
-TEST(Causes, NeedNoEvidence) {
+TEST(Causes, GoBySymptomsWithoutEvidence) {
   Results run = two_bugs();
   for (Result& result : run.devices[0].results) result.evidence.clear();
-  EXPECT_EQ(titles_in(run).size(), 4U);
-  EXPECT_EQ(titles_in(run)[0], "A blocking write to a buffer returns before it has run");
+  const Cause first = causes_of(run, run.devices[0]).at(0);
+  EXPECT_EQ(first.title, "A blocking write to a buffer returns before it has run");
+  EXPECT_EQ(first.cases, (Lines{"write.blocks.a", "queue.order.write", "write.blocks.b"}));
 }
 
 TEST(Causes, KeepWhatExperimentsShowedThroughAMerge) {

@@ -202,7 +202,9 @@ std::string_view mistake_in(const Result& result) {
 std::vector<Failures> group_invalid_calls(const Failures& failures) {
   std::vector<MissingCheck> checks;
   const auto mistake_and_outcome = [](const Failure& each) {
-    return std::tuple(mistake_in(*each.result), each.symptom.how, each.symptom.detail);
+    // Wrong data says little of the mistake: the calls that look at the memory afterwards may be at fault.
+    return std::tuple(each.symptom.how == How::wrong_data ? "" : mistake_in(*each.result), each.symptom.how,
+                      each.symptom.detail);
   };
   for (Failures& alike : split_by(failures, mistake_and_outcome)) checks.emplace_back(std::move(alike));
   std::ranges::stable_sort(checks, std::greater(), [](const MissingCheck& each) { return each.calls.size(); });

@@ -99,14 +99,19 @@ std::vector<Phrase> telling_phrases(std::optional<std::size_t> command, How how,
 // This gives the command of most failures that the fewest passing cases make in the same manner, if that is rare.
 std::optional<std::size_t> suspect_among(std::optional<std::size_t> blamed, const Features& common,
                                          const FeatureIndex& index) {
+  constexpr std::size_t for_other_command = 3;
   std::optional<std::size_t> suspect;
   std::size_t least = index.passing_with({}) / 2;
   const auto shared = [&](std::uint32_t feature) { return std::ranges::binary_search(common, feature); };
+  // Another command must tell more than any setting does.
+  for (std::uint32_t setting = 0; setting < evidence::setting_count; ++setting) {
+    if (shared(setting)) least = std::min(least, for_other_command * index.passing_with({setting}));
+  }
   for (std::size_t command = 0; command < evidence::commands.size(); ++command) {
     for (unsigned manner = 0; manner < evidence::manner_count; ++manner) {
       const std::uint32_t feature = feature_of(command, static_cast<Manner>(manner));
       const std::size_t weight =
-          shared(feature) ? (index.passing_with({feature}) + 1) * (command == blamed ? 1 : 3) : least;
+          shared(feature) ? (index.passing_with({feature}) + 1) * (command == blamed ? 1 : for_other_command) : least;
       if (weight < least) suspect = command;
       least = std::min(least, weight);
     }
@@ -204,8 +209,9 @@ std::string title_of_valid_program(const Failures& failures, const FeatureIndex&
     return fmt::format("{} ({})", title, scenario);
   const std::string& kind = first.result->kind;
   const bool one_kind = std::ranges::all_of(failures, [&](const Failure& each) { return each.result->kind == kind; });
-  return !one_scenario && one_kind && phrases.empty() && !kind.empty() ? fmt::format("{}, on {} memory", title, kind)
-                                                                       : title;
+  if (one_scenario || !phrases.empty()) return title;
+  if (one_kind && !kind.empty()) return fmt::format("{}, on {} memory", title, kind);
+  return command || !symptom.call.empty() ? title : fmt::format("{}, as in {}", title, scenario);
 }
 
 std::string title_of_invalid_calls(const Failures& failures) {
@@ -218,6 +224,8 @@ std::string title_of_invalid_calls(const Failures& failures) {
     calls.insert(failure.symptom.call.empty() ? "a call" : failure.symptom.call);
     mistakes.insert(as_words(mistake_in(*failure.result)));
   }
+  const std::string listed = in_prose({mistakes.begin(), mistakes.end()}, 4, "or");
+  if (symptom.how == How::wrong_data) return "Data are wrong after invalid input: " + listed;
   const bool one = calls.size() == 1;
   std::string outcome =
       fmt::format("{} {}", one ? "gives" : "give", symptom.detail.empty() ? "a wrong result" : symptom.detail);
@@ -226,7 +234,7 @@ std::string title_of_invalid_calls(const Failures& failures) {
   if (symptom.how == How::accepted) outcome = one ? "succeeds" : "succeed";
   return fmt::format("{} {} on invalid input: {}",
                      calls.size() > 2 ? counted(calls.size(), "call") : in_prose({calls.begin(), calls.end()}, 2),
-                     outcome, in_prose({mistakes.begin(), mistakes.end()}, 4, "or"));
+                     outcome, listed);
 }
 
 }  // namespace svmcheck::causes
