@@ -63,9 +63,7 @@ std::vector<Phrase> phrases_for(std::optional<std::size_t> command, How how) {
   setting(Setting::image_array, of_image ? "an image array" : "with an image array", of_image);
   setting(Setting::buffer_over_svm, "with a buffer over SVM");
   setting(Setting::unaligned_host_ptr, "with an unaligned host pointer");
-  setting(Setting::access_flags, "with access flags");
   setting(Setting::svm_atomics, "with SVM atomics");
-  if (words.object.empty()) setting(Setting::copy_host_ptr, "with COPY_HOST_PTR memory");
   if (words.object.empty()) setting(Setting::sub_buffer, "with a sub-buffer");
   return phrases;
 }
@@ -86,28 +84,34 @@ std::vector<Phrase> telling_phrases(std::optional<std::size_t> command, How how,
   std::vector<Phrase> chosen;
   while (chosen.size() < most && !phrases.empty()) {
     const Phrase best = *std::ranges::min_element(phrases, {}, left_by);
-    if (4 * left_by(best) >= 3 * index.passing_with(so_far)) break;
+    if (4 * left_by(best) >= (chosen.empty() ? 3 : 2) * index.passing_with(so_far)) break;
     chosen.push_back(best);
     so_far.push_back(best.feature);
     std::erase_if(phrases, [&](const Phrase& each) {
-      return each.feature == best.feature || (each.place == Place::object && best.place == Place::object);
+      return each.feature == best.feature || (each.place == Place::object && best.place == Place::object) ||
+             (each.text.starts_with("with ") && best.text.starts_with("with "));
     });
   }
   return chosen;
 }
 
 // Wrong data is blamed on the last command that wrote it, which is seldom the faulty one when many scenarios fail.
-// This gives the command of all the failures that the fewest passing cases make in the same manner, if that is rare.
+// This gives the command of most failures that the fewest passing cases make in the same manner, if that is rare.
 std::optional<std::size_t> suspect_among(std::optional<std::size_t> blamed, const Features& common,
                                          const FeatureIndex& index) {
+  constexpr std::size_t for_other_command = 3;
   std::optional<std::size_t> suspect;
   std::size_t least = index.passing_with({}) / 2;
   const auto shared = [&](std::uint32_t feature) { return std::ranges::binary_search(common, feature); };
+  // Another command must tell more than any setting does.
+  for (std::uint32_t setting = 0; setting < evidence::setting_count; ++setting) {
+    if (shared(setting)) least = std::min(least, for_other_command * index.passing_with({setting}));
+  }
   for (std::size_t command = 0; command < evidence::commands.size(); ++command) {
     for (unsigned manner = 0; manner < evidence::manner_count; ++manner) {
       const std::uint32_t feature = feature_of(command, static_cast<Manner>(manner));
       const std::size_t weight =
-          shared(feature) ? (index.passing_with({feature}) + 1) * (command == blamed ? 1 : 3) : least;
+          shared(feature) ? (index.passing_with({feature}) + 1) * (command == blamed ? 1 : for_other_command) : least;
       if (weight < least) suspect = command;
       least = std::min(least, weight);
     }
@@ -186,6 +190,7 @@ std::string title_of_valid_program(const Failures& failures, const FeatureIndex&
   Failures alike = failures;
   std::erase_if(alike, [&](const Failure& each) { return each.symptom.call != symptom.call; });
   if (symptom.how == How::wrong_data && !one_scenario && !first.result->evidence.empty()) {
+    common = usual_in(failures);
     command = suspect_among(command, common, index);
     if (alike.size() < failures.size() || evidence::command_index(symptom.call)) symptom.call.clear();
   } else {
@@ -196,14 +201,17 @@ std::string title_of_valid_program(const Failures& failures, const FeatureIndex&
     });
   }
   const std::vector<Phrase> phrases = telling_phrases(command, symptom.how, common, index);
-  const std::string title = subject_of(symptom, command, phrases) + " " + predicate_of(failures);
+  std::string title = subject_of(symptom, command, phrases) + " " + predicate_of(failures);
+  if (symptom.how == How::wrong_data && !command && symptom.call.empty())
+    title = "Data go wrong in a" + subject_of(symptom, command, phrases).substr(1);
   // One scenario's name says more than its few cases can show.
   if (one_scenario && symptom.how != How::wrong_answer && symptom.how != How::early_return)
     return fmt::format("{} ({})", title, scenario);
   const std::string& kind = first.result->kind;
   const bool one_kind = std::ranges::all_of(failures, [&](const Failure& each) { return each.result->kind == kind; });
-  return !one_scenario && one_kind && phrases.empty() && !kind.empty() ? fmt::format("{}, on {} memory", title, kind)
-                                                                       : title;
+  if (one_scenario || !phrases.empty()) return title;
+  if (one_kind && !kind.empty()) return fmt::format("{}, on {} memory", title, kind);
+  return command || !symptom.call.empty() ? title : fmt::format("{}, as in {}", title, scenario);
 }
 
 std::string title_of_invalid_calls(const Failures& failures) {
@@ -216,6 +224,8 @@ std::string title_of_invalid_calls(const Failures& failures) {
     calls.insert(failure.symptom.call.empty() ? "a call" : failure.symptom.call);
     mistakes.insert(as_words(mistake_in(*failure.result)));
   }
+  const std::string listed = in_prose({mistakes.begin(), mistakes.end()}, 4, "or");
+  if (symptom.how == How::wrong_data) return "Data are wrong after invalid input: " + listed;
   const bool one = calls.size() == 1;
   std::string outcome =
       fmt::format("{} {}", one ? "gives" : "give", symptom.detail.empty() ? "a wrong result" : symptom.detail);
@@ -224,7 +234,7 @@ std::string title_of_invalid_calls(const Failures& failures) {
   if (symptom.how == How::accepted) outcome = one ? "succeeds" : "succeed";
   return fmt::format("{} {} on invalid input: {}",
                      calls.size() > 2 ? counted(calls.size(), "call") : in_prose({calls.begin(), calls.end()}, 2),
-                     outcome, in_prose({mistakes.begin(), mistakes.end()}, 4, "or"));
+                     outcome, listed);
 }
 
 }  // namespace svmcheck::causes
