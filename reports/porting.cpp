@@ -28,10 +28,13 @@ constexpr Memories fine_svm{trait::svm_calls | trait::direct, trait::atomics};
 constexpr Memories host_usm{trait::usm_calls, trait::one_device};
 constexpr Memories shared_usm{trait::usm_calls | trait::direct | trait::one_device};
 
+// How the host gets at the data.
+enum class Access { direct, maps, copies };
+
 struct Way {
   Memories memories;
   std::string_view text;  // A failure in a call that this names counts against it, on any kind.
-  bool needs_maps = false;
+  Access access = Access::direct;
 };
 
 struct CudaCall {
@@ -43,18 +46,19 @@ struct CudaCall {
 
 const std::vector<CudaCall>& cuda_calls() {
   const Way fine{fine_svm, "clSVMAlloc, fine grain"};
-  const Way coarse{coarse_svm, "clSVMAlloc, coarse grain", true};
+  const Way coarse{coarse_svm, "clSVMAlloc, coarse grain", Access::maps};
   const Way system{{trait::system}, "malloc, as system SVM"};
   const Way usm_host{host_usm, "clHostMemAllocINTEL"};
   const Way usm_shared{shared_usm, "clSharedMemAllocINTEL"};
-  const Way pinned{pinned_buffers, "a buffer with CL_MEM_ALLOC_HOST_PTR", true};
-  const Way rectangles{plain_buffers, "a buffer with clEnqueueWriteBufferRect and clEnqueueReadBufferRect"};
+  const Way pinned{pinned_buffers, "a buffer with CL_MEM_ALLOC_HOST_PTR", Access::maps};
+  const Way rectangles{plain_buffers, "a buffer with clEnqueueWriteBufferRect and clEnqueueReadBufferRect",
+                       Access::copies};
   static const std::vector<CudaCall> calls{
       {"cudaMalloc, cudaMemcpy",
        "managed.cuda_malloc",
-       {{coarse_svm, "clSVMAlloc with clEnqueueSVMMemcpy"},
-        {{trait::usm_calls, trait::direct}, "clDeviceMemAllocINTEL with clEnqueueMemcpyINTEL"},
-        {plain_buffers, "a buffer with clEnqueueWriteBuffer and clEnqueueReadBuffer"}}},
+       {{coarse_svm, "clSVMAlloc with clEnqueueSVMMemcpy", Access::copies},
+        {{trait::usm_calls, trait::direct}, "clDeviceMemAllocINTEL with clEnqueueMemcpyINTEL", Access::copies},
+        {plain_buffers, "a buffer with clEnqueueWriteBuffer and clEnqueueReadBuffer", Access::copies}}},
       {"cudaMallocHost", "managed.cuda_malloc_host", {usm_host, fine, pinned}},
       {"cudaHostAlloc, portable",
        "managed.cuda_host_alloc_portable",
@@ -63,11 +67,11 @@ const std::vector<CudaCall>& cuda_calls() {
       {"cudaHostAlloc, write-combined",
        "managed.cuda_host_alloc_write_combined",
        {{host_usm, "clHostMemAllocINTEL with CL_MEM_ALLOC_WRITE_COMBINED_INTEL"},
-        {pinned_buffers, "a buffer with CL_MEM_ALLOC_HOST_PTR and CL_MEM_HOST_WRITE_ONLY", true}}},
+        {pinned_buffers, "a buffer with CL_MEM_ALLOC_HOST_PTR and CL_MEM_HOST_WRITE_ONLY", Access::maps}}},
       {"cudaHostAlloc, mapped", "managed.cuda_host_alloc_mapped", {usm_host, fine, pinned}},
       {"cudaHostRegister",
        "managed.cuda_host_register",
-       {system, {{trait::host_ptr, trait::view}, "a buffer with CL_MEM_USE_HOST_PTR", true}}},
+       {system, {{trait::host_ptr, trait::view}, "a buffer with CL_MEM_USE_HOST_PTR", Access::maps}}},
       {"cudaMallocPitch", "managed.cuda_malloc_pitch", {rectangles}},
       {"cudaMalloc3D", "managed.cuda_malloc_3d", {rectangles}},
       {"cudaMallocManaged", "managed.cuda_malloc_managed", {fine, usm_shared, system, coarse}},
@@ -75,13 +79,13 @@ const std::vector<CudaCall>& cuda_calls() {
        "managed.cuda_prefetch",
        {{fine_svm, "clEnqueueSVMMigrateMem, fine grain"},
         {shared_usm, "clEnqueueMigrateMemINTEL"},
-        {coarse_svm, "clEnqueueSVMMigrateMem, coarse grain", true}}},
+        {coarse_svm, "clEnqueueSVMMigrateMem, coarse grain", Access::maps}}},
       {"cudaMemAdvise", "managed.cuda_advise", {{shared_usm, "clEnqueueMemAdviseINTEL"}}},
       {"cudaMemset, on managed memory",
        "managed.cuda_memset",
        {{fine_svm, "clEnqueueSVMMemFill, fine grain"},
         {shared_usm, "clEnqueueMemFillINTEL"},
-        {coarse_svm, "clEnqueueSVMMemFill, coarse grain", true}}},
+        {coarse_svm, "clEnqueueSVMMemFill, coarse grain", Access::maps}}},
   };
   return calls;
 }
@@ -100,12 +104,13 @@ bool harms_a_valid_program(const Result& result) {
 }
 
 struct Evidence {
-  Tally own;                // The cases of the CUDA call's scenario.
-  std::size_t harmful = 0;  // Among the other cases of the way's kinds and calls.
+  Tally own;                         // The cases of the CUDA call's scenario.
+  std::vector<std::string> warned;   // Among those.
+  std::vector<std::string> harmful;  // Among the other cases of the way's kinds and calls.
   bool unfinished = false;
 
   bool works() const { return own.failures() == 0 && own.of(Status::pass) > 0 && !unfinished; }
-  bool doubtful() const { return harmful > 0 || own.of(Status::warn) > 0; }
+  bool doubtful() const { return !harmful.empty() || !warned.empty(); }
 };
 
 Evidence evidence_for(const Device& device, const CudaCall& call, const Way& way) {
@@ -117,15 +122,22 @@ Evidence evidence_for(const Device& device, const CudaCall& call, const Way& way
     evidence.unfinished = evidence.unfinished || (of_its_kind && result.status == Status::notrun);
     if (own && of_its_kind) {
       evidence.own.add(result.status);
+      if (result.status == Status::warn) evidence.warned.push_back(result.name);
     } else if (harms_a_valid_program(result) && (of_its_kind || names_call(way, result.call))) {
-      ++evidence.harmful;
+      evidence.harmful.push_back(result.name);
     }
   }
   return evidence;
 }
 
 PortingRow porting_row(const Device& device, const CudaCall& call) {
-  PortingRow row{.cuda = std::string(call.cuda), .cases = std::string(call.scenario) + ".*"};
+  PortingRow row{.cuda = std::string(call.cuda), .scenario = std::string(call.scenario)};
+  const auto caution = [&](const Way& way, std::string_view what, std::string_view noun,
+                           const std::vector<std::string>& cases) {
+    if (cases.empty()) return;
+    row.cautions.push_back(fmt::format("{}: {}{}", way.text, what, counted(cases.size(), noun)));
+    row.counted_cases[row.cautions.back()] = cases;
+  };
   const Way* sound = nullptr;
   const Way* doubtful = nullptr;
   bool missing = true;
@@ -135,19 +147,20 @@ PortingRow porting_row(const Device& device, const CudaCall& call) {
     missing = missing && own.of(Status::unsupported) > 0 && own.tested() + own.of(Status::notrun) == 0;
     if (own.failures() > 0) row.broken.emplace_back(way.text);
     if (sound != nullptr || own.failures() > 0) continue;
-    if (own.of(Status::warn) > 0)
-      row.cautions.push_back(fmt::format("{}: {}", way.text, counted(own.of(Status::warn), "warning")));
+    caution(way, "", "warning", evidence.warned);
     if (!evidence.works()) continue;
-    if (evidence.harmful > 0) {
-      row.cautions.push_back(
-          fmt::format("{}: its memory or calls fail {}", way.text, counted(evidence.harmful, "other case")));
-    }
+    caution(way, "its memory or calls fail ", "other case", evidence.harmful);
     if (!evidence.doubtful()) sound = &way;
     if (doubtful == nullptr) doubtful = &way;
   }
   if (const Way* best = sound != nullptr ? sound : doubtful) {
     row.way = best->text;
-    row.state = sound == nullptr || !call.untested.empty() ? "with care" : best->needs_maps ? "needs maps" : "direct";
+    for (const Kind* kind : kinds_with(best->memories.wanted, best->memories.unwanted))
+      row.kinds.emplace_back(kind->name);
+    row.copies = best->access == Access::copies;
+    row.state = sound == nullptr || !call.untested.empty() ? "with care"
+                : best->access == Access::maps             ? "needs maps"
+                                                           : "direct";
     if (!call.untested.empty()) row.cautions.emplace_back(call.untested);
   } else {
     row.state = !row.broken.empty() ? "broken" : missing ? "missing" : "not tested";

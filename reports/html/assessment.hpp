@@ -4,22 +4,25 @@
 #include <span>
 
 #include "reports/html/kinds.hpp"
-#include "reports/html/outcome.hpp"
 
 namespace svmcheck::html {
 
+// Its words and reasons are HTML, in which each number opens the cases that it counts.
 struct PlainVerdict {
   std::string_view symbol;
   std::string_view tone;
-  std::string_view words;
-  std::string reason;     // A few words, with the counts.
-  std::string breakdown;  // Every count; empty where there is no case to look at.
-  bool has_failures = false;
+  std::string words;
+  std::vector<std::string> reasons;
+  const Cause* worst_cause = nullptr;  // Of a valid program.
 };
+
+// Whether a case of no memory kind can touch a program that uses SVM.
+bool can_touch_svm(const Run& run, const Result& result);
 
 class Assessment {
  public:
-  explicit Assessment(const Column& column);
+  // `place` is the column's, for links.
+  Assessment(const Column& column, std::size_t place);
 
   PlainVerdict of_kinds(std::span<const KindRow> rows) const;
   // The answer to "can I use SVM?", where `rows` are the SVM kinds.
@@ -27,14 +30,29 @@ class Assessment {
   const Outcomes& all() const { return all_; }
 
  private:
+  // Some of the device's cases, and the filters of the page that leave just those.
+  struct Share {
+    Outcomes valid;
+    Outcomes invalid;
+    std::string filters;
+
+    void add(const Reading& reading) { (reading.valid_program ? valid : invalid).add(reading); }
+    void add(const Share& more, std::string_view kind);
+    std::size_t not_run() const { return valid.of(Outcome::not_run) + invalid.of(Outcome::not_run); }
+    // "15 of 654 fail", or "654 pass", and what else there is to count.
+    std::vector<std::string> counts() const;
+    PlainVerdict verdict(Outcome look, std::string_view words, std::string_view remark = "") const;
+  };
+
   bool disclaims(const KindRow& row) const;
-  Outcomes outcomes_of(const KindRow& row) const;
-  // Whether the device may offer it, and no case shows how well.
+  Share share_of(std::span<const KindRow> rows, bool offered_only) const;
+  // Whether the device may offer it, and no valid program shows how well.
   bool is_untested(const KindRow& row) const;
 
   const Column& column_;
-  std::map<std::string, Outcomes> by_kind_;
-  Outcomes kindless_svm_;
+  std::size_t place_;
+  std::map<std::string, Share> by_kind_;
+  Share kindless_svm_;
   Outcomes all_;
 };
 

@@ -1,11 +1,17 @@
 #include "reports/html/data.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "harness/results/json.hpp"
+#include "harness/results/known_cases.hpp"
+#include "harness/results/uses.hpp"
 #include "harness/text/text.hpp"
+#include "reports/costs/brief.hpp"
+#include "reports/html/assessment.hpp"
 #include "reports/html/notices.hpp"
 #include "reports/html/outcome.hpp"
 #include "reports/porting.hpp"
@@ -33,22 +39,34 @@ class DataWriter {
   explicit DataWriter(const std::vector<Column>& columns) : columns_(columns) {
     // Later columns win, so that a case is described as its newest run has it.
     for (const Column& column : columns) {
-      for (const Result& result : column.device->results) cases_[result.name].model = &result;
+      for (const Result& result : column.device->results) cases_[result.name] = {column.run, &result};
     }
     std::size_t row = 0;
     for (auto& [name, known] : cases_) known.row = row++;
   }
 
   Json write(const Verdict* verdict) {
-    Json data{{"cases", Json::array()}, {"columns", Json::array()}, {"requirements", Json::object()}};
+    Json data{{"cases", Json::array()},
+              {"columns", Json::array()},
+              {"beside_svm", Json::array()},
+              {"requirements", Json::object()},
+              {"descriptions", Json::object()}};
+    ValueTable all_needs;
     for (const auto& [name, known] : cases_) {
+      const Result& model = *known.model;
+      const Needs needs = needs_of(*known.run, model);
       data["cases"].push_back(
-          Json::array({text(name), text(known.model->requirement), text(kind_key(known.model->kind))}));
+          Json::array({text(name), text(known.requirement()), text(kind_key(model.kind)),
+                       all_needs.place_of({{"valid", needs.valid_program}, {"uses", needs.uses}})}));
+      if (model.kind.empty() && !can_touch_svm(*known.run, model)) data["beside_svm"].push_back(known.row);
     }
+    data["needs"] = all_needs.take();
     std::map<std::string_view, const Requirement*> requirements;
     for (const Column& column : columns_) {
       data["columns"].push_back(column_json(column));
       for (const auto& [id, requirement] : column.run->requirements) requirements[id] = &requirement;
+      for (const auto& [id, sentence] : descriptions_for(*column.run))
+        data["descriptions"][printable(id)] = one_line(sentence);
     }
     for (const auto& [id, requirement] : requirements) data["requirements"][printable(id)] = *requirement;
     data["upgrades"] = upgrades_json(verdict);
@@ -59,21 +77,38 @@ class DataWriter {
 
  private:
   struct KnownCase {
+    const Run* run = nullptr;
     const Result* model = nullptr;
     std::size_t row = 0;
+
+    const std::string& requirement() const {
+      return model->case_requirement.empty() ? model->requirement : model->case_requirement;
+    }
   };
 
   std::size_t text(std::string_view raw) { return texts_.place_of(printable(raw)); }
 
-  Json cell_json(const Column& column, const Result& result, const Result& model, const std::string& command_start) {
+  // Leaves out a name that no column has.
+  Json rows_of(const std::vector<std::string>& names) const {
+    Json rows = Json::array();
+    for (const std::string& name : names) {
+      if (const auto found = cases_.find(name); found != cases_.end()) rows.push_back(found->second.row);
+    }
+    return rows;
+  }
+
+  Json cell_json(const Column& column, const Reading& reading, const KnownCase& known,
+                 const std::string& command_start) {
+    const Result& result = *reading.result;
     Json cell{{"status", name_of(result.status)},
-              {"outcome", static_cast<int>(outcome_of(*column.run, result))},
+              {"outcome", static_cast<int>(reading.outcome)},
               {"class", name_of(result.fault_class)}};
+    if (!reading.valid_program) cell["invalid"] = true;
     if (!result.message.empty()) cell["message"] = text(result.message);
     if (!result.output.empty()) cell["output"] = text(result.output);
     if (!result.call.empty()) cell["call"] = one_line(result.call);
     if (!result.after.empty()) cell["after"] = result.after;
-    if (result.requirement != model.requirement) cell["requirement"] = printable(result.requirement);
+    if (result.requirement != known.requirement()) cell["requirement"] = printable(result.requirement);
     if (const auto& bytes = result.bytes)
       cell["bytes"] = {{"offset", bytes->offset}, {"expected", bytes->expected}, {"got", bytes->got}};
     const std::string command = printable(repeat_command(*column.run, *column.device, result));
@@ -81,29 +116,72 @@ class DataWriter {
     return cell;
   }
 
-  Json column_json(const Column& column) {
-    const Run& run = *column.run;
-    std::string command_start = printable(repeat_command(run, *column.device, {.name = "x"}));
-    command_start.pop_back();
-    std::vector<std::int64_t> cells(cases_.size(), -1);
-    for (const Result& result : column.device->results) {
-      const KnownCase& known = cases_.at(result.name);
-      cells[known.row] = cells_.place_of(cell_json(column, result, *known.model, command_start));
+  Json causes_json(const Device& device) {
+    Json causes = Json::array();
+    for (const Cause& cause : device.causes) {
+      Json rows = rows_of(cause.cases);
+      if (rows.empty()) continue;
+      causes.push_back({{"id", printable(cause.id)},
+                        {"title", one_line(cause.title)},
+                        {"valid", cause.valid_program},
+                        {"cases", std::move(rows)},
+                        {"workaround", one_line(cause.workaround)},
+                        {"reproducer", text(cause.reproducer)},
+                        {"no_reproducer", one_line(cause.no_reproducer)}});
     }
+    return causes;
+  }
+
+  Json porting_json(const Column& column) const {
     Json porting = Json::array();
     for (const PortingRow& row : porting_table(*column.device)) {
+      Json cautions = Json::array();
+      for (const std::string& caution : row.cautions) {
+        const auto counts = row.counted_cases.find(caution);
+        cautions.push_back(
+            Json::array({caution, counts != row.counted_cases.end() ? rows_of(counts->second) : Json::array()}));
+      }
       porting.push_back({{"cuda", row.cuda},
                          {"state", row.state},
                          {"way", row.way},
                          {"broken", row.broken},
-                         {"cautions", row.cautions},
-                         {"cases", row.cases}});
+                         {"cautions", std::move(cautions)},
+                         {"costs", column.measured != nullptr ? costs_in_brief(*column.measured, row.kinds, row.copies)
+                                                              : std::vector<std::string>()},
+                         {"scenario", row.scenario}});
     }
-    std::map<std::string, std::string> about = run.host;
-    about["svmcheck"] = run.version + " " + run.kind + run.selection.arguments();
-    about["seed"] = std::to_string(run.seed);
-    return {{"device", *column.device}, {"version", column.version}, {"run", about},
-            {"command", command_start}, {"porting", porting},        {"cells", cells}};
+    return porting;
+  }
+
+  Json column_json(const Column& column) {
+    const Run& run = *column.run;
+    const Device& device = *column.device;
+    std::string command_start = printable(repeat_command(run, device, {.name = "x"}));
+    command_start.pop_back();
+    std::vector<std::int64_t> cells(cases_.size(), -1);
+    for (const Reading& reading : column.readings) {
+      const KnownCase& known = cases_.at(reading.result->name);
+      cells[known.row] = cells_.place_of(cell_json(column, reading, known, command_start));
+    }
+    const std::string selector = device.selector.empty() ? "" : " --device " + shell_word(device.selector);
+    return {{"device", device},
+            {"version", one_line(device.driver_version)},
+            {"tag", column.tag},
+            {"family", column.family},
+            {"host", run.host},
+            {"run",
+             {{"svmcheck", one_line(run.version)},
+              {"command", one_line(run.kind + run.selection.arguments())},
+              {"seed", std::to_string(run.seed)},
+              {"date", one_line(run.date)},
+              {"label", one_line(run.label)}}},
+            {"complete", run.complete},
+            {"partial", run.selection.is_partial() || run.kind != "run"},
+            {"command", command_start},
+            {"target", printable(fmt::format("--icd {}{}", shell_word(device.icd), selector))},
+            {"causes", causes_json(device)},
+            {"porting", porting_json(column)},
+            {"cells", cells}};
   }
 
   // `places` holds the column of each device that was judged.
@@ -128,6 +206,7 @@ class DataWriter {
     }
     return {{"headline", one_line(verdict.headline())},
             {"tone", tone_of(verdict.code)},
+            {"no_verdict", verdict.no_verdict.empty() ? "" : one_line(verdict.no_verdict.front())},
             {"devices", std::move(devices)},
             {"older", std::move(older_column)},
             {"changes", std::move(changes)}};
@@ -161,7 +240,15 @@ std::string page_data(const std::vector<Column>& columns, const std::vector<Kind
                       const Verdict* verdict) {
   Json data = DataWriter(columns).write(verdict);
   for (const Look& look : looks)
-    data["looks"].push_back({{"symbol", look.symbol}, {"tone", look.tone}, {"word", look.word}});
+    data["looks"].push_back({{"key", look.key}, {"symbol", look.symbol}, {"tone", look.tone}, {"word", look.word}});
+  data["words"] = Json::array();
+  for (const UseWord& word : built_in_catalog().use_words) {
+    data["words"].push_back({{"name", word.name},
+                             {"title", word.title},
+                             {"kind", word.is_kind},
+                             {"claim", word.claim},
+                             {"means", word.means}});
+  }
   for (const KindGroup& group : groups) {
     for (const KindRow& row : group.rows)
       data["kinds"].push_back(Json::array({printable(kind_key(row.kind)), one_line(row.title)}));

@@ -24,6 +24,14 @@ std::string url_value(std::string_view text) {
   return value;
 }
 
+std::string page_link(std::string_view fragment, std::string_view content, std::string_view style) {
+  return fmt::format(R"(<a class="{}" href="#{}">{}</a>)", style, escaped(fragment), content);
+}
+
+std::string count_link(std::string_view filters, std::string_view content) {
+  return page_link(fmt::format("view=matrix&{}", filters), content, "count");
+}
+
 std::string filled(std::string_view form, const std::map<std::string_view, std::string>& parts) {
   std::string text;
   for (std::size_t start = form.find("{{"); start != std::string_view::npos; start = form.find("{{")) {

@@ -11,6 +11,10 @@ namespace svmcheck::html {
 std::string escaped(std::string_view text);
 // Safe as a value in the page's URL.
 std::string url_value(std::string_view text);
+// A link within the page. `content` is HTML, and `fragment` is made of url_value()s, as in "view=matrix&devices=0".
+std::string page_link(std::string_view fragment, std::string_view content, std::string_view style = "");
+// A number, or words with one, that open the matrix on the cases that `filters` leave: those that it counts.
+std::string count_link(std::string_view filters, std::string_view content);
 // Replaces each {{name}} in `form`. What is put in is not searched again.
 std::string filled(std::string_view form, const std::map<std::string_view, std::string>& parts);
 

@@ -16,32 +16,43 @@ constexpr std::size_t most_unfolded_notices = 3;
 struct Notice {
   std::string_view label;
   std::string text;
+  std::string counts;  // HTML, after the text.
   bool operator==(const Notice&) const = default;
 };
 
 std::string devices_of_run(const Run& run) {
   if (run.devices.empty()) return "A run with no device: ";
   const std::size_t more = run.devices.size() - 1;
-  return run.devices.front().title() + (more > 0 ? fmt::format(" and {} more: ", more) : ": ");
+  const std::string name = !run.label.empty() ? ", " + run.label : "";
+  return run.devices.front().title() + name + (more > 0 ? fmt::format(" and {} more: ", more) : ": ");
 }
 
-std::string how_incomplete(const Run& run) {
-  std::size_t not_run = 0;
-  for (const Device& device : run.devices) {
-    for (const Result& result : device.results) not_run += result.status == Status::notrun ? 1 : 0;
+// Empty where every case ran.
+std::string cases_not_run(const Run& run, const std::vector<Column>& columns) {
+  std::string counts;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].run != &run) continue;
+    const auto count = std::ranges::count(columns[i].readings, Outcome::not_run, &Reading::outcome);
+    if (count == 0) continue;
+    counts += fmt::format(" {} did not run{}.",
+                          count_link(fmt::format("devices={}&status=notrun", i), counted(count, "case")),
+                          run.devices.size() > 1 ? " on " + escaped(columns[i].device->title()) : "");
   }
-  if (not_run > 0) return counted(not_run, "case") + " did not run. What was not tested is not known to work.";
-  return run.complete ? "" : "The run did not finish. What was not tested is not known to work.";
+  return counts;
 }
 
-std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const Verdict* verdict) {
+std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const std::vector<Column>& columns,
+                               const Verdict* verdict) {
   std::vector<Notice> list;
   const auto add = [&](const Notice& notice) {
     if (std::find(list.begin(), list.end(), notice) == list.end()) list.push_back(notice);
   };
   const auto whose = [&](const Run& run) { return runs.size() > 1 ? devices_of_run(run) : ""; };
   for (const Run* run : runs) {
-    if (const std::string how = how_incomplete(*run); !how.empty()) add({"Incomplete", whose(*run) + how});
+    const std::string counts = cases_not_run(*run, columns);
+    if (counts.empty() && run->complete) continue;
+    add({"Incomplete", whose(*run) + "What was not tested is not known to work.",
+         counts.empty() ? " The run did not finish." : counts});
   }
   if (verdict != nullptr) {
     for (const std::string& reason : verdict->no_verdict) {
@@ -54,7 +65,7 @@ std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const Verdic
       const auto same = [&](const Run* other) { return other->*member == run->*member; };
       return std::all_of(runs.begin(), runs.end(), same) ? "" : whose(*run);
     };
-    if (run->kind != "run") {
+    if (run->kind != "run" && std::ranges::count(columns, run, &Column::run) + (run->devices.empty() ? 1 : 0) > 0) {
       add({"Not the suites",
            fmt::format("{}These results come from svmcheck {}.", unless_all_share(&Run::kind), run->kind)});
     }
@@ -80,18 +91,18 @@ std::string_view tone_of(ExitCode code) {
   return code == ExitCode::ok ? "good" : code == ExitCode::regression ? "bad" : "unknown";
 }
 
-std::string notices(const std::vector<const Run*>& runs, const Verdict* verdict) {
+std::string notices(const std::vector<const Run*>& runs, const std::vector<Column>& columns, const Verdict* verdict) {
   std::string text;
   if (verdict != nullptr) {
     text += fmt::format(R"(<p id="headline" class="headline {}">{}</p>)", tone_of(verdict->code),
                         escaped(verdict->headline()));
   }
-  const std::vector<Notice> list = notices_of(runs, verdict);
+  const std::vector<Notice> list = notices_of(runs, columns, verdict);
   for (std::size_t i = 0; i < list.size(); ++i) {
     if (i == most_unfolded_notices)
       text += fmt::format("<details><summary>{}</summary>", counted(list.size() - i, "more note"));
-    text += fmt::format(R"(<p class="notice{}"><b>{}</b> {}</p>)", list[i].label == "Incomplete" ? " urgent" : "",
-                        list[i].label, escaped(list[i].text));
+    text += fmt::format(R"(<p class="notice{}"><b>{}</b> {}{}</p>)", list[i].label == "Incomplete" ? " urgent" : "",
+                        list[i].label, escaped(list[i].text), list[i].counts);
   }
   return list.size() > most_unfolded_notices ? text + "</details>" : text;
 }

@@ -1,17 +1,20 @@
 #include "reports/html/outcome.hpp"
 
-#include <fmt/format.h>
+#include <unordered_map>
+
+#include "harness/results/uses.hpp"
 
 namespace svmcheck::html {
+namespace {
 
-Outcome outcome_of(const Run& run, const Result& result) {
-  if (result.status == Status::pass) return Outcome::pass;
+Outcome outcome_of(const Result& result, bool valid_program) {
+  // That the loader refused a call says nothing of the driver.
+  if (result.status == Status::pass) return result.loader ? Outcome::loader : Outcome::pass;
   if (result.status == Status::warn) return Outcome::warning;
   if (result.status == Status::unsupported) return Outcome::unsupported;
   if (result.status == Status::notrun) return Outcome::not_run;
   if (result.severity() == Severity::fatal) {
-    // A case about an error code makes an invalid call on purpose.
-    if (run.requirement_of(result).fault_class == FaultClass::error_code) return Outcome::crash_on_misuse;
+    if (!valid_program) return Outcome::crash_on_misuse;
     return result.status == Status::timeout || result.first_status == Status::timeout ? Outcome::hang : Outcome::crash;
   }
   if (result.refused) return Outcome::refused;
@@ -19,26 +22,35 @@ Outcome outcome_of(const Run& run, const Result& result) {
   return by_class.at(static_cast<std::size_t>(result.fault_class));
 }
 
-void Outcomes::add(const Run& run, const Result& result) {
-  // That the loader refused a call says nothing of the driver.
-  if (result.loader && result.status == Status::pass) {
-    ++by_loader_;
-    return;
+}  // namespace
+
+std::vector<Reading> readings_of(const Run& run, const Device& device) {
+  std::unordered_map<std::string_view, const Cause*> causes;
+  for (const Cause& cause : device.causes) {
+    for (const std::string& name : cause.cases) causes.emplace(name, &cause);
   }
-  ++counts_.at(static_cast<std::size_t>(outcome_of(run, result)));
-  tally_.add(result.status);
+  std::vector<Reading> readings;
+  readings.reserve(device.results.size());
+  for (const Result& result : device.results) {
+    const auto found = causes.find(result.name);
+    const Cause* cause = found != causes.end() ? found->second : nullptr;
+    // A case about an invalid call can fail at a valid one, in its set-up.
+    const bool valid = cause != nullptr ? cause->valid_program : needs_of(run, result).valid_program;
+    readings.push_back({&result, cause, outcome_of(result, valid), valid});
+  }
+  return readings;
+}
+
+void Outcomes::add(const Reading& reading) {
+  ++counts_.at(static_cast<std::size_t>(reading.outcome));
+  if (reading.outcome != Outcome::loader) tally_.add(reading.result->status);
+  if (reading.cause != nullptr) causes_.insert(reading.cause);
 }
 
 void Outcomes::add(const Outcomes& more) {
-  by_loader_ += more.by_loader_;
   for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += more.counts_[i];
   for (std::size_t i = 0; i < tally_.counts.size(); ++i) tally_.counts[i] += more.tally_.counts[i];
-}
-
-std::size_t Outcomes::harmful() const {
-  std::size_t count = 0;
-  for (std::size_t i = 0; is_harmful(static_cast<Outcome>(i)); ++i) count += counts_[i];
-  return count;
+  causes_.insert(more.causes_.begin(), more.causes_.end());
 }
 
 std::optional<Outcome> Outcomes::worst() const {
@@ -46,14 +58,6 @@ std::optional<Outcome> Outcomes::worst() const {
     if (counts_[i] > 0) return static_cast<Outcome>(i);
   }
   return std::nullopt;
-}
-
-std::string Outcomes::breakdown() const {
-  std::string text;
-  for (std::size_t i = 0; i < counts_.size(); ++i) {
-    if (counts_[i] > 0) text += fmt::format("{}{}: {}", text.empty() ? "" : " · ", looks[i].word, counts_[i]);
-  }
-  return text;
 }
 
 }  // namespace svmcheck::html

@@ -18,59 +18,66 @@ enum class Outcome {
   wrong_code,
   warning,
   pass,
+  loader,
   unsupported,
 };
 
 struct Look {
+  std::string_view key;  // In a link.
   std::string_view symbol;
   std::string_view tone;     // A CSS class.
   std::string_view word;     // For one case.
-  std::string_view verdict;  // For a memory kind whose worst case it is.
+  std::string_view verdict;  // For a memory kind whose worst valid program it is.
 };
 
 // In the order of Outcome.
-inline constexpr std::array<Look, 12> looks{{
-    {"✸", "bad", "crash", "Crashes"},
-    {"∞", "bad", "hang", "Hangs"},
-    {"≠", "bad", "wrong data", "Wrong data"},
-    {"⇄", "bad", "wrong order", "Wrong order"},
-    {"⊘", "poor", "valid call refused", "Refuses valid calls"},
-    {"?", "unknown", "not run", "Incomplete"},
-    {"↯", "poor", "crash or hang on an invalid call", "Bad calls crash it"},
-    {"!", "mild", "wrong query answer", "Works, wrong queries"},
-    {"#", "mild", "wrong error code", "Works, wrong codes"},
-    {"△", "warn", "warning", "Works"},
-    {"✓", "good", "pass", "Works"},
-    {"–", "none", "unsupported", "Not offered"},
+inline constexpr std::array<Look, 13> looks{{
+    {"crash", "✸", "bad", "crash", "Crashes"},
+    {"hang", "∞", "bad", "hang", "Hangs"},
+    {"wrong_data", "≠", "bad", "wrong data", "Wrong data"},
+    {"wrong_order", "⇄", "bad", "wrong order", "Wrong order"},
+    {"refused", "⊘", "poor", "valid call refused", "Refuses valid calls"},
+    {"not_run", "?", "unknown", "not run", "Incomplete"},
+    {"crash_on_misuse", "↯", "poor", "crash or hang on an invalid call"},
+    {"wrong_query", "!", "mild", "wrong query answer", "Works, wrong queries"},
+    {"wrong_code", "#", "mild", "wrong error code", "Works, wrong codes"},
+    {"warning", "△", "warn", "warning", "Works"},
+    {"pass", "✓", "good", "pass", "Works"},
+    {"loader", "○", "none", "left to the loader"},
+    {"unsupported", "–", "none", "unsupported", "Not offered"},
 }};
 
 inline const Look& look_of(Outcome outcome) { return looks.at(static_cast<std::size_t>(outcome)); }
 
-// Whether a valid program gets wrong results, or none.
-inline bool is_harmful(Outcome outcome) { return outcome <= Outcome::wrong_order; }
+// One result, as the page tells it.
+struct Reading {
+  const Result* result = nullptr;
+  const Cause* cause = nullptr;  // Of a failure.
+  Outcome outcome = Outcome::not_run;
+  bool valid_program = true;
+};
 
-Outcome outcome_of(const Run& run, const Result& result);
+// In the order of the device's results.
+std::vector<Reading> readings_of(const Run& run, const Device& device);
 
 // The outcomes of a set of cases.
 class Outcomes {
  public:
-  void add(const Run& run, const Result& result);
+  void add(const Reading& reading);
   void add(const Outcomes& more);
 
   std::size_t of(Outcome outcome) const { return counts_.at(static_cast<std::size_t>(outcome)); }
+  // Without the passes that the ICD loader earned.
   const Tally& tally() const { return tally_; }
-  // Passes that the ICD loader earned. They are in no other count.
-  std::size_t by_loader() const { return by_loader_; }
-  std::size_t harmful() const;
   // Empty when there is no case.
   std::optional<Outcome> worst() const;
-  // "crash: 2 · pass: 118".
-  std::string breakdown() const;
+  // The worst first, since they point into Device::causes.
+  const std::set<const Cause*>& causes() const { return causes_; }
 
  private:
   std::array<std::size_t, looks.size()> counts_{};
   Tally tally_;
-  std::size_t by_loader_ = 0;
+  std::set<const Cause*> causes_;
 };
 
 }  // namespace svmcheck::html

@@ -20,7 +20,7 @@ namespace {
 
 std::string style_sheet() {
   std::string sheet;
-  for (const char* name : {"theme", "layout", "grid", "summary", "matrix", "lists", "cell", "phone", "print"})
+  for (const char* name : {"theme", "layout", "grid", "summary", "matrix", "lists", "causes", "cell", "phone", "print"})
     sheet += embedded(fmt::format("html/styles/{}.css", name));
   return sheet;
 }
@@ -54,7 +54,14 @@ std::string_view first_view(const std::vector<Column>& columns, const Verdict* v
   if (has_costs && !has_results) return "costs";
   if (verdict != nullptr && !verdict->baseline.empty()) return "upgrade";
   // The few generated cases of another command say little of each memory kind.
-  return has_results && !any([](const Column& column) { return column.run->kind == "run"; }) ? "matrix" : "summary";
+  if (has_results && !any([](const Column& column) { return column.run->kind == "run"; })) return "matrix";
+  if (!any([](const Column& column) { return !column.device->causes.empty(); })) return "summary";
+  if (columns.size() == 1) return "causes";
+  const bool one_device = !any([&](const Column& column) {
+    return column.device->results.empty() || column.family != columns[0].family ||
+           column.device->name != columns[0].device->name;
+  });
+  return one_device && any([](const Column& column) { return !column.tag.empty(); }) ? "timeline" : "summary";
 }
 
 std::string whole_page(const std::vector<const Run*>& runs, const Verdict* verdict, const std::string& costs) {
@@ -65,7 +72,7 @@ std::string whole_page(const std::vector<const Run*>& runs, const Verdict* verdi
                                              {"version", escaped(svmcheck_version())},
                                              {"style", style_sheet()},
                                              {"first_view", std::string(first_view(columns, verdict, !costs.empty()))},
-                                             {"notices", notices(runs, verdict)},
+                                             {"notices", notices(runs, columns, verdict)},
                                              {"summary", summary_table(columns, groups)},
                                              {"costs", costs},
                                              {"data", page_data(columns, groups, verdict)},

@@ -20,10 +20,12 @@ std::string summary_head(const std::vector<Column>& columns) {
     const auto end =
         std::find_if(first, columns.end(), [&](const Column& column) { return column.device->platform != platform; });
     platforms +=
-        fmt::format(R"(<th scope="colgroup" colspan="{0}" title="{1}">{1}</th>)", end - first, escaped(platform));
+        fmt::format(R"(<th scope="colgroup" colspan="{}"><span>{}</span></th>)", end - first, escaped(platform));
     for (; first != end; ++first) {
-      versions += fmt::format(R"(<th scope="col" title="{}"><b>{}</b><small>{}</small></th>)",
-                              escaped(first->device->title()), escaped(first->version), escaped(first->device->name));
+      const std::string tag = first->tag.empty() ? "" : fmt::format(R"(<b class="tag">{}</b>)", escaped(first->tag));
+      versions += fmt::format(R"(<th scope="col" title="{}"><b>{}</b>{}<small>{}</small></th>)",
+                              escaped(first->device->title()), escaped(first->device->driver_version), tag,
+                              escaped(first->device->name));
     }
   }
   return fmt::format(R"(<thead><tr class="platforms"><td></td>{}</tr><tr><td></td>{}</tr></thead>)", platforms,
@@ -43,34 +45,50 @@ std::string claims_cell(const Device& device) {
                      fmt::join(words, ", "));
 }
 
-std::string verdict_cell(const PlainVerdict& verdict, std::size_t column, const std::string& kinds) {
-  const std::string content = fmt::format(R"(<i aria-hidden="true">{}</i><b>{}</b> <small>{}</small>)", verdict.symbol,
-                                          verdict.words, verdict.reason);
-  if (verdict.breakdown.empty())
-    return fmt::format(R"(<td><span class="verdict {}">{}</span></td>)", verdict.tone, content);
-  return fmt::format(R"(<td><a class="verdict {}" title="{}" href="#view={}&amp;devices={}&amp;kind={}">{}</a></td>)",
-                     verdict.tone, verdict.breakdown, verdict.has_failures ? "findings" : "matrix", column, kinds,
-                     content);
+std::string cause_html(const Cause& cause, std::size_t column) {
+  const std::string title = fmt::format(R"(<a href="#view=causes&amp;devices={0}&amp;cause={1}" title="{2}">{2}</a>)",
+                                        column, url_value(cause.id), escaped(cause.title));
+  if (cause.workaround.empty()) return title;
+  return fmt::format(R"({0} <span class="workaround" title="{1}">{1}</span>)", title, escaped(cause.workaround));
+}
+
+std::string verdict_cell(const PlainVerdict& verdict, std::size_t column) {
+  const Cause* cause = verdict.worst_cause;
+  return fmt::format(
+      R"(<td><div class="verdict {}"><i aria-hidden="true">{}</i><b>{}</b> <small>{}</small>{}</div></td>)",
+      verdict.tone, verdict.symbol, verdict.words, fmt::join(verdict.reasons, "; "),
+      cause != nullptr ? fmt::format(R"(<p>{}</p>)", cause_html(*cause, column)) : "");
+}
+
+// The worst causes of valid programs, on any kind of memory.
+std::string avoid_cell(const Device& device, std::size_t column, std::size_t most) {
+  std::string items;
+  std::size_t count = 0;
+  for (const Cause& cause : device.causes) {
+    if (cause.valid_program && ++count <= most) items += fmt::format("<li>{}</li>", cause_html(cause, column));
+  }
+  if (count == 0) return "<td><small>Nothing found</small></td>";
+  const std::string all = fmt::format("view=causes&devices={}&program=valid", column);
+  return fmt::format("<td><ul>{}</ul>{}</td>", items,
+                     count > most ? page_link(all, "All " + counted(count, "bug")) : "");
 }
 
 std::string total_cell(const Outcomes& all, std::size_t column) {
   const Tally& tally = all.tally();
+  const auto link = [&](std::string_view filter, const std::string& text) {
+    return count_link(fmt::format("devices={}&{}", column, filter), text);
+  };
   std::vector<std::string> rest;
-  if (tally.failures() > 0) rest.push_back(fmt::format("{} fail", tally.failures()));
-  if (tally.of(Status::warn) > 0) rest.push_back(fmt::format("{} warn", tally.of(Status::warn)));
-  if (tally.of(Status::notrun) > 0) rest.push_back(fmt::format("{} not run", tally.of(Status::notrun)));
-  if (all.by_loader() > 0) rest.push_back(fmt::format("{} left to the loader", all.by_loader()));
-  return fmt::format(
-      R"(<td><a class="total" title="{}" href="#view=matrix&amp;devices={}"><b>{}</b> <small>{}</small></a></td>)",
-      all.breakdown(), column,
-      tally.tested() > 0 ? fmt::format("{}/{}", tally.of(Status::pass), tally.tested()) : "none tested",
-      fmt::join(rest, ", "));
-}
-
-std::string kinds_in_url(std::span<const KindRow> rows) {
-  std::vector<std::string> keys;
-  for (const KindRow& row : rows) keys.push_back(url_value(kind_key(row.kind)));
-  return fmt::format("{}", fmt::join(keys, ","));
+  const auto count = [&](std::size_t number, std::string_view filter, std::string_view words) {
+    if (number > 0) rest.push_back(link(filter, fmt::format("{} {}", number, words)));
+  };
+  count(tally.failures(), "status=failing", "fail");
+  count(tally.of(Status::warn), "status=warn", "warn");
+  count(tally.of(Status::notrun), "status=notrun", "not run");
+  count(all.of(Outcome::loader), "outcome=loader", "left to the loader");
+  const std::string rate = fmt::format("{}/{}", tally.of(Status::pass), tally.tested());
+  return fmt::format(R"(<td><div class="total"><b>{}</b> <small>{}</small></div></td>)",
+                     tally.tested() > 0 ? link("status=tested", rate) : "none tested", fmt::join(rest, ", "));
 }
 
 template <class Cell>
@@ -83,7 +101,7 @@ std::string summary_row(std::string_view role, const std::string& heading, std::
 std::string group_rows(const KindGroup& group, const std::vector<Assessment>& devices) {
   const auto row_of = [&](std::string_view role, const std::string& heading, std::span<const KindRow> rows) {
     return summary_row(role, heading, devices.size(),
-                       [&](std::size_t i) { return verdict_cell(devices[i].of_kinds(rows), i, kinds_in_url(rows)); });
+                       [&](std::size_t i) { return verdict_cell(devices[i].of_kinds(rows), i); });
   };
   const bool folded = !group.title.empty();
   std::string body = "<tbody>";
@@ -102,12 +120,14 @@ std::string group_rows(const KindGroup& group, const std::vector<Assessment>& de
 
 std::string summary_table(const std::vector<Column>& columns, const std::vector<KindGroup>& groups) {
   if (columns.empty()) return R"(<p class="empty">There is no device, so nothing was tested.</p>)";
-  const std::vector<Assessment> devices(columns.begin(), columns.end());
-  const std::vector<KindRow>& svm = groups.front().rows;
-  const std::string svm_and_kindless = fmt::format("{},{}", kinds_in_url(svm), kind_key(""));
-  std::string rows = summary_row("answer", "Can I use SVM?", columns.size(), [&](std::size_t i) {
-    return verdict_cell(devices[i].of_svm(svm), i, svm_and_kindless);
-  });
+  std::vector<Assessment> devices;
+  devices.reserve(columns.size());
+  for (const Column& column : columns) devices.emplace_back(column, devices.size());
+  const std::size_t most_causes = columns.size() <= 2 ? 6 : 3;
+  std::string rows = summary_row("avoid", "What to avoid", columns.size(),
+                                 [&](std::size_t i) { return avoid_cell(*columns[i].device, i, most_causes); });
+  rows += summary_row("answer", "Can I use SVM?", columns.size(),
+                      [&](std::size_t i) { return verdict_cell(devices[i].of_svm(groups.front().rows), i); });
   rows += summary_row("claimed", "It claims", columns.size(),
                       [&](std::size_t i) { return claims_cell(*columns[i].device); });
   std::string table =

@@ -5,7 +5,7 @@
 
 namespace svmcheck::html {
 
-// What each device claims, and a verdict for each memory kind.
+// For each device: the bugs to avoid, what it claims, and a verdict for each memory kind.
 std::string summary_table(const std::vector<Column>& columns, const std::vector<KindGroup>& groups);
 
 }  // namespace svmcheck::html

@@ -1,9 +1,12 @@
 // One case on one device: enough to file a bug against the driver.
 import { byId, element } from './dom.js';
+import { causeActions, commandBlock } from './handover.js';
 import { historyNote } from './history.js';
 import { badge, columnLabel, columnTitle, lookOf, sourceLine } from './pieces.js';
-import { allColumns, caseNamed, cellOf, data, requirements, textOf } from './results.js';
-import { amendState, currentState, linkTo } from './state.js';
+import { repeatCommand, reproCommand } from './report.js';
+import { allColumns, caseNamed, causeOf, cellOf, descriptions, groupName, isFailure } from './results.js';
+import { requirements, ruleOf, textOf } from './results.js';
+import { amendState, currentState, linkTo, linkWithin } from './state.js';
 
 const sheet = /** @type {HTMLDialogElement} */ (byId('cell'));
 
@@ -26,23 +29,6 @@ function bytesBlock(bytes) {
     line('expected', expected, got),
     line('got', got, expected),
   );
-}
-
-/** @param {string} command */
-function commandBlock(command) {
-  const text = element('pre', {}, command);
-  const button = element('button', { type: 'button', 'aria-live': 'polite' }, 'Copy');
-  button.addEventListener('click', async () => {
-    try {
-      await navigator.clipboard.writeText(command);
-      button.textContent = 'Copied';
-    } catch {
-      // Pages served over plain http have no clipboard.
-      getSelection()?.selectAllChildren(text);
-      button.textContent = 'Selected';
-    }
-  });
-  return element('div.command', {}, text, button);
 }
 
 /**
@@ -81,8 +67,11 @@ function evidence(cell, command) {
  */
 function cellArticle(state, each, column) {
   const cell = cellOf(each, column);
-  const id = cell?.requirement ?? each.requirement;
+  const id = ruleOf(each, cell);
   const rule = requirements.get(id);
+  const about = descriptions.get(groupName(each, 2));
+  const cause = causeOf(each, column);
+  const repro = cell && isFailure(cell) && reproCommand(each, column);
   const past = historyNote(each, column);
   const others = allColumns.map((other) => {
     const chip = badge(lookOf(cellOf(each, other)), linkTo({ ...state, device: `${other}` }), columnLabel(other));
@@ -100,8 +89,17 @@ function cellArticle(state, each, column) {
     ),
     element('p', {}, badge(lookOf(cell)), ` on ${columnTitle(column)}`),
     past && element('p.aside', {}, past),
+    about && element('p', {}, about),
+    cause &&
+      sheetPart(
+        'Its cause',
+        element('a', { href: linkWithin({ view: 'causes', cause: cause.id, devices: `${column}` }) }, cause.title),
+        cause.workaround && element('p.workaround', {}, cause.workaround),
+        causeActions(cause, column),
+      ),
     sheetPart('The rule', rule && element('p', {}, rule.text), id && sourceLine(id)),
-    cell && evidence(cell, cell.command ?? data.columns[column].command + each.name),
+    cell && evidence(cell, repeatCommand(each, column)),
+    repro && sheetPart('Write this case as a C file', commandBlock(repro)),
     others.length > 1 && sheetPart('On each device', element('div.chips', {}, others)),
   );
 }
@@ -125,4 +123,12 @@ sheet.addEventListener('close', () => {
 // The article fills the dialog, so a click on the dialog itself is one on its backdrop.
 sheet.addEventListener('mousedown', (event) => {
   if (event.target === sheet) sheet.close();
+});
+
+// Opening a cell is no step in the browser's history, so that Back undoes the last filter or view.
+addEventListener('click', (event) => {
+  const link = event.target instanceof Element && event.target.closest('a[href*="&device="], a[data-amends]');
+  if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  location.replace(link.hash);
 });

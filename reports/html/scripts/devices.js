@@ -10,12 +10,15 @@ function factText(value) {
 }
 
 export function devicesView() {
-  const facts = data.columns.map(({ device: { vendor, type, icd, library, loader, layers, capabilities }, run }) => {
+  const facts = data.columns.map(({ device, host, run }) => {
+    const { vendor, type, icd, library, loader, layers, capabilities } = device;
     const claimsFirst = Object.entries(capabilities).sort(
       ([, a], [, b]) => Number(typeof b === 'boolean') - Number(typeof a === 'boolean'),
     );
     const driver = { vendor, type, icd, library, loader, layers };
-    return new Map([...claimsFirst, ...Object.entries(driver), ...Object.entries(run)]);
+    const { name, ...system } = host;
+    const about = Object.entries({ host: name, ...system, ...run }).filter(([, value]) => value);
+    return new Map([...claimsFirst, ...Object.entries(driver), ...about]);
   });
   const rows = [...new Set(facts.flatMap((each) => [...each.keys()]))].map((key) => {
     const texts = facts.map((each) => factText(each.get(key)));

@@ -46,6 +46,15 @@ export function counted(count, noun) {
 }
 
 /**
+ * @param {Child[]} parts Those that are missing are left out.
+ * @param {string} between
+ * @returns {Child[]}
+ */
+export function joined(parts, between) {
+  return parts.filter(Boolean).flatMap((part, i) => (i > 0 ? [between, part] : [part]));
+}
+
+/**
  * A dotted name that may wrap between its words.
  * @param {string} name
  */

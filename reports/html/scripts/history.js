@@ -1,5 +1,5 @@
 // What a baseline, or the driver's version before, says of a cell.
-import { data, textOf } from './results.js';
+import { cellOf, data, isTested, textOf } from './results.js';
 
 /** @type {Map<string, string>[]} For each column, how its changed cases used to end. */
 const formerly = data.columns.map(() => new Map());
@@ -17,9 +17,12 @@ for (const upgrade of data.upgrades) {
 /**
  * @param {Case} each
  * @param {number} column
+ * @param {boolean} ofSupport Whether it is a change that only one of the two could run the case.
  */
-export function changedFromBaseline(each, column) {
-  return data.upgrades[0]?.older === null && formerly[column].has(each.name);
+export function changedFromBaseline(each, column, ofSupport) {
+  const before = data.upgrades[0]?.older === null ? formerly[column].get(each.name) : undefined;
+  const cell = cellOf(each, column);
+  return before !== undefined && (ofSupport || Boolean(before && before !== 'unsupported' && cell && isTested(cell)));
 }
 
 /**

@@ -35,3 +35,12 @@ export function onKey(event) {
   event.preventDefault();
   next.focus();
 }
+
+/**
+ * A browser leaves a focused cell where it is if any of it is in the window, even under the first column.
+ * @param {FocusEvent} event
+ */
+export function keepFocusInSight({ target }) {
+  if (target instanceof Element && target.matches('.grid :focus-visible'))
+    target.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+}

@@ -1,32 +1,37 @@
 // The matrix: suites that open into scenarios, and those into cases.
-import { counted, element, wrappable } from './dom.js';
-import { absentLook, badge, deviceGrid, emptyNote, lookOf } from './pieces.js';
-import { Tally, cases, cellOf, data, grouped } from './results.js';
-import { narrowsCases, shownCases, shownColumns } from './selection.js';
+import { counted, element, joined, wrappable } from './dom.js';
+import { absentLook, badge, countLink, deviceGrid, emptyNote, lookOf } from './pieces.js';
+import { Tally, cases, cellOf, data, descriptions, groupName, grouped } from './results.js';
+import { Sieve, caseFilters } from './selection.js';
 import { amendState, itemsOf, linkTo } from './state.js';
 
 // A filter unfolds what it finds, as deep as fits in this many rows.
 const rowsUnfoldedByFilter = 150;
 // More cells than this take too long to lay out; the rest come on request.
-const cellsAtOnce = 8000;
+const cellsAtOnce = 3000;
 
 /**
- * @param {Case} each
- * @param {number} depth 1 for the suite, 2 for the scenario.
+ * "118/120", which opens the cases that were tested.
+ * @param {Tally} tally
+ * @param {Partial<State>} group
  */
-const groupName = (each, depth) => each.name.split('.', depth).join('.');
-
-/** @param {Tally} tally */
-function tallyMark(tally) {
-  const look = lookOf(tally.worst?.cell);
-  const rate = `${tally.passed}/${tally.tested}${tally.notRun > 0 ? `, ${tally.notRun} not run` : ''}`;
-  const text = tally.tested > 0 ? rate : look.word;
-  return element(
-    `span.mark.${look.tone}`,
-    { title: tally.tested > 0 ? `${rate}; worst: ${look.word}` : text },
-    element('i', { role: 'img', 'aria-label': look.word }, look.symbol),
-    ` ${text}`,
+function passRate({ passed, tested, notRun }, group) {
+  return joined(
+    [
+      tested > 0 && countLink(`${passed}/${tested}`, { ...group, status: 'tested' }),
+      notRun > 0 && countLink(`${notRun} not run`, { ...group, status: 'notrun' }),
+    ],
+    ', ',
   );
+}
+
+/**
+ * @param {Look} look
+ * @param {Child[]} content
+ */
+function groupMark(look, content) {
+  const symbol = element('i', { role: 'img', 'aria-label': look.word }, look.symbol);
+  return element(`span.mark.${look.tone}`, { title: `worst: ${look.word}` }, symbol, ' ', content);
 }
 
 class MatrixRows {
@@ -35,15 +40,50 @@ class MatrixRows {
 
   /**
    * @param {State} state
-   * @param {Case[]} shown
+   * @param {Sieve} sieve
    */
-  constructor(state, shown) {
+  constructor(state, sieve) {
     this.state = state;
-    this.columns = shownColumns(state);
-    const scenarios = new Set(shown.map((each) => groupName(each, 2))).size;
-    const fitting = [scenarios, shown.length].filter((count) => count <= rowsUnfoldedByFilter).length;
-    this.unfoldedDepth = narrowsCases(state) || shown.length <= 20 ? fitting : 0;
-    this.add(shown, 1);
+    this.sieve = sieve;
+    this.columns = sieve.columns;
+    this.wholeGroups = [1, 2].map((depth) => grouped(sieve.whole, (each) => groupName(each, depth)));
+    const { shown, search, narrows } = sieve;
+    const scenarios = [...grouped(shown, (each) => groupName(each, 2))];
+    const fitting = [scenarios.length, shown.length].filter((count) => count <= rowsUnfoldedByFilter).length;
+    this.unfoldedDepth = narrows || shown.length <= 20 ? fitting : 0;
+    const ranked = scenarios.map(([name, members]) => ({ members, fit: search?.fit(name) ?? 0 }));
+    this.add(
+      ranked.sort((a, b) => b.fit - a.fit).flatMap(({ members }) => members),
+      1,
+    );
+  }
+
+  /**
+   * The group's total, whatever the filters; and above it, how many of its cases they leave.
+   * @param {string} name
+   * @param {Case[]} members
+   * @param {number} depth
+   * @param {number} column
+   */
+  groupCell(name, members, depth, column) {
+    const group = { under: name, devices: `${column}` };
+    const whole = new Tally(this.wholeGroups[depth - 1].get(name) ?? [], [column]);
+    const rate = passRate(whole, group);
+    if (!this.sieve.narrows) {
+      const look = lookOf(whole.worst?.cell);
+      return element('td', {}, groupMark(look, rate.length > 0 ? rate : [look.word]));
+    }
+    const matching = members.filter((each) => this.sieve.matches(each, column));
+    const filters = { ...caseFilters(this.state), ...group };
+    // On one device nothing differs, so a link for it must say which devices were compared.
+    if (this.state.diff) filters.among = this.state.among || this.columns.join();
+    const mark =
+      matching.length === 0
+        ? element('span.mark.none', {}, 'none shown')
+        : groupMark(lookOf(new Tally(matching, [column]).worst?.cell), [
+            countLink(`${matching.length} shown`, filters),
+          ]);
+    return element('td', {}, mark, rate.length > 0 && element('small.whole', {}, rate, ' in all'));
   }
 
   /**
@@ -79,15 +119,17 @@ class MatrixRows {
       wrappable(depth === 1 ? name : name.slice(name.indexOf('.') + 1)),
       ' ',
       element('small', {}, `${members.length}`),
+      descriptions.has(name) && element('small.about', { title: descriptions.get(name) }, descriptions.get(name)),
     );
     const row = element(
       depth === 1 ? 'tr.suite' : 'tr.scenario',
       {},
       element('th', { scope: 'row' }, button),
-      this.columns.map((column) => element('td', {}, tallyMark(new Tally(members, [column])))),
+      this.columns.map((column) => this.groupCell(name, members, depth, column)),
     );
     row.classList.toggle('chosen', name === this.state.case);
-    row.addEventListener('click', () => {
+    row.addEventListener('click', ({ target }) => {
+      if (target instanceof HTMLAnchorElement) return;
       /** @type {(list: string, holds: boolean) => string} */
       const listed = (list, holds) =>
         [...itemsOf(list).filter((item) => item !== name), ...(holds ? [name] : [])].join();
@@ -105,7 +147,7 @@ class MatrixRows {
       const look = lookOf(cellOf(each, column));
       const href = linkTo({ ...this.state, case: each.name, device: `${column}` });
       return element(
-        'td',
+        this.sieve.matches(each, column) ? 'td' : 'td.unmatched',
         {},
         element(
           `a.mark.${look.tone}`,
@@ -140,16 +182,41 @@ function matrixKey() {
   );
 }
 
+/**
+ * @param {State} state
+ * @param {Sieve} sieve
+ */
+function supportNote(state, sieve) {
+  if (!state.diff || state.diff === 'all') return false;
+  const all = new Sieve({ ...state, diff: 'all' }).shown.length;
+  return (
+    all > sieve.shown.length &&
+    element(
+      'p.lead',
+      {},
+      'That one device runs a case and another does not is no difference here. Counting that too, ',
+      countLink(counted(all, 'case'), { ...caseFilters(state), devices: state.devices, diff: 'all' }),
+      all === 1 ? ' differs.' : ' differ.',
+    )
+  );
+}
+
 /** @param {State} state */
 export function matrixView(state) {
-  const shown = shownCases(state);
-  if (shown.length === 0) return [emptyNote(cases.length > 0 ? 'No case matches.' : 'These results have no cases.')];
-  const { rows, columns } = new MatrixRows(state, shown);
-  const step = Math.max(200, Math.floor(cellsAtOnce / columns.length));
-  const most = Number(state.rows) || step;
-  const share = shown.length < cases.length ? `${shown.length} of ` : '';
-  const corner = `${share}${counted(cases.length, 'case')}: passed/tested`;
+  const sieve = new Sieve(state);
+  const { shown, whole } = sieve;
+  if (shown.length === 0)
+    return [
+      supportNote(state, sieve),
+      emptyNote(cases.length > 0 ? 'No case matches.' : 'These results have no cases.'),
+    ];
+  const { rows, columns } = new MatrixRows(state, sieve);
+  const step = Math.max(100, Math.floor(cellsAtOnce / columns.length));
+  const most = Number(state.rows) || Math.max(step, state.case ? rows.length : 0);
+  const share = shown.length < whole.length ? `${shown.length} of ` : '';
+  const corner = element('span', { id: 'shown' }, `${share}${counted(whole.length, 'case')}; totals are passed/tested`);
   return [
+    supportNote(state, sieve),
     deviceGrid(
       'matrix',
       corner,
@@ -160,11 +227,7 @@ export function matrixView(state) {
       element(
         'p',
         {},
-        element(
-          'a',
-          { href: linkTo({ ...state, rows: `${most + step}` }) },
-          `Show more (${counted(rows.length - most, 'row')} left)`,
-        ),
+        element('a', { href: linkTo({ ...state, rows: `${most + step}` }), 'data-amends': '' }, 'Show more rows'),
       ),
     matrixKey(),
   ];

@@ -1,6 +1,7 @@
 // The pieces that look the same in every view.
 import { element } from './dom.js';
-import { data, requirements } from './results.js';
+import { allColumns, data, grouped, requirements } from './results.js';
+import { linkWithin } from './state.js';
 
 /** @type {Look} */
 export const absentLook = { symbol: '·', tone: 'none', word: 'not in this run' };
@@ -25,38 +26,57 @@ export function badge(look, href, text = look.word) {
 }
 
 /** @param {number} column */
-export function columnTitle(column) {
-  const { device, version } = data.columns[column];
-  return `${device.name} (${device.platform} ${version})`;
+export function columnVersion(column) {
+  const { version, tag } = data.columns[column];
+  return tag ? `${version}, ${tag}` : version;
 }
+
+/** @param {number} column */
+export function columnTitle(column) {
+  const { device } = data.columns[column];
+  return `${device.name} (${device.platform} ${columnVersion(column)})`;
+}
+
+/** @type {(column: number) => string} */
+const driverOf = (column) => `${data.columns[column].device.platform} ${columnVersion(column)}`;
+const columnsOfDriver = grouped(allColumns, driverOf);
+
+/** @param {number} column */
+export const sharesDriver = (column) => columnsOfDriver.get(driverOf(column))?.length !== 1;
 
 /**
  * The driver, and the device too where the driver does not tell the columns apart.
  * @param {number} column
  */
 export function columnLabel(column) {
-  const { device, version } = data.columns[column];
-  const shared = data.columns.some(
-    (other, i) => i !== column && other.version === version && other.device.platform === device.platform,
-  );
-  return shared ? columnTitle(column) : `${device.platform} ${version}`;
+  return sharesDriver(column) ? columnTitle(column) : driverOf(column);
+}
+
+/**
+ * A number, or words with one, that open the matrix on exactly the cases that they count.
+ * @param {string | number} text
+ * @param {Partial<State>} filters
+ */
+export function countLink(text, filters) {
+  return element('a.count', { href: linkWithin({ view: 'matrix', ...filters }) }, `${text}`);
 }
 
 /**
  * A table with a column for each device.
  * @param {string} classes
- * @param {string} corner
+ * @param {Child} corner
  * @param {number[]} columns
  * @param {HTMLElement[]} rows
  */
 export function deviceGrid(classes, corner, columns, rows) {
   const heads = columns.map((column) => {
-    const { device, version } = data.columns[column];
+    const { device, version, tag } = data.columns[column];
     return element(
       'th',
       { scope: 'col', title: columnTitle(column) },
       element('small', {}, device.platform),
       element('b', {}, version),
+      tag && element('b.tag', {}, tag),
       element('small', {}, device.name),
     );
   });

@@ -1,6 +1,6 @@
 // What each CUDA memory call becomes on each device.
 import { element } from './dom.js';
-import { badge, deviceGrid } from './pieces.js';
+import { badge, countLink, deviceGrid } from './pieces.js';
 import { allColumns, data } from './results.js';
 import { linkTo } from './state.js';
 
@@ -15,18 +15,29 @@ const portingLooks = {
 };
 
 /**
- * @param {PortingRow} row
+ * @param {number} place
  * @param {number} column
  */
-function portingCell(row, column) {
+function portingCell(place, column) {
+  const row = data.columns[column].porting[place];
+  const devices = `${column}`;
+  const cautions = row.cautions.map(([text, counts], i) =>
+    element(
+      'small',
+      {},
+      '! ',
+      counts.length > 0 ? countLink(text, { set: `caution.${column}.${place}.${i}`, devices, uses: '' }) : text,
+    ),
+  );
   const look = { ...(portingLooks[row.state] ?? portingLooks['not tested']), word: row.state };
   return element(
     'td',
     {},
-    badge(look, linkTo({ view: 'matrix', q: row.cases, devices: `${column}` })),
+    badge(look, linkTo({ view: 'matrix', under: row.scenario, devices })),
     row.way && element('small', {}, row.way),
+    row.costs.map((cost) => element('small.cost', {}, cost)),
     row.broken.map((way) => element('small.bad', {}, `✗ avoid ${way}`)),
-    row.cautions.map((caution) => element('small', {}, `! ${caution}`)),
+    cautions,
   );
 }
 
@@ -36,7 +47,7 @@ export function portingView() {
       'tr',
       {},
       element('th', { scope: 'row' }, cuda),
-      allColumns.map((column) => portingCell(data.columns[column].porting[i], column)),
+      allColumns.map((column) => portingCell(i, column)),
     ),
   );
   return [
@@ -44,7 +55,10 @@ export function portingView() {
       'p.lead',
       {},
       'The best OpenCL way that passed its cases. With "needs maps", the host must map the memory to use it. ' +
-        '"With care" means that other cases of the same memory or calls fail, or that not all of it was tested.',
+        '"With care" means that other cases of the same memory or calls fail, or that not all of it was tested. ',
+      data.columns.some(({ porting }) => porting.some((row) => row.costs.length > 0))
+        ? 'The costs are medians, measured on the memory of that way.'
+        : 'For what each way costs, add the results of "svmcheck measure" to this report.',
     ),
     deviceGrid('ruled', 'CUDA call', allColumns, rows),
   ];

@@ -1,106 +1,170 @@
-// The gate's verdict against a baseline, or on each step from one version of a driver to the next.
-import { counted, disclosure, element } from './dom.js';
-import { badge, columnLabel, columnTitle, lookOf } from './pieces.js';
-import { Tally, caseNamed, data, grouped, requirements, textOf } from './results.js';
-import { linkTo } from './state.js';
+// What broke and what was fixed: against a baseline, or in each step from one version of a driver to the next.
+import { upgradeEntries } from './changes.js';
+import { counted, disclosure, element, joined } from './dom.js';
+import { badge, columnLabel, columnTitle, columnVersion, countLink, lookOf } from './pieces.js';
+import { Tally, cases, cellOf, data, isFailure } from './results.js';
+import { changeInScope, scopeTest } from './scope.js';
+import { linkWithin } from './state.js';
 
-const upgradeParts = ['Regressions', 'Capability changes', 'Fixes', 'Other changes'];
+/** @typedef {import('./changes.js').Entry} Entry */
 
-/** @param {Change} change */
-function partOf(change) {
-  if (change.kind.endsWith('capability')) return 'Capability changes';
-  if (change.kind === 'fixed' || change.kind === 'milder failure') return 'Fixes';
-  return change.stops ? 'Regressions' : 'Other changes';
-}
+/** @type {[part: import('./changes.js').Part, title: string, about?: string][]} */
+const laterParts = [
+  ['fresh', 'Failures in what is newly supported', 'These cases could not run before, so no working program broke.'],
+  ['untried', 'Failures in cases with no earlier result', 'Whether they failed before is not known.'],
+  ['milder', 'Still failing, less badly'],
+  ['other', 'Other changes'],
+];
+
+/** @param {Entry} entry */
+const stopsGate = ({ change, steps, kind }) =>
+  change?.stops ?? steps.some((step) => step.change.stops && (kind !== 'now supported' || step.change.kind === kind));
 
 /**
- * @param {Change} change
+ * @param {Entry} entry
  * @returns {Look}
  */
-function changeLook(change) {
-  const word = change.kind;
-  if (word === 'fixed' || word === 'gained capability') return { symbol: '↑', tone: 'good', word };
-  return change.stops ? { symbol: '↓', tone: 'bad', word } : { symbol: '→', tone: 'warn', word };
+function entryLook(entry) {
+  const { kind, part } = entry;
+  const word = kind === 'now supported' ? 'runnable' : kind;
+  if (/^(fixed|gained|now supported|faster)/.test(kind)) return { symbol: '↑', tone: 'good', word };
+  const lost = part === 'broke' || (part === 'support' && stopsGate(entry));
+  return lost ? { symbol: '↓', tone: 'bad', word } : { symbol: '→', tone: 'warn', word };
+}
+
+/** @param {Entry} entry */
+function stepList({ steps, column }) {
+  const items = steps.map(({ name, before, now, each }) => {
+    const href = each && linkWithin({ view: 'upgrade', case: name, device: `${column}` });
+    return element(
+      'li',
+      {},
+      element(href ? 'a' : 'span', { href, 'data-key': `${name} ${column}` }, element('code', {}, name)),
+      element('small', {}, ` ${before || 'unknown'} → ${now}`),
+    );
+  });
+  return element('ul', {}, items);
 }
 
 /**
- * @param {Change} change
- * @param {boolean} namesDevice
+ * @param {Entry} entry
+ * @param {number} place The upgrade's.
+ * @param {(each: Case) => boolean} inScope
  */
-function changeEntry(change, namesDevice) {
-  const { column } = change;
-  const members = change.cases.flatMap(([name]) => caseNamed.get(textOf(name)) ?? []);
-  const worst = column === null ? undefined : new Tally(members, [column]).worst?.cell;
+function entryBlock(entry, place, inScope) {
+  const { column, source, steps, part } = entry;
+  const { devices, older } = data.upgrades[place];
+  const members = steps.flatMap(({ each }) => each ?? []);
+  const failing = part !== 'fixed' && part !== 'support' && column !== null && new Tally(members, [column]).worst?.cell;
+  const size = counted(steps.length, 'case');
+  const stillFails =
+    part === 'fixed' &&
+    column !== null &&
+    source?.cause.cases.some((index) => {
+      const cell = cellOf(cases[index], column);
+      return cell && isFailure(cell) && inScope(cases[index]);
+    });
   const facts = [
-    change.cases.length > 0 && counted(change.cases.length, 'case'),
-    namesDevice && column !== null && `on ${columnLabel(column)}`,
-    change.stops && partOf(change) !== 'Regressions' && 'stops the gate',
+    // The matrix has no row for a case that the new run lacks.
+    steps.length > 0 &&
+      (members.length < steps.length
+        ? size
+        : countLink(size, {
+            set: `change.${place}.${entry.place}`,
+            devices: `${older ?? ''},${column}`.replace(/^,/, ''),
+          })),
+    stillFails && 'other cases of this cause still fail',
+    devices.length > 1 && column !== null && `on ${columnLabel(column)}`,
+    stopsGate(entry) !== (part === 'broke') && (part === 'broke' ? 'does not stop the gate' : 'stops the gate'),
+    source &&
+      element(
+        'a',
+        { href: linkWithin({ view: 'causes', cause: source.cause.id, devices: `${source.column}` }) },
+        'C file and bug report',
+      ),
   ];
   const title = [
-    badge(changeLook(change)),
-    worst && worst.status !== 'pass' && badge(lookOf(worst)),
-    requirements.get(change.subject)?.text ?? change.subject,
-    element('small', {}, ` ${facts.filter(Boolean).join(', ')}`),
+    entry.kind !== 'fails' && badge(entryLook(entry)),
+    failing && failing.status !== 'pass' && badge(lookOf(failing)),
+    entry.title,
+    element('small', {}, ' ', joined(facts, ' · ')),
+    part !== 'fixed' && source?.cause.workaround && element('span.workaround', {}, source.cause.workaround),
   ];
-  if (change.cases.length === 0) return element('div.change', {}, title);
-  return disclosure('details.change', title, () => [
-    element(
-      'ul',
-      {},
-      change.cases.map((ids) => {
-        const [name, before, now] = ids.map(textOf);
-        const href = caseNamed.has(name) && linkTo({ view: 'upgrade', case: name, device: `${column}` });
-        return element(
-          'li',
-          {},
-          element(href ? 'a' : 'span', { href }, element('code', {}, name)),
-          element('small', {}, ` ${before || 'unknown'} → ${now}`),
-        );
-      }),
-    ),
-  ]);
+  return steps.length > 0
+    ? disclosure('details.change', title, () => [stepList(entry)])
+    : element('div.change', {}, title);
 }
 
 /** @param {Upgrade} upgrade */
-function upgradeHead({ older, devices, headline, tone }) {
-  const differences = (/** @type {string} */ columns) =>
-    element('a', { href: linkTo({ view: 'matrix', diff: '1', devices: columns }) }, 'The changed cases in the matrix');
-  if (older === null) {
-    // The verdict itself heads every view.
-    return [
-      ...devices.map(({ column, was, known }) =>
-        element(
-          'p.lead',
-          {},
-          element('b', {}, columnTitle(column)),
-          was && `, was ${was}`,
-          known.length > 0 && `; ${counted(known.length, 'known failure')}`,
-        ),
-      ),
-      element('p.lead', {}, differences('')),
-    ];
-  }
-  const newer = devices[0].column;
-  return [
-    element('h2', {}, `${columnLabel(older)} → ${data.columns[newer].version}`),
-    element(`p.headline.${tone}`, {}, headline),
-    element('p.lead', {}, differences(`${older},${newer}`)),
-  ];
+function upgradeHead({ older, devices }) {
+  const columns = older === null ? '' : `${older},${devices[0].column}`;
+  const href = linkWithin({ view: 'matrix', diff: '1', devices: columns });
+  const differences = element('p.lead', {}, element('a', { href }, 'The changed cases in the matrix'));
+  if (older !== null)
+    return [element('h2', {}, `${columnLabel(older)} → ${columnVersion(devices[0].column)}`), differences];
+  const lines = devices.map(({ column, was }) =>
+    element('p.lead', {}, element('b', {}, columnTitle(column)), was && `, was ${was}`),
+  );
+  return [...lines, differences];
 }
 
-export function upgradeView() {
-  return data.upgrades.map((upgrade) => {
-    const byPart = grouped(upgrade.changes, partOf);
-    const parts = upgradeParts.map((part) => {
-      const changes = byPart.get(part);
-      if (!changes) return part !== 'Other changes' && element('p.lead', {}, `${part}: none`);
-      return disclosure(
-        'details.part',
-        [`${part}: ${changes.length}`],
-        () => changes.map((change) => changeEntry(change, upgrade.devices.length > 1)),
-        data.upgrades.length === 1 && part !== 'Other changes',
-      );
-    });
-    return element('section.upgrade', {}, upgradeHead(upgrade), parts);
-  });
+/**
+ * The gate's own words, unless the reader has narrowed what it judges.
+ * @param {State} state
+ * @param {Upgrade} upgrade
+ * @param {Entry[]} entries
+ */
+function upgradeHeadline(state, { older, tone, headline, no_verdict }, entries) {
+  // A baseline's verdict heads every view.
+  if (!state.uses) return older !== null && element(`p.headline.${tone}`, {}, headline);
+  if (entries.some(stopsGate)) return element('p.headline.bad', {}, 'STOP: what your application uses is affected');
+  return no_verdict
+    ? element('p.headline.unknown', {}, `NO VERDICT: ${no_verdict}`)
+    : element('p.headline.good', {}, 'PASS: no regression in what your application uses');
+}
+
+/**
+ * @param {State} state
+ * @param {Upgrade} upgrade
+ * @param {number} place
+ */
+function upgradeSection(state, upgrade, place) {
+  const inScope = scopeTest(state.uses);
+  const entries = upgradeEntries(place)
+    .map((entry) => ({ ...entry, steps: entry.steps.filter(({ each }) => !each || inScope(each)) }))
+    .filter(({ change, steps }) => (change ? changeInScope(state.uses, change) : steps.length > 0));
+  /** @type {(some: Entry[]) => HTMLElement[]} */
+  const blocks = (some) => some.map((entry) => entryBlock(entry, place, inScope));
+  /** @type {(part: string, title: string, about?: string) => HTMLElement} */
+  const partBlock = (part, title, about) => {
+    const own = entries.filter((entry) => entry.part === part);
+    const invalid = own.filter((entry) => entry.invalid);
+    const valid = own.filter((entry) => !entry.invalid);
+    return element(
+      `section.part.${part}`,
+      {},
+      element('h3', {}, own.length > 0 ? title : `${title}: none`),
+      about && element('p.lead', {}, about),
+      valid.length === 0 && invalid.length > 0 && element('p.lead', {}, 'None in valid programs.'),
+      blocks(valid),
+      invalid.length > 0 &&
+        disclosure('details.invalid', ['On invalid calls'], () => blocks(invalid), data.upgrades.length === 1),
+    );
+  };
+  const [head, ...links] = upgradeHead(upgrade);
+  return element(
+    'section.upgrade',
+    {},
+    head,
+    upgradeHeadline(state, upgrade, entries),
+    links,
+    element('div.beside', {}, partBlock('broke', 'Regressions'), partBlock('fixed', 'Fixes')),
+    partBlock('support', 'Capability changes'),
+    laterParts.filter(([part]) => entries.some((entry) => entry.part === part)).map((each) => partBlock(...each)),
+  );
+}
+
+/** @param {State} state */
+export function upgradeView(state) {
+  return data.upgrades.map((upgrade, place) => upgradeSection(state, upgrade, place));
 }
