@@ -32,3 +32,19 @@ export async function visit(browser, file, { fragment = '', ...options }, use) {
     await context.close();
   }
 }
+
+export const tab = (page, name) => page.getByRole('navigation').getByRole('link', { name });
+export const shownCases = (page) => page.locator('tr.case').evaluateAll((rows) => rows.map((row) => row.dataset.case));
+
+// The page's own listener came first, so it has drawn by the time that this one runs.
+export async function drawnAfter(page, action) {
+  await page.evaluate(() => {
+    window.drawn = new Promise((resolve) => addEventListener('hashchange', () => resolve(), { once: true }));
+  });
+  await action();
+  await page.evaluate(() => window.drawn);
+}
+
+export function goTo(page, fragment) {
+  return drawnAfter(page, () => page.evaluate((hash) => location.assign(hash), fragment));
+}

@@ -1,36 +1,12 @@
 // What the page makes of results that no driver at hand produces.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { launchBrowser, visit } from './browser.js';
+import { drawnAfter, launchBrowser, shownCases, visit } from './browser.js';
+import { device, onlyCoarse, run } from './invented.js';
 import { report, reportOfMissingDriver } from './workspace.js';
 
 const browser = await launchBrowser();
 after(() => browser.close());
-
-const requirements = {
-  'a.data': { text: 'Data arrive.', class: 'data', since: '1.0' },
-  'a.code': { text: 'Bad calls are refused.', class: 'error_code', since: '1.0' },
-  'a.never': { text: 'Nobody can tell.', class: 'data', untestable: 'No call shows it.' },
-};
-const onlyCoarse = { svm_coarse: true, svm_fine: false, svm_atomics: false, svm_system: false };
-
-function device(results, more = {}) {
-  const usual = { status: 'pass', class: 'data', requirement: 'a.data', kind: 'svm_coarse' };
-  return {
-    name: 'Device',
-    platform: 'Platform',
-    driver_version: '1',
-    type: 'gpu',
-    icd: 'libdriver.so',
-    capabilities: onlyCoarse,
-    results: results.map((result, i) => ({ case: `a.b.case_${i}`, ...usual, ...result })),
-    ...more,
-  };
-}
-
-function run(devices, more = {}) {
-  return { format: 1, kind: 'run', svmcheck_version: '0', complete: true, requirements, devices, ...more };
-}
 
 const rowTexts = async (page, heading, part = 'b') =>
   page.locator('.summary tr', { hasText: heading }).locator(`td ${part}`).allInnerTexts();
@@ -38,14 +14,13 @@ const rowTexts = async (page, heading, part = 'b') =>
 test('each way to fail has its own verdict and symbol', () => {
   const table = [
     [{}, 'Works', 'Yes'],
-    [{ status: 'fail', class: 'error_code' }, 'Works, wrong codes', 'Yes'],
-    [{ status: 'fail', class: 'query' }, 'Works, wrong queries', 'Yes'],
-    [{ status: 'crash', requirement: 'a.code' }, 'Bad calls crash it', 'Yes'],
-    [{ status: 'fail', class: 'error_code', refused: true }, 'Refuses valid calls', 'Mostly'],
-    [{ status: 'fail' }, 'Wrong data', 'Only with care'],
-    [{ status: 'flaky', first_status: 'fail', class: 'ordering' }, 'Wrong order', 'Only with care'],
-    [{ status: 'crash' }, 'Crashes', 'Only with care'],
-    [{ status: 'timeout' }, 'Hangs', 'Only with care'],
+    [{ status: 'fail', class: 'error_code' }, 'Works, wrong codes', 'Yes, but avoid 1 bug'],
+    [{ status: 'fail', class: 'query' }, 'Works, wrong queries', 'Yes, but avoid 1 bug'],
+    [{ status: 'fail', class: 'error_code', refused: true }, 'Refuses valid calls', 'Yes, but avoid 1 bug'],
+    [{ status: 'fail' }, 'Wrong data', 'Yes, but avoid 1 bug'],
+    [{ status: 'flaky', first_status: 'fail', class: 'ordering' }, 'Wrong order', 'Yes, but avoid 1 bug'],
+    [{ status: 'crash' }, 'Crashes', 'Yes, but avoid 1 bug'],
+    [{ status: 'timeout' }, 'Hangs', 'Yes, but avoid 1 bug'],
     [{ status: 'notrun' }, 'Incomplete', 'Not known'],
   ];
   const devices = table.map(([result]) => device([{}, { kind: 'svm_coarse_buffer' }, result]));
@@ -59,6 +34,16 @@ test('each way to fail has its own verdict and symbol', () => {
       table.map(([, , answer]) => answer),
     );
     assert.equal(new Set(await rowTexts(page, 'Coarse-grain SVM', 'i')).size, table.length);
+  });
+});
+
+test('a green verdict opens on passes, and names the invalid calls apart', () => {
+  const results = [{}, { kind: 'svm_coarse_buffer' }, { status: 'crash', requirement: 'a.code' }];
+  return visit(browser, report('green', [run([device(results)])]), { fragment: '#view=summary' }, async (page) => {
+    assert.deepEqual(await rowTexts(page, 'Coarse-grain SVM'), ['Works']);
+    assert.deepEqual(await rowTexts(page, 'Can I use SVM?', 'small'), ['2 pass; 1 invalid call is fatal']);
+    await drawnAfter(page, () => page.getByRole('link', { name: 'Yes', exact: true }).click());
+    assert.deepEqual(await shownCases(page), ['a.b.case_0', 'a.b.case_1']);
   });
 });
 
@@ -88,11 +73,11 @@ test('failures of no kind, and of an unknown one, are on the first screen', () =
     { status: 'crash', kind: '', call: 'clSVMFree' },
     { status: 'fail', kind: 'new_kind' },
   ];
-  return visit(browser, report('kinds', [run([device(results)])]), {}, async (page) => {
+  return visit(browser, report('kinds', [run([device(results)])]), { fragment: '#view=summary' }, async (page) => {
     assert.deepEqual(await rowTexts(page, 'new_kind'), ['Wrong data']);
     assert.deepEqual(await rowTexts(page, 'Can I use SVM?'), ['No, it is broken']);
-    await page.locator('.summary tr', { hasText: 'Not tied to one kind' }).getByRole('link').click();
-    await page.locator('.finding', { hasText: 'crash' }).waitFor();
+    await page.locator('.summary tr', { hasText: 'Not tied to one kind' }).locator('b a').click();
+    await page.locator('.cause', { hasText: 'crash' }).waitFor();
   });
 });
 
@@ -127,9 +112,12 @@ test('markup, Chinese and broken text stay text', async () => {
       notes: [odd],
     }),
   ]);
-  await visit(browser, file, {}, async (page) => {
+  await visit(browser, file, { fragment: '#view=summary' }, async (page) => {
     assert.equal(await page.locator('.summary thead small').innerText(), odd);
-    await page.locator('.summary tbody tr', { hasText: '显卡' }).getByRole('link').click();
+    await page.locator('.summary tr.kind', { hasText: '显卡' }).locator('b a').click();
+    await page.locator('.cause summary').click();
+    await page.locator('.cause li', { hasText: odd }).waitFor();
+    await page.getByRole('link', { name: 'Findings' }).click();
     await page.locator('.finding .chips a').first().click();
     await page.getByRole('dialog').getByText(`${odd}\ufffd`, { exact: true }).waitFor();
     assert.equal(await page.locator('img, a:not([href^="#"])').count(), 0);

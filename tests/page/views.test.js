@@ -1,7 +1,7 @@
 // Clicks through every view, on what real drivers and a faulty one did.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { launchBrowser, visit } from './browser.js';
+import { drawnAfter, launchBrowser, shownCases, tab, visit } from './browser.js';
 import { comparison, report, reportIn, runCases } from './workspace.js';
 
 const filters = ['map.invalidate_keeps_neighbours.*.offset_4097', 'map.untouched_bytes_survive.*'];
@@ -18,18 +18,8 @@ const rule = faulty.requirements[failure.requirement];
 const browser = await launchBrowser();
 after(() => browser.close());
 
-const tab = (page, name) => page.getByRole('navigation').getByRole('link', { name });
 const kindRow = (page, name) => page.locator('.summary tr', { has: page.getByText(name, { exact: true }) });
 const caseRow = (page, name) => page.locator(`[data-case="${name}"]`);
-const shownCases = (page) => page.locator('tr.case').evaluateAll((rows) => rows.map((row) => row.dataset.case));
-// The page's own listener came first, so it has drawn by the time that this one runs.
-async function drawnAfter(page, action) {
-  await page.evaluate(() => {
-    window.drawn = new Promise((resolve) => addEventListener('hashchange', () => resolve(), { once: true }));
-  });
-  await action();
-  await page.evaluate(() => window.drawn);
-}
 
 test('the summary tells the faulty driver from the sound one, with no script', () =>
   visit(browser, both, { javaScriptEnabled: false }, async (page) => {
@@ -41,23 +31,29 @@ test('the summary tells the faulty driver from the sound one, with no script', (
     assert.equal(await kindRow(page, 'Plain buffer').isVisible(), true);
   }));
 
-test('a verdict leads to its findings, and a finding to the evidence', () =>
-  visit(browser, both, { permissions: ['clipboard-read', 'clipboard-write'] }, async (page) => {
-    await kindRow(page, 'Coarse-grain SVM').getByRole('link', { name: 'Wrong data' }).click();
-    await page.locator('.finding', { hasText: rule.text }).locator('.chips a').first().click();
-    const sheet = page.getByRole('dialog');
-    await sheet.getByRole('heading', { name: broken }).waitFor();
-    assert.equal(await sheet.getByRole('link', { name: rule.section }).getAttribute('href'), rule.link);
-    assert.ok((await sheet.innerText()).includes(failure.call));
-    const expected = failure.bytes.expected.split(' ');
-    const differing = failure.bytes.got.split(' ').filter((pair, i) => pair !== expected[i]);
-    assert.deepEqual(await sheet.locator('.got mark').allInnerTexts(), differing);
+test('a verdict leads to its causes, and a cause to the evidence', () =>
+  visit(
+    browser,
+    both,
+    { fragment: '#view=summary', permissions: ['clipboard-read', 'clipboard-write'] },
+    async (page) => {
+      await kindRow(page, 'Coarse-grain SVM').getByRole('link', { name: 'Wrong data' }).click();
+      await page.locator('.cause summary').click();
+      await page.locator('.cause', { hasText: rule.text }).getByRole('link', { name: broken }).click();
+      const sheet = page.getByRole('dialog');
+      await sheet.getByRole('heading', { name: broken }).waitFor();
+      assert.equal(await sheet.getByRole('link', { name: rule.section }).getAttribute('href'), rule.link);
+      assert.ok((await sheet.innerText()).includes(failure.call));
+      const expected = failure.bytes.expected.split(' ');
+      const differing = failure.bytes.got.split(' ').filter((pair, i) => pair !== expected[i]);
+      assert.deepEqual(await sheet.locator('.got mark').allInnerTexts(), differing);
 
-    await sheet.getByRole('button', { name: 'Copy' }).click();
-    await sheet.getByRole('button', { name: 'Copied' }).waitFor();
-    const command = await page.evaluate(() => navigator.clipboard.readText());
-    assert.ok(command.startsWith('svmcheck run --icd ') && command.endsWith(` --filter ${broken}`), command);
-  }));
+      await sheet.locator('section', { hasText: 'Run it again' }).getByRole('button', { name: 'Copy' }).click();
+      await sheet.getByRole('button', { name: 'Copied' }).waitFor();
+      const command = await page.evaluate(() => navigator.clipboard.readText());
+      assert.ok(command.startsWith('svmcheck run --icd ') && command.endsWith(` --filter ${broken}`), command);
+    },
+  ));
 
 test('the keyboard alone opens a suite, a scenario and a cell, and comes back', () =>
   visit(browser, report('long', [longer(sound), longer(faulty)]), { fragment: '#view=matrix' }, async (page) => {
@@ -112,7 +108,7 @@ test("a case's name is an anchor to its worst cell, and a cell's URL to that cel
 test('a run against a baseline opens on its regressions', () =>
   visit(browser, reportIn('faulty'), {}, async (page) => {
     assert.match(await page.locator('#headline').innerText(), /^STOP/);
-    await page.locator('.part', { hasText: 'Regressions' }).locator('.change summary', { hasText: rule.text }).click();
+    await page.locator('.part.broke .change .badge').first().click();
     await page.getByRole('link', { name: broken }).click();
     await page.getByRole('dialog').getByText('In the baseline: pass.').waitFor();
   }));
@@ -121,8 +117,8 @@ test('a comparison shows fixes and lost capabilities', () => {
   const newer = structuredClone(sound);
   newer.devices[0].capabilities.svm_coarse = false;
   return visit(browser, comparison('fixed', faulty, newer), {}, async (page) => {
-    assert.ok((await page.locator('.part', { hasText: 'Fixes' }).innerText()).includes(rule.text));
-    assert.match(await page.locator('.part', { hasText: 'Capability' }).innerText(), /lost capability\s*svm_coarse/);
+    assert.ok((await page.locator('.part.fixed').innerText()).includes(rule.text));
+    assert.match(await page.locator('.part.support').innerText(), /lost capability\s*svm_coarse/);
   });
 });
 
@@ -131,25 +127,32 @@ for (const [name, options] of Object.entries({
   'on a phone': { viewport: { width: 375, height: 700 } },
 })) {
   test(`every view of all the drivers fits the window ${name}`, () =>
-    visit(browser, report('all', [sound, ...others, faulty]), options, async (page) => {
-      const views = {
-        Findings: '.finding',
-        Matrix: '.matrix',
-        'From CUDA': 'text=cudaMallocManaged',
-        Coverage: '.coverage',
-        Devices: 'text=opencl_version',
-        Summary: '.summary',
-      };
-      for (const [title, content] of Object.entries(views)) {
-        await drawnAfter(page, () => tab(page, title).click());
-        await page.locator(content).first().waitFor();
-        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), title);
-      }
-    }));
+    visit(
+      browser,
+      report('all', [sound, ...others, faulty]),
+      { ...options, fragment: '#view=summary' },
+      async (page) => {
+        const views = {
+          Causes: '.cause',
+          Timeline: '.timeline',
+          Findings: '.finding',
+          Matrix: '.matrix',
+          'From CUDA': 'text=cudaMallocManaged',
+          Coverage: '.coverage',
+          Devices: 'text=opencl_version',
+          Summary: '.summary',
+        };
+        for (const [title, content] of Object.entries(views)) {
+          await drawnAfter(page, () => tab(page, title).click());
+          await page.locator(content).first().waitFor();
+          assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), title);
+        }
+      },
+    ));
 }
 
 test('print unfolds the summary, on white', () =>
-  visit(browser, both, { colorScheme: 'dark' }, async (page) => {
+  visit(browser, both, { colorScheme: 'dark', fragment: '#view=summary' }, async (page) => {
     await page.emulateMedia({ media: 'print' });
     assert.equal(await kindRow(page, 'Plain buffer').isVisible(), true);
     assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), 'rgb(255, 255, 255)');

@@ -16,6 +16,7 @@ function svmcheck(words, allowedCodes, env = {}) {
   const options = { cwd: folder, env: { ...process.env, ...env }, encoding: 'utf8' };
   const { status, stdout, stderr, error } = spawnSync(pathSetting('SVMCHECK'), words, options);
   if (!allowedCodes.includes(status)) throw new Error(`svmcheck ${words[0]}: ${error ?? status}\n${stdout}${stderr}`);
+  return status;
 }
 
 export function readResults(file) {
@@ -52,6 +53,11 @@ export function report(name, runs) {
   const files = runs.map((run, i) => (typeof run === 'string' ? run : saved(`${name}-${i}`, run)));
   svmcheck(['report', ...files, '--out', `${name}.html`], [0]);
   return path.join(folder, `${name}.html`);
+}
+
+/** The exit code of `compare`, for an application that uses these words. */
+export function verdictFor(uses, older, newer) {
+  return svmcheck(['compare', saved('judged-old', older), saved('judged-new', newer), '--uses', uses], [0, 1, 3]);
 }
 
 export function comparison(name, older, newer) {
