@@ -58,7 +58,7 @@ std::vector<std::string> Assessment::Share::counts() const {
 PlainVerdict Assessment::Share::verdict(Outcome look, std::string_view words, std::string_view remark) const {
   PlainVerdict plain{look_of(look).symbol, look_of(look).tone, std::string(words), counts()};
   if (!remark.empty()) plain.reasons.emplace_back(remark);
-  if (!valid.causes().empty()) plain.worst_cause = *valid.causes().begin();
+  plain.worst_cause = valid.worst_cause();
   // The words open what they are about: good news never opens on a failure.
   if (look == Outcome::not_run && not_run() > 0) {
     plain.words = page_link(fmt::format("view=matrix&{}&status=notrun", filters), words);
@@ -139,7 +139,7 @@ PlainVerdict Assessment::of_svm(std::span<const KindRow> rows) const {
   }
   const std::size_t wrong_answers = svm.valid.of(Outcome::wrong_query) + svm.valid.of(Outcome::wrong_code);
   const bool broken = 2 * (tally.failures() - wrong_answers) > tally.tested();
-  const std::string bugs = counted(svm.valid.causes().size(), "bug");
+  const std::string bugs = counted(svm.valid.cause_count(), "bug");
   PlainVerdict answer = svm.verdict(
       Outcome::refused, broken ? "No, it is broken" : (untested ? "Avoid " : "Yes, but avoid ") + bugs, doubt);
   answer.symbol = broken ? "✗" : "!";

@@ -72,7 +72,8 @@ std::vector<Notice> notices_of(const std::vector<const Run*>& runs, const std::v
     // A verdict's notes have said so.
     if (verdict == nullptr && run->selection.is_partial()) {
       const std::string options = run->selection.arguments();
-      const std::string what = options.empty() ? "Only some devices were run." : "Only these cases were run:" + options;
+      const char* const only = is_measure_only(*run) ? "Only these costs were measured:" : "Only these cases were run:";
+      const std::string what = options.empty() ? "Only some devices were run." : only + options;
       add({"Filtered", unless_all_share(&Run::selection) + what});
     }
     for (const Device& device : run->devices) {

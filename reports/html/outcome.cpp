@@ -1,5 +1,6 @@
 #include "reports/html/outcome.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "harness/results/uses.hpp"
@@ -44,13 +45,23 @@ std::vector<Reading> readings_of(const Run& run, const Device& device) {
 void Outcomes::add(const Reading& reading) {
   ++counts_.at(static_cast<std::size_t>(reading.outcome));
   if (reading.outcome != Outcome::loader) tally_.add(reading.result->status);
-  if (reading.cause != nullptr) causes_.insert(reading.cause);
+  if (reading.cause != nullptr) add_cause(reading.cause, reading.outcome);
 }
 
 void Outcomes::add(const Outcomes& more) {
   for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += more.counts_[i];
   for (std::size_t i = 0; i < tally_.counts.size(); ++i) tally_.counts[i] += more.tally_.counts[i];
-  causes_.insert(more.causes_.begin(), more.causes_.end());
+  for (const auto& [cause, outcome] : more.causes_) add_cause(cause, outcome);
+}
+
+void Outcomes::add_cause(const Cause* cause, Outcome outcome) {
+  Outcome& worst = causes_.try_emplace(cause, outcome).first->second;
+  worst = std::min(worst, outcome);
+}
+
+const Cause* Outcomes::worst_cause() const {
+  const auto worst = std::ranges::min_element(causes_, {}, [](const auto& entry) { return entry.second; });
+  return worst != causes_.end() ? worst->first : nullptr;
 }
 
 std::optional<Outcome> Outcomes::worst() const {

@@ -71,13 +71,16 @@ class Outcomes {
   const Tally& tally() const { return tally_; }
   // Empty when there is no case.
   std::optional<Outcome> worst() const;
-  // The worst first, since they point into Device::causes.
-  const std::set<const Cause*>& causes() const { return causes_; }
+  std::size_t cause_count() const { return causes_.size(); }
+  // That of the worst case; null when none fails.
+  const Cause* worst_cause() const;
 
  private:
+  void add_cause(const Cause* cause, Outcome outcome);
+
   std::array<std::size_t, looks.size()> counts_{};
   Tally tally_;
-  std::set<const Cause*> causes_;
+  std::map<const Cause*, Outcome> causes_;  // Each with its worst outcome here; in the order of Device::causes.
 };
 
 }  // namespace svmcheck::html

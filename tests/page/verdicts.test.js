@@ -145,7 +145,7 @@ test('a generated case shows its own command and its whole message', () => {
 test('a notice that holds for only some of the runs names their devices', async () => {
   const more = { kind: 'explore', selection: { filters: ['a.*'] } };
   const [left, right] = ['Left', 'Right'].map((name) => [device([{}], { name })]);
-  const notices = (page) => page.locator('.notice').allInnerTexts();
+  const notices = (page) => page.locator('#notices .notice').allInnerTexts();
   await visit(browser, report('one-filtered', [run(left), run(right, more)]), {}, async (page) => {
     assert.deepEqual(await notices(page), [
       'Not the suites Right (Platform 1): These results come from svmcheck explore.',

@@ -37,7 +37,7 @@ test('a verdict leads to its causes, and a cause to the evidence', () =>
     both,
     { fragment: '#view=summary', permissions: ['clipboard-read', 'clipboard-write'] },
     async (page) => {
-      await kindRow(page, 'Coarse-grain SVM').getByRole('link', { name: 'Wrong data' }).click();
+      await kindRow(page, 'Coarse-grain SVM').getByRole('link', { name: 'Wrong data', exact: true }).click();
       await page.locator('.cause summary').click();
       await page.locator('.cause', { hasText: rule.text }).getByRole('link', { name: broken }).click();
       const sheet = page.getByRole('dialog');

@@ -8,6 +8,8 @@ import { advanceState, amendState, barFilters, itemsOf, linkFilters, linkTo, lin
 /** @type {(keyof State)[]} */
 export const allFilters = [...barFilters, ...linkFilters];
 
+// One device has nothing to differ from but a baseline.
+const idleFilters = allColumns.length > 1 ? [] : data.upgrades.length > 0 ? ['devices'] : ['devices', 'diff'];
 const filterForm = /** @type {HTMLFormElement} */ (byId('filters'));
 // Whether the latest step of the history is a search that is still being typed.
 let typing = false;
@@ -61,7 +63,7 @@ export function showFilters(state, used) {
       typing = false;
     }
     const whole = control.closest('label') ?? control;
-    whole.hidden = !used.includes(name);
+    whole.hidden = !used.includes(name) || (idleFilters.includes(name) && !state[name]);
     whole.classList.toggle('set', Boolean(state[name]));
   }
   const chips = linkFilters

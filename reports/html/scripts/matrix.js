@@ -59,7 +59,7 @@ class MatrixRows {
   }
 
   /**
-   * The group's total, whatever the filters; and above it, how many of its cases they leave.
+   * The group's total, whatever the filters; and above it, how many of its cases they leave, if not all.
    * @param {string} name
    * @param {Case[]} members
    * @param {number} depth
@@ -67,13 +67,14 @@ class MatrixRows {
    */
   groupCell(name, members, depth, column) {
     const group = { under: name, devices: `${column}` };
-    const whole = new Tally(this.wholeGroups[depth - 1].get(name) ?? [], [column]);
+    const all = (this.wholeGroups[depth - 1].get(name) ?? []).filter((each) => cellOf(each, column));
+    const whole = new Tally(all, [column]);
     const rate = passRate(whole, group);
-    if (!this.sieve.narrows) {
+    const matching = this.sieve.narrows ? members.filter((each) => this.sieve.matches(each, column)) : all;
+    if (matching.length === all.length || rate.length === 0) {
       const look = lookOf(whole.worst?.cell);
       return element('td', {}, groupMark(look, rate.length > 0 ? rate : [look.word]));
     }
-    const matching = members.filter((each) => this.sieve.matches(each, column));
     const filters = { ...caseFilters(this.state), ...group };
     // On one device nothing differs, so a link for it must say which devices were compared.
     if (this.state.diff) filters.among = this.state.among || this.columns.join();
@@ -83,7 +84,7 @@ class MatrixRows {
         : groupMark(lookOf(new Tally(matching, [column]).worst?.cell), [
             countLink(`${matching.length} shown`, filters),
           ]);
-    return element('td', {}, mark, rate.length > 0 && element('small.whole', {}, rate, ' in all'));
+    return element('td', {}, mark, element('small.whole', {}, rate, ' in all'));
   }
 
   /**

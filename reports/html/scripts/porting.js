@@ -21,14 +21,16 @@ const portingLooks = {
 function portingCell(place, column) {
   const row = data.columns[column].porting[place];
   const devices = `${column}`;
-  const cautions = row.cautions.map(([text, counts], i) =>
-    element(
+  const cautions = row.cautions.map(([text, counts], i) => {
+    const at = text.search(/\d+\D*$/);
+    const filters = { set: `caution.${column}.${place}.${i}`, devices, uses: '' };
+    return element(
       'small',
       {},
       '! ',
-      counts.length > 0 ? countLink(text, { set: `caution.${column}.${place}.${i}`, devices, uses: '' }) : text,
-    ),
-  );
+      counts.length > 0 ? [text.slice(0, at), countLink(text.slice(at), filters)] : text,
+    );
+  });
   const look = { ...(portingLooks[row.state] ?? portingLooks['not tested']), word: row.state };
   return element(
     'td',

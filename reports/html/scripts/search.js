@@ -2,22 +2,34 @@
 import { causeOf, data, descriptions, groupName, isFailure, kindTitles, requirements, textOf } from './results.js';
 
 /** @param {string} text So that "exec-info", "exec_info" and "exec info" read the same. */
-const searchable = (text) => text.toLowerCase().replace(/[\s_-]+/g, ' ');
+const searchable = (text) => text.replace(/[\s_-]+/g, ' ');
+/** @param {string} term */
+const singular = (term) => term.toLowerCase().replace(/^([a-z]{2,}(?:sh|ch|ss))es$|^([a-z]{2,}[a-rtv-z])s$/, '$1$2');
+
+// These ask how a case ended, and not for a sentence that speaks of such an end.
+const endings = ['crash', 'hang', 'timeout', 'flaky'];
 
 /**
- * A test of searchable text. `*` stands for any text, as it does in --filter, and a plural finds its singular.
+ * A test of searchable text. The term must start a word, or a part of one such as clSVMFree: "hang" is not in "change".
+ * `*` stands for any text, as it does in --filter.
  * @param {string} term
  * @returns {(text: string) => boolean}
  */
 function testFor(term) {
-  const pieces = searchable(term.replace(/^([a-z]{2,}(?:sh|ch|ss))es$|^([a-z]{2,}[a-rtv-z])s$/i, '$1$2')).split('*');
+  const [first, ...rest] = searchable(singular(term)).split('*');
   return (text) => {
-    let from = 0;
-    return pieces.every((piece) => {
-      const found = text.indexOf(piece, from);
-      from = found + piece.length;
-      return found >= 0;
-    });
+    const lower = text.toLowerCase();
+    let at = lower.indexOf(first);
+    while (at > 0 && /^[a-zA-Z][a-z]$/.test(text.slice(at - 1, at + 1))) at = lower.indexOf(first, at + 1);
+    let from = at + first.length;
+    return (
+      at >= 0 &&
+      rest.every((piece) => {
+        const found = lower.indexOf(piece, from);
+        from = found + piece.length;
+        return found >= 0;
+      })
+    );
   };
 }
 
@@ -29,7 +41,11 @@ export class Search {
   constructor(query) {
     const terms = [...query.matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
     this.tests = terms.map(testFor);
-    this.pairs = terms.slice(1).map((term, i) => testFor(`${terms[i]} ${term}`));
+    this.pairs = terms.slice(1).map((term, i) => testFor(`${terms[i]} ${singular(term)}`));
+    this.ofEndings = terms.reduce(
+      (bits, term, i) => bits | (BigInt(endings.includes(singular(term))) << BigInt(i)),
+      0n,
+    );
     this.all = (1n << BigInt(terms.length)) - 1n;
   }
 
@@ -75,7 +91,6 @@ export class Search {
         requirements.get(each.requirement)?.text,
       ),
     );
-    if (ofCase === this.all) return true;
     const ofCell = this.remembered(cell, () =>
       this.termsIn(
         cell.status,
@@ -89,7 +104,8 @@ export class Search {
       ),
     );
     const cause = causeOf(each, column);
-    return (ofCase | ofCell | (cause ? this.termsIn(cause.title, cause.workaround) : 0n)) === this.all;
+    const said = cause ? ofCase | this.termsIn(cause.title, cause.workaround) : ofCase;
+    return ((said & ~this.ofEndings) | ofCell) === this.all;
   }
 
   /**

@@ -8,8 +8,11 @@ import { allTracks, histories } from './tracks.js';
 
 /**
  * @typedef {import('./tracks.js').Track} Track
- * @typedef {{column: number, standing: 'fails' | 'passes' | 'hidden' | 'unknown', failing: Case[]}} Moment
- *   `hidden`: its cases fail, under another cause.
+ * @typedef {object} Moment
+ * @property {number} column
+ * @property {'fails' | 'passes' | 'hidden' | 'unknown'} standing `hidden`: its cases fail, under another cause.
+ * @property {Case[]} failing
+ * @property {Cause} [cause]
  */
 
 /**
@@ -29,10 +32,11 @@ function momentsOf(track, members) {
   let witnesses = failingIn(track.sightings[0].column);
   return columns.map((column) => {
     const failing = failingIn(column);
-    const own = new Set(track.sightings.filter((seen) => seen.column === column).map((seen) => seen.cause));
-    if (failing.some((each) => own.has(/** @type {Cause} */ (causeOf(each, column))))) {
-      witnesses = failing;
-      return { column, standing: 'fails', failing };
+    const own = track.sightings.find((seen) => seen.column === column)?.cause;
+    const shown = failing.filter((each) => own && causeOf(each, column) === own);
+    if (shown.length > 0) {
+      witnesses = shown;
+      return { column, standing: 'fails', failing: shown, cause: own };
     }
     if (failing.length > 0) return { column, standing: 'hidden', failing };
     const { tested, notRun } = new Tally(witnesses, [column]);
@@ -65,7 +69,9 @@ function storyOf(moments) {
     }
     if (standing === 'fails' || standing === 'passes') before = standing;
   }
-  if (before === 'fails' && moments.at(-1)?.standing === 'unknown') events.push('not tested in the latest run');
+  const last = before === 'fails' && moments.at(-1)?.standing;
+  if (last === 'unknown') events.push('not tested in the latest run');
+  if (last === 'hidden') events.push('in the latest run, its failing cases have another cause');
   const story = events.join('; ');
   return `${story.charAt(0).toUpperCase()}${story.slice(1)}.`;
 }
@@ -74,8 +80,8 @@ function storyOf(moments) {
  * @param {Moment} moment
  * @param {string} set
  */
-function momentCell({ column, standing, failing }, set) {
-  const filters = { set, devices: `${column}` };
+function momentCell({ column, standing, failing, cause }, set) {
+  const filters = { ...(cause ? { cause: cause.id } : { set }), devices: `${column}` };
   const look = lookOf(new Tally(failing, [column]).worst?.cell);
   const [tone, text] = {
     fails: [look.tone, `${look.symbol} ${counted(failing.length, 'case')}`],

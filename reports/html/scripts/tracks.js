@@ -31,11 +31,11 @@ export const histories = [
   .filter((columns) => columns.length > 1);
 
 /**
- * The earlier track that a cause continues. A new fault that also fails a few cases of an old one is not that one.
+ * The earlier tracks that a cause may continue. A new fault that also fails a few cases of an old one is not that one.
  * @param {Cause} cause
  * @param {Map<CaseId, Track>} trackOfCase
  */
-function continuedBy(cause, trackOfCase) {
+function candidatesFor(cause, trackOfCase) {
   /** @type {Map<Track, number>} */
   const overlaps = new Map();
   for (const index of cause.cases) {
@@ -43,12 +43,11 @@ function continuedBy(cause, trackOfCase) {
     if (track?.valid === cause.valid) overlaps.set(track, (overlaps.get(track) ?? 0) + 1);
   }
   const members = cause.cases.map((index) => cases[index]);
-  return [...overlaps]
-    .sort(([, a], [, b]) => b - a)
-    .find(([{ title, sightings }, shared]) => {
-      const { column } = sightings[sightings.length - 1];
-      return title === cause.title || 2 * shared >= new Tally(members, [column]).tested;
-    })?.[0];
+  return [...overlaps].flatMap(([track, shared]) => {
+    const { column } = track.sightings[track.sightings.length - 1];
+    const alike = track.title === cause.title;
+    return alike || 2 * shared >= new Tally(members, [column]).tested ? [{ cause, track, shared, alike }] : [];
+  });
 }
 
 /**
@@ -62,11 +61,21 @@ function tracksOf(columns, history) {
   const trackOfCase = new Map();
   for (const column of columns) {
     const { causes } = data.columns[column];
-    const continued = causes.map((cause) => continuedBy(cause, trackOfCase));
-    for (const [i, cause] of causes.entries()) {
-      const track = continued[i] ?? { title: '', valid: cause.valid, cases: [], history, sightings: [] };
-      if (!continued[i]) tracks.push(track);
-      if (track.sightings.at(-1)?.column !== column) track.title = cause.title;
+    /** @type {Map<Cause, Track>} */
+    const continued = new Map();
+    const taken = new Set();
+    const candidates = causes.flatMap((cause) => candidatesFor(cause, trackOfCase));
+    for (const { cause, track } of candidates.sort(
+      (a, b) => Number(b.alike) - Number(a.alike) || b.shared - a.shared,
+    )) {
+      if (continued.has(cause) || taken.has(track)) continue;
+      continued.set(cause, track);
+      taken.add(track);
+    }
+    for (const cause of causes) {
+      const track = continued.get(cause) ?? { title: '', valid: cause.valid, cases: [], history, sightings: [] };
+      if (!continued.has(cause)) tracks.push(track);
+      track.title = cause.title;
       track.sightings.push({ column, cause });
       track.cases = [...new Set([...track.cases, ...cause.cases])];
       for (const index of cause.cases) trackOfCase.set(index, track);

@@ -2,7 +2,7 @@
 import { upgradeEntries } from './changes.js';
 import { counted, disclosure, element, joined } from './dom.js';
 import { badge, columnLabel, columnTitle, columnVersion, countLink, lookOf } from './pieces.js';
-import { Tally, cases, cellOf, data, isFailure } from './results.js';
+import { Tally, cases, cellOf, data, isFailure, kindTitles } from './results.js';
 import { changeInScope, scopeTest } from './scope.js';
 import { linkWithin } from './state.js';
 
@@ -32,6 +32,18 @@ function entryLook(entry) {
   return lost ? { symbol: '↓', tone: 'bad', word } : { symbol: '→', tone: 'warn', word };
 }
 
+/**
+ * @param {Entry} entry
+ * @param {(each: Case) => boolean} inScope
+ */
+function partlyFixed({ part, column, source }, inScope) {
+  if (part !== 'fixed' || column === null || !source) return false;
+  return source.cause.cases.some((index) => {
+    const cell = cellOf(cases[index], column);
+    return cell && isFailure(cell) && inScope(cases[index]);
+  });
+}
+
 /** @param {Entry} entry */
 function stepList({ steps, column }) {
   const items = steps.map(({ name, before, now, each }) => {
@@ -57,13 +69,8 @@ function entryBlock(entry, place, inScope) {
   const members = steps.flatMap(({ each }) => each ?? []);
   const failing = part !== 'fixed' && part !== 'support' && column !== null && new Tally(members, [column]).worst?.cell;
   const size = counted(steps.length, 'case');
-  const stillFails =
-    part === 'fixed' &&
-    column !== null &&
-    source?.cause.cases.some((index) => {
-      const cell = cellOf(cases[index], column);
-      return cell && isFailure(cell) && inScope(cases[index]);
-    });
+  const partly = partlyFixed(entry, inScope);
+  const kinds = part === 'support' ? [...new Set(members.map(({ kind }) => kindTitles.get(kind) ?? kind))] : [];
   const facts = [
     // The matrix has no row for a case that the new run lacks.
     steps.length > 0 &&
@@ -73,10 +80,12 @@ function entryBlock(entry, place, inScope) {
             set: `change.${place}.${entry.place}`,
             devices: `${older ?? ''},${column}`.replace(/^,/, ''),
           })),
-    stillFails && 'other cases of this cause still fail',
+    partly && 'other cases of this cause still fail',
+    kinds.length > 0 && kinds.join(', '),
     devices.length > 1 && column !== null && `on ${columnLabel(column)}`,
     stopsGate(entry) !== (part === 'broke') && (part === 'broke' ? 'does not stop the gate' : 'stops the gate'),
-    source &&
+    part !== 'fixed' &&
+      source &&
       element(
         'a',
         { href: linkWithin({ view: 'causes', cause: source.cause.id, devices: `${source.column}` }) },
@@ -84,7 +93,7 @@ function entryBlock(entry, place, inScope) {
       ),
   ];
   const title = [
-    entry.kind !== 'fails' && badge(entryLook(entry)),
+    entry.kind !== 'fails' && badge(partly ? { symbol: '↗', tone: 'warn', word: 'partly fixed' } : entryLook(entry)),
     failing && failing.status !== 'pass' && badge(lookOf(failing)),
     entry.title,
     element('small', {}, ' ', joined(facts, ' · ')),
@@ -132,7 +141,8 @@ function upgradeSection(state, upgrade, place) {
   const inScope = scopeTest(state.uses);
   const entries = upgradeEntries(place)
     .map((entry) => ({ ...entry, steps: entry.steps.filter(({ each }) => !each || inScope(each)) }))
-    .filter(({ change, steps }) => (change ? changeInScope(state.uses, change) : steps.length > 0));
+    .filter(({ change, steps }) => (change ? changeInScope(state.uses, change) : steps.length > 0))
+    .sort((a, b) => Number(partlyFixed(a, inScope)) - Number(partlyFixed(b, inScope)));
   /** @type {(some: Entry[]) => HTMLElement[]} */
   const blocks = (some) => some.map((entry) => entryBlock(entry, place, inScope));
   /** @type {(part: string, title: string, about?: string) => HTMLElement} */
