@@ -164,6 +164,7 @@ class DataWriter {
       cells[known.row] = cells_.place_of(cell_json(column, reading, known, command_start));
     }
     const std::string selector = device.selector.empty() ? "" : " --device " + shell_word(device.selector);
+    const std::string seed = run.seed == Run().seed ? "" : fmt::format(" --seed {}", run.seed);
     return {{"device", device},
             {"version", one_line(device.driver_version)},
             {"tag", column.tag},
@@ -178,7 +179,8 @@ class DataWriter {
             {"complete", run.complete},
             {"partial", run.selection.is_partial() || run.kind != "run"},
             {"command", command_start},
-            {"target", printable(fmt::format("--icd {}{}", shell_word(device.icd), selector))},
+            {"target", printable(fmt::format("--icd {}{}{}", shell_word(device.icd), selector, seed))},
+            {"uses", run.selection.uses},
             {"causes", causes_json(device)},
             {"porting", porting_json(column)},
             {"cells", cells}};

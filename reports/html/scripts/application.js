@@ -3,9 +3,9 @@ import { shownCauses } from './causes.js';
 import { counted, element, joined } from './dom.js';
 import { countLink, deviceGrid } from './pieces.js';
 import { Tally, allColumns, data } from './results.js';
-import { wordsMeant } from './scope.js';
+import { usesOfRuns, whyNoVerdict, wordsMeant, wordsNotOffered } from './scope.js';
 import { Sieve } from './selection.js';
-import { linkWithin } from './state.js';
+import { blankState, itemsOf, linkWithin } from './state.js';
 
 /**
  * @param {string} tone
@@ -22,25 +22,28 @@ function verdictCell(tone, symbol, words, reasons) {
   );
 }
 
+/** @param {UseWord[]} words */
+const wordNames = (words) => words.map(({ name }) => name).join(', ');
+
 /**
+ * @param {string} uses
  * @param {Sieve} sieve
  * @param {number} column
- * @param {{word: UseWord, users: Case[]}[]} words
+ * @param {{word: UseWord, users: Case[]}[]} kinds
  */
-function answerCell(sieve, column, words) {
-  const { device, complete } = data.columns[column];
+function answerCell(uses, sieve, column, kinds) {
+  const { complete, partial } = data.columns[column];
   const devices = `${column}`;
-  const lacking = words.filter(({ word }) => device.capabilities[word.claim] === false);
-  /** @type {(some: {word: UseWord}[]) => string} */
-  const named = (some) => some.map(({ word }) => word.name).join(', ');
-  if (lacking.length > 0) return verdictCell('none', '–', 'No', [`it does not offer ${named(lacking)}`]);
+  const lacking = wordsNotOffered(uses, column);
+  if (lacking.length > 0) return verdictCell('none', '–', 'No', [`it does not offer ${wordNames(lacking)}`]);
 
   const { passed, tested, failed, notRun } = new Tally(sieve.whole, [column]);
-  const untested = words.filter(({ users }) => new Tally(users, [column]).tested === 0);
+  const untested = kinds.filter(({ users }) => new Tally(users, [column]).tested === 0).map(({ word }) => word);
   const doubts = [
     notRun > 0 && countLink(`${notRun} not run`, { status: 'notrun', devices }),
     notRun === 0 && !complete && 'the run did not finish',
-    untested.length > 0 && `not tested: ${named(untested)}`,
+    untested.length > 0 && `not tested: ${wordNames(untested)}`,
+    whyNoVerdict(uses, column),
   ];
   const sure = tested > 0 && !doubts.some(Boolean);
   if (failed > 0) {
@@ -62,7 +65,7 @@ function answerCell(sieve, column, words) {
   const passes = passed > 0 && countLink(`${passed} pass`, { outcome: 'pass', devices });
   if (!sure) return verdictCell('unknown', '?', 'Not known', [passes, ...doubts]);
   const warnings = tested > passed && countLink(`${tested - passed} △`, { status: 'warn', devices });
-  return verdictCell('good', '✓', data.columns[column].partial ? 'Yes, as tested' : 'Yes', [passes, warnings]);
+  return verdictCell('good', '✓', partial ? 'Yes, as tested' : 'Yes', [passes, warnings]);
 }
 
 /**
@@ -82,18 +85,21 @@ function avoidCell(sieve, column) {
 }
 
 /** @param {State} state */
-export function applicationView(state) {
-  const sieve = new Sieve({ ...state, devices: '' });
-  const words = wordsMeant(state.uses).map((word) => ({
-    word,
-    users: sieve.whole.filter((each) => word.means.every((part) => each.needs.uses.includes(part))),
-  }));
+export function applicationView({ uses: chosen }) {
+  const uses = chosen || usesOfRuns;
+  const sieve = new Sieve({ ...blankState, uses: chosen });
+  const kinds = wordsMeant(uses)
+    .filter(({ name, kind }) => kind && itemsOf(uses).includes(name))
+    .map((word) => ({
+      word,
+      users: sieve.whole.filter((each) => word.means.every((part) => each.needs.uses.includes(part))),
+    }));
   /** @type {(role: string, title: string, cell: (column: number) => HTMLElement) => HTMLElement} */
   const row = (role, title, cell) =>
     element(`tr.${role}`, {}, element('th', { scope: 'row' }, title), allColumns.map(cell));
   return [
     deviceGrid(`summary.application${allColumns.length === 1 ? '.single' : ''}`, '', allColumns, [
-      row('answer', 'Can my application run?', (column) => answerCell(sieve, column, words)),
+      row('answer', 'Can my application run?', (column) => answerCell(uses, sieve, column, kinds)),
       row('avoid', 'What to avoid', (column) => avoidCell(sieve, column)),
     ]),
   ];

@@ -12,6 +12,7 @@ import { matrixView } from './matrix.js';
 import { showPicker } from './picker.js';
 import { portingView } from './porting.js';
 import { cases, data, requirements } from './results.js';
+import { usesOfRuns } from './scope.js';
 import { currentState, keepInLinks, linkTo, linkWithin } from './state.js';
 import { namesNoCase, showStrays } from './strays.js';
 import { timelineView } from './timeline.js';
@@ -88,7 +89,7 @@ function showState() {
   const state = currentState();
   const named = views.find(({ name }) => name === state.view);
   const view = named ?? views[0];
-  const draw = view.name === 'summary' && state.uses ? applicationView : view.draw;
+  const draw = view.name === 'summary' && (state.uses || usesOfRuns) ? applicationView : view.draw;
   const before = drawnState;
   drawnState = state;
   keepInLinks(state.uses);

@@ -5,13 +5,45 @@ import { itemsOf } from './state.js';
 /** @param {string} name */
 export const isUse = (name) => data.words.some((word) => word.name === name);
 
+/** @param {string} uses */
+const meaningOf = (uses) =>
+  new Set(data.words.flatMap(({ name, means }) => (itemsOf(uses).includes(name) ? means : [])));
+
+/** The --uses that all the runs share, if they do. */
+export const usesOfRuns =
+  new Set(data.columns.map(({ uses }) => uses.join())).size === 1 ? data.columns[0].uses.join() : '';
+
 /**
- * The chosen words, and the parts of the compound kinds among them.
+ * The chosen words, and those that they amount to, such as the parts of a compound kind.
  * @param {string} uses
  */
 export function wordsMeant(uses) {
-  const chosen = data.words.filter(({ name }) => itemsOf(uses).includes(name));
-  return data.words.filter((word) => chosen.includes(word) || chosen.some(({ means }) => means.includes(word.name)));
+  const meaning = meaningOf(uses);
+  return data.words.filter(({ means }) => means.every((part) => meaning.has(part)));
+}
+
+/**
+ * @param {string} uses
+ * @param {number} column
+ */
+export function wordsNotOffered(uses, column) {
+  const { capabilities } = data.columns[column].device;
+  return data.words.filter(({ name, claim }) => itemsOf(uses).includes(name) && capabilities[claim] === false);
+}
+
+/**
+ * Why a run can say nothing good of this choice, whatever its cases show; empty if it can.
+ * @param {string} uses
+ * @param {number} column
+ */
+export function whyNoVerdict(uses, column) {
+  const kinds = data.words.filter(({ name, kind }) => kind && itemsOf(uses).includes(name));
+  if (kinds.length === 0) return 'choose a memory kind too';
+  const lacking = wordsNotOffered(uses, column);
+  if (kinds.every((kind) => lacking.includes(kind))) return 'the device offers none of these memory kinds';
+  const ran = data.columns[column].uses.join();
+  const covered = wordsMeant(ran || uses);
+  return wordsMeant(uses).every((word) => covered.includes(word)) ? '' : `the run had only --uses ${ran}`;
 }
 
 /**
@@ -20,7 +52,7 @@ export function wordsMeant(uses) {
  */
 export function scopeTest(uses) {
   if (!uses) return () => true;
-  const meaning = new Set(data.words.flatMap(({ name, means }) => (itemsOf(uses).includes(name) ? means : [])));
+  const meaning = meaningOf(uses);
   const met = new Set(data.needs.filter((needs) => needs.valid && needs.uses.every((word) => meaning.has(word))));
   return (each) => met.has(each.needs);
 }
@@ -55,6 +87,7 @@ export const otherPrograms = (uses) => cases.filter((each) => each.needs.valid &
  * @param {Change} change One that is about no case.
  */
 export function changeInScope(uses, { kind, subject }) {
-  if (!uses || !kind.endsWith('capability') || subject.startsWith('OpenCL ')) return true;
-  return wordsMeant(uses).some(({ claim }) => claim === subject);
+  /** @param {UseWord} word */
+  const needsIt = (word) => word.claim === subject;
+  return !uses || !kind.endsWith('capability') || !data.words.some(needsIt) || wordsMeant(uses).some(needsIt);
 }

@@ -18,7 +18,7 @@ export const stateKeys = /** @type {const} */ ([
   'device',
 ]);
 
-const blankState = /** @type {State} */ (Object.fromEntries(stateKeys.map((key) => [key, ''])));
+export const blankState = /** @type {State} */ (Object.fromEntries(stateKeys.map((key) => [key, ''])));
 
 /** @param {string} name */
 export const isGroupName = (name) => cases.some((each) => each.name.startsWith(`${name}.`));

@@ -90,8 +90,10 @@ interface Column {
   run: { svmcheck: string; command: string; seed: string; date: string; label: string };
   /** Runs a case again, when its name is added. */
   command: string;
-  /** The options that choose this driver and device. */
+  /** The options that choose this driver, device and seed. */
   target: string;
+  /** The run's --uses. */
+  uses: string[];
   complete: boolean;
   /** Whether the run was asked for only some of the cases. */
   partial: boolean;

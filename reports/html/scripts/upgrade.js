@@ -3,7 +3,7 @@ import { upgradeEntries } from './changes.js';
 import { counted, disclosure, element, joined } from './dom.js';
 import { badge, columnLabel, columnTitle, columnVersion, countLink, lookOf } from './pieces.js';
 import { Tally, cases, cellOf, data, isFailure, kindTitles } from './results.js';
-import { changeInScope, scopeTest } from './scope.js';
+import { changeInScope, scopeTest, whyNoVerdict } from './scope.js';
 import { linkWithin } from './state.js';
 
 /** @typedef {import('./changes.js').Entry} Entry */
@@ -123,12 +123,17 @@ function upgradeHead({ older, devices }) {
  * @param {Upgrade} upgrade
  * @param {Entry[]} entries
  */
-function upgradeHeadline(state, { older, tone, headline, no_verdict }, entries) {
+function upgradeHeadline(state, { older, devices, tone, headline, no_verdict }, entries) {
   // A baseline's verdict heads every view.
   if (!state.uses) return older !== null && element(`p.headline.${tone}`, {}, headline);
   if (entries.some(stopsGate)) return element('p.headline.bad', {}, 'STOP: what your application uses is affected');
-  return no_verdict
-    ? element('p.headline.unknown', {}, `NO VERDICT: ${no_verdict}`)
+  const reasons = devices.map(({ column }) => whyNoVerdict(state.uses, column));
+  const why =
+    no_verdict ||
+    (reasons.every(Boolean) && reasons[0]) ||
+    (older !== null && data.columns[older].uses.length > 0 && whyNoVerdict(state.uses, older));
+  return why
+    ? element('p.headline.unknown', {}, `NO VERDICT: ${why}`)
     : element('p.headline.good', {}, 'PASS: no regression in what your application uses');
 }
 
