@@ -126,7 +126,7 @@ std::vector<Column> columns_of(const std::vector<const Run*>& runs) {
   return columns;
 }
 
-std::optional<Verdict> judge_upgrade(const Column& older, const Column& newer) {
+std::optional<Upgrade> judge_upgrade(const Column& older, const Column& newer) {
   const std::string& was = older.device->library_digest;
   const std::string& is = newer.device->library_digest;
   const bool rebuilt = same_driver(older, newer) && !was.empty() && !is.empty() && was != is;
@@ -134,7 +134,9 @@ std::optional<Verdict> judge_upgrade(const Column& older, const Column& newer) {
     return {};
   if (older.run->kind != "run" || newer.run->kind != "run") return {};
   const Baseline baseline = baseline_of(run_of_one(older), older.name());
-  return judge(run_of_one(newer), &baseline, {.pairs = {"index:0=index:0"}});
+  Upgrade upgrade{run_of_one(newer)};
+  upgrade.verdict = judge(upgrade.run, &baseline, {.pairs = {"index:0=index:0"}});
+  return upgrade;
 }
 
 }  // namespace svmcheck::html

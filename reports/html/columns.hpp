@@ -22,7 +22,12 @@ struct Column {
 // beside a run of the same device and driver.
 std::vector<Column> columns_of(const std::vector<const Run*>& runs);
 
+struct Upgrade {
+  Run run;  // Of the newer column alone.
+  Verdict verdict;
+};
+
 // What `compare` says of going from one column to the next. Empty unless they are two builds of one driver.
-std::optional<Verdict> judge_upgrade(const Column& older, const Column& newer);
+std::optional<Upgrade> judge_upgrade(const Column& older, const Column& newer);
 
 }  // namespace svmcheck::html

@@ -1,7 +1,5 @@
 #include "reports/html/data.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
@@ -10,6 +8,7 @@
 #include "harness/results/known_cases.hpp"
 #include "harness/results/uses.hpp"
 #include "harness/text/text.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/costs/brief.hpp"
 #include "reports/html/assessment.hpp"
 #include "reports/html/notices.hpp"
@@ -113,10 +112,14 @@ class DataWriter {
       cell["bytes"] = {{"offset", bytes->offset}, {"expected", bytes->expected}, {"got", bytes->got}};
     const std::string command = printable(repeat_command(*column.run, *column.device, result));
     if (command != command_start + result.name) cell["command"] = command;
+    if (is_failure(result.status)) {
+      const std::string repro = repro_command(*column.run, *column.device, result);
+      if (!repro.empty()) cell["repro"] = text(repro);
+    }
     return cell;
   }
 
-  Json causes_json(const Device& device) {
+  Json causes_json(const Device& device, bool with_files) {
     Json causes = Json::array();
     for (const Cause& cause : device.causes) {
       Json rows = rows_of(cause.cases);
@@ -126,7 +129,7 @@ class DataWriter {
                         {"valid", cause.valid_program},
                         {"cases", std::move(rows)},
                         {"workaround", one_line(cause.workaround)},
-                        {"reproducer", text(cause.reproducer)},
+                        {"reproducer", text(with_files ? cause.reproducer : "")},
                         {"no_reproducer", one_line(cause.no_reproducer)}});
     }
     return causes;
@@ -163,8 +166,6 @@ class DataWriter {
       const KnownCase& known = cases_.at(reading.result->name);
       cells[known.row] = cells_.place_of(cell_json(column, reading, known, command_start));
     }
-    const std::string selector = device.selector.empty() ? "" : " --device " + shell_word(device.selector);
-    const std::string seed = run.seed == Run().seed ? "" : fmt::format(" --seed {}", run.seed);
     return {{"device", device},
             {"version", one_line(device.driver_version)},
             {"tag", column.tag},
@@ -179,15 +180,14 @@ class DataWriter {
             {"complete", run.complete},
             {"partial", run.selection.is_partial() || run.kind != "run"},
             {"command", command_start},
-            {"target", printable(fmt::format("--icd {}{}{}", shell_word(device.icd), selector, seed))},
             {"uses", run.selection.uses},
-            {"causes", causes_json(device)},
+            {"causes", causes_json(device, true)},
             {"porting", porting_json(column)},
             {"cells", cells}};
   }
 
   // `places` holds the column of each device that was judged.
-  Json upgrade_json(const Verdict& verdict, const std::vector<std::size_t>& places, Json older_column) {
+  Json upgrade_json(const Run& run, const Verdict& verdict, const std::vector<std::size_t>& places, Json older_column) {
     Json changes = Json::array();
     for (const Change& change : verdict.changes) {
       Json cases = Json::array();
@@ -204,9 +204,12 @@ class DataWriter {
       Json known = Json::array();
       for (const std::string& name : verdict.known_failures.at(i)) known.push_back(text(name));
       const std::optional<Device>& earlier = verdict.earlier.at(i);
-      devices.push_back({{"column", places[i]}, {"was", earlier ? earlier->title() : ""}, {"known", std::move(known)}});
+      devices.push_back({{"column", places[i]},
+                         {"was", earlier ? earlier->title() : ""},
+                         {"known", std::move(known)},
+                         {"causes", earlier && older_column.is_null() ? causes_json(*earlier, false) : Json::array()}});
     }
-    return {{"headline", one_line(verdict.headline())},
+    return {{"headline", one_line(headline_of(verdict, list_by_cause(run, verdict)))},
             {"tone", tone_of(verdict.code)},
             {"no_verdict", verdict.no_verdict.empty() ? "" : one_line(verdict.no_verdict.front())},
             {"devices", std::move(devices)},
@@ -216,16 +219,16 @@ class DataWriter {
 
   Json upgrades_json(const Verdict* verdict) {
     Json upgrades = Json::array();
-    if (verdict != nullptr && !verdict->baseline.empty()) {
+    if (verdict != nullptr && !verdict->baseline.empty() && !columns_.empty()) {
       std::vector<std::size_t> places(columns_.size());
       for (std::size_t i = 0; i < columns_.size(); ++i)
         places.at(columns_[i].device - columns_[i].run->devices.data()) = i;
-      upgrades.push_back(upgrade_json(*verdict, places, nullptr));
+      upgrades.push_back(upgrade_json(*columns_.front().run, *verdict, places, nullptr));
       return upgrades;
     }
     for (std::size_t i = 1; i < columns_.size(); ++i) {
       if (const auto step = judge_upgrade(columns_[i - 1], columns_[i]))
-        upgrades.push_back(upgrade_json(*step, {i}, i - 1));
+        upgrades.push_back(upgrade_json(step->run, step->verdict, {i}, i - 1));
     }
     return upgrades;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/text/text.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/html/markup.hpp"
 
 namespace svmcheck::html {
@@ -96,7 +97,7 @@ std::string notices(const std::vector<const Run*>& runs, const std::vector<Colum
   std::string text;
   if (verdict != nullptr) {
     text += fmt::format(R"(<p id="headline" class="headline {}">{}</p>)", tone_of(verdict->code),
-                        escaped(verdict->headline()));
+                        escaped(headline_of(*verdict, list_by_cause(*runs.front(), *verdict))));
   }
   const std::vector<Notice> list = notices_of(runs, columns, verdict);
   for (std::size_t i = 0; i < list.size(); ++i) {

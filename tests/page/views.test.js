@@ -117,7 +117,7 @@ test('a comparison shows fixes and lost capabilities', () => {
   const newer = structuredClone(sound);
   newer.devices[0].capabilities.svm_coarse = false;
   return visit(browser, comparison('fixed', faulty, newer), {}, async (page) => {
-    assert.ok((await page.locator('.part.fixed').innerText()).includes(rule.text));
+    assert.ok((await page.locator('.part.fixed').innerText()).includes(faulty.devices[0].causes[0].title));
     assert.match(await page.locator('.part.support').innerText(), /lost capability\s*svm_coarse/);
   });
 });

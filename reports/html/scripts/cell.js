@@ -4,7 +4,7 @@ import { causeActions, commandBlock } from './handover.js';
 import { historyNote } from './history.js';
 import { badge, columnLabel, columnTitle, lookOf, sourceLine } from './pieces.js';
 import { repeatCommand, reproCommand } from './report.js';
-import { allColumns, caseNamed, causeOf, cellOf, descriptions, groupName, isFailure } from './results.js';
+import { allColumns, caseNamed, causeOf, cellOf, descriptions, groupName } from './results.js';
 import { requirements, ruleOf, textOf } from './results.js';
 import { amendState, currentState, linkTo, linkWithin } from './state.js';
 
@@ -71,7 +71,7 @@ function cellArticle(state, each, column) {
   const rule = requirements.get(id);
   const about = descriptions.get(groupName(each, 2));
   const cause = causeOf(each, column);
-  const repro = cell && isFailure(cell) && reproCommand(each, column);
+  const repro = reproCommand(each, column);
   const past = historyNote(each, column);
   const others = allColumns.map((other) => {
     const chip = badge(lookOf(cellOf(each, other)), linkTo({ ...state, device: `${other}` }), columnLabel(other));

@@ -39,7 +39,7 @@ function partOf({ kind, stops, column }, step) {
  * @param {Upgrade} upgrade
  * @param {Step} step
  */
-function headingsOf({ older }, step) {
+function headingsOf({ older, devices }, step) {
   const { change, each } = step;
   const { column, kind, subject } = change;
   const part = partOf(change, step);
@@ -49,8 +49,14 @@ function headingsOf({ older }, step) {
   if (part === 'support') return [{ ...plain, part, kind: 'now unsupported', title: 'Can no longer run' }];
   if (kind === 'new case' && part === 'other') return [{ ...plain, part, kind, title: 'Not known to the old results' }];
 
-  const where = part === 'fixed' ? older : column;
-  const cause = each && where !== null ? causeOf(each, where) : undefined;
+  const where = part === 'fixed' ? (older ?? column) : column;
+  const inBaseline = part === 'fixed' && older === null && devices.find((device) => device.column === column)?.causes;
+  const cause =
+    !each || where === null
+      ? undefined
+      : inBaseline
+        ? inBaseline.find(({ cases }) => cases.includes(each.index))
+        : causeOf(each, where);
   const rule = requirements.get(subject);
   const heading = {
     part,

@@ -13,16 +13,10 @@ export const repeatCommand = (each, column) =>
   cellOf(each, column)?.command ?? data.columns[column].command + each.name;
 
 /**
- * Empty where `repro` knows no such case: one that another command made up, or a death outside any case.
  * @param {Case} each
  * @param {number} column
  */
-export function reproCommand(each, column) {
-  if (!repeatCommand(each, column).startsWith('svmcheck run ') || each.name.startsWith('process.')) return '';
-  const name = /^[\w.-]+$/.test(each.name) ? each.name : `'${each.name.replaceAll("'", "'\\''")}'`;
-  const folder = / --cases (?:'[^']*'|\S)+/.exec(repeatCommand(each, column)) ?? '';
-  return `svmcheck repro ${name} ${data.columns[column].target}${folder} --out bug.c`;
-}
+export const reproCommand = (each, column) => textOf(cellOf(each, column)?.repro);
 
 /** @param {string} path A file's name tells which library it is; a folder's may be its owner's. */
 function withoutFolders(path) {

@@ -45,6 +45,8 @@ interface Cell {
   requirement?: string;
   /** Where it is not the column's command followed by the case's name. */
   command?: string;
+  /** The command that writes a failure as a C file, where there is one. */
+  repro?: TextId;
 }
 
 interface PortingRow {
@@ -90,8 +92,6 @@ interface Column {
   run: { svmcheck: string; command: string; seed: string; date: string; label: string };
   /** Runs a case again, when its name is added. */
   command: string;
-  /** The options that choose this driver, device and seed. */
-  target: string;
   /** The run's --uses. */
   uses: string[];
   complete: boolean;
@@ -118,7 +118,8 @@ interface Upgrade {
   no_verdict: string;
   /** The column of the older version; null where that is a baseline. */
   older: number | null;
-  devices: { column: number; was: string; known: TextId[] }[];
+  /** `causes` are the baseline's, where it has any. */
+  devices: { column: number; was: string; known: TextId[]; causes: Cause[] }[];
   changes: Change[];
 }
 
