@@ -50,16 +50,12 @@ class DataWriter {
               {"beside_svm", Json::array()},
               {"requirements", Json::object()},
               {"descriptions", Json::object()}};
-    ValueTable all_needs;
     for (const auto& [name, known] : cases_) {
       const Result& model = *known.model;
-      const Needs needs = needs_of(*known.run, model);
-      data["cases"].push_back(
-          Json::array({text(name), text(known.requirement()), text(kind_key(model.kind)),
-                       all_needs.place_of({{"valid", needs.valid_program}, {"uses", needs.uses}})}));
+      data["cases"].push_back(Json::array({text(name), text(known.requirement()), text(kind_key(model.kind)),
+                                           needs_place(needs_of(*known.run, model))}));
       if (model.kind.empty() && !can_touch_svm(*known.run, model)) data["beside_svm"].push_back(known.row);
     }
-    data["needs"] = all_needs.take();
     std::map<std::string_view, const Requirement*> requirements;
     for (const Column& column : columns_) {
       data["columns"].push_back(column_json(column));
@@ -69,6 +65,7 @@ class DataWriter {
     }
     for (const auto& [id, requirement] : requirements) data["requirements"][printable(id)] = *requirement;
     data["upgrades"] = upgrades_json(verdict);
+    data["needs"] = needs_.take();
     data["cells"] = cells_.take();
     data["texts"] = texts_.take();
     return data;
@@ -86,6 +83,10 @@ class DataWriter {
   };
 
   std::size_t text(std::string_view raw) { return texts_.place_of(printable(raw)); }
+
+  std::size_t needs_place(const Needs& needs) {
+    return needs_.place_of({{"valid", needs.valid_program}, {"uses", needs.uses}});
+  }
 
   // Leaves out a name that no column has.
   Json rows_of(const std::vector<std::string>& names) const {
@@ -192,7 +193,8 @@ class DataWriter {
     for (const Change& change : verdict.changes) {
       Json cases = Json::array();
       for (const ChangedCase& each : change.cases)
-        cases.push_back(Json::array({text(each.name), text(each.before), text(each.now)}));
+        cases.push_back(
+            Json::array({text(each.name), text(each.before), text(each.now), needs_place(needs_of(each.name))}));
       changes.push_back({{"kind", name_of(change.kind)},
                          {"column", change.device ? Json(places.at(*change.device)) : Json()},
                          {"subject", one_line(change.subject)},
@@ -237,6 +239,7 @@ class DataWriter {
   std::map<std::string_view, KnownCase> cases_;
   ValueTable texts_;
   ValueTable cells_;
+  ValueTable needs_;
 };
 
 }  // namespace

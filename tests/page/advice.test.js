@@ -9,6 +9,9 @@ import { comparison, report, verdictFor } from './workspace.js';
 const browser = await launchBrowser();
 after(() => browser.close());
 
+// Where every case fails, one cause explains them all.
+const soundNeighbours = several(60, 'a.sound.neighbour');
+
 const texts = (page, selector) => page.locator(selector).allInnerTexts();
 
 async function downloaded(page, button) {
@@ -23,6 +26,7 @@ test('a run leads with its causes, each with a C file and a bug report that name
 ../secret/a.c:4 /home/jo, ~/secret NODE`;
   const bytes = { offset: 7, expected: '01 02', got: '01 ff' };
   const results = [
+    ...soundNeighbours,
     ...several(9, 'a.bad.call', { ...crash, ...invalidCall, call: 'clSVMFree' }),
     ...several(2, 'a.order.early', disorder),
     { case: 'a.query.size', status: 'fail', class: 'query', call: 'clGetMemObjectInfo' },
@@ -181,6 +185,7 @@ test('an incomplete run passes nowhere', () => {
 test('runs of one device are named by label or date, and show when each cause came and went', () => {
   const night = (day, label, dying, early) => {
     const results = [
+      ...soundNeighbours,
       ...several(4, 'a.map.dies').map((result, i) => (dying.includes(i) ? { ...result, ...crash } : result)),
       ...several(2, 'a.order.early', { requirement: 'a.data_later', ...early }),
     ];

@@ -42,6 +42,7 @@ test('every number opens exactly the cases that it counts', () =>
       'matrix&diff=1',
       'findings&status=crash',
       'causes&q=early_1',
+      'causes&q=linked',
       'summary&uses=svm_coarse',
       'upgrade&uses=svm_coarse',
     ];

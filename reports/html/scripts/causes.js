@@ -2,6 +2,7 @@
 import { counted, disclosure, element, joined } from './dom.js';
 import { causeActions, missingReproducer } from './handover.js';
 import { badge, columnTitle, countLink, emptyNote, lookOf, sourceLine } from './pieces.js';
+import { otherMatches } from './matrix.js';
 import { Tally, cases, cellOf, data, kindTitles, requirements, ruleOf, textOf } from './results.js';
 import { withinScope } from './scope.js';
 import { Sieve, caseFilters } from './selection.js';
@@ -120,8 +121,9 @@ export function causesView(state) {
       return [disclosure('details.part', title, cards, open)];
     });
   const [valid, invalid] = [blocks(true), blocks(false)];
-  if (valid.length + invalid.length === 0) return [emptyNote('No cause matches.')];
+  if (valid.length + invalid.length === 0) return [emptyNote('No cause matches.'), otherMatches(state, sieve)];
   return [
+    state.q && otherMatches(state, sieve),
     valid.length > 0 && element('h2', {}, 'Bugs that a valid program can meet'),
     ...valid,
     invalid.length > 0 && element('h2', {}, 'Invalid calls that are mishandled'),

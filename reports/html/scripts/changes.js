@@ -3,7 +3,7 @@ import { Tally, caseNamed, causeOf, cellOf, data, grouped, isFailure, requiremen
 
 /**
  * @typedef {'broke' | 'fixed' | 'support' | 'fresh' | 'untried' | 'milder' | 'other'} Part
- * @typedef {{name: string, before: string, now: string, each: Case | undefined, change: Change}} Step
+ * @typedef {{name: string, before: string, now: string, each: Case | undefined, needs: Needs, change: Change}} Step
  * @typedef {object} Entry
  * @property {number} place Among the entries of its upgrade.
  * @property {Part} part
@@ -92,7 +92,8 @@ function entriesOf(upgrade) {
   const placed = upgrade.changes.flatMap((change) =>
     change.cases.flatMap((ids) => {
       const [name, before, now] = ids.map(textOf);
-      const step = { name, before, now, each: caseNamed.get(name), change };
+      const each = caseNamed.get(name);
+      const step = { name, before, now, each, needs: each?.needs ?? data.needs[ids[3]], change };
       return headingsOf(upgrade, step).map((heading) => ({ heading, step }));
     }),
   );

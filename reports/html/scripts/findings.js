@@ -1,6 +1,7 @@
 // Failures and warnings by requirement: valid programs first, and the worst first.
 import { counted, element } from './dom.js';
 import { badge, columnLabel, countLink, emptyNote, lookOf, sourceLine } from './pieces.js';
+import { otherMatches } from './matrix.js';
 import { Tally, casesByRule, cellOf, grouped, isFailure, requirements, textOf } from './results.js';
 import { Sieve, caseFilters } from './selection.js';
 import { linkTo, linkWithin } from './state.js';
@@ -103,6 +104,7 @@ export function findingsView(state) {
     );
   const nothing = sieve.narrows ? 'No failure matches.' : 'No case that ran has failed.';
   return [
+    state.q && otherMatches(state, sieve),
     failures.length === 0
       ? emptyNote(nothing)
       : element(

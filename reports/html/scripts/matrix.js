@@ -202,6 +202,16 @@ function supportNote(state, sieve) {
   );
 }
 
+/**
+ * For a view of failures, where a search for something that works would seem to find nothing.
+ * @param {State} state
+ * @param {Sieve} sieve
+ */
+export function otherMatches(state, { shown }) {
+  const link = countLink(counted(shown.length, 'case'), { ...caseFilters(state), devices: state.devices });
+  return shown.length > 0 && element('p.lead', {}, 'With those that do not fail, the matrix has ', link, ' for this.');
+}
+
 /** @param {State} state */
 export function matrixView(state) {
   const sieve = new Sieve(state);

@@ -48,7 +48,7 @@ export function whyNoVerdict(uses, column) {
 
 /**
  * @param {string} uses
- * @returns {(each: Case) => boolean}
+ * @returns {(each: {needs: Needs}) => boolean}
  */
 export function scopeTest(uses) {
   if (!uses) return () => true;

@@ -1,5 +1,6 @@
 // Finds words, in any order, in all that the page says of a case and of its result.
-import { causeOf, data, descriptions, groupName, isFailure, kindTitles, requirements, textOf } from './results.js';
+import { causeOf, data, descriptions, groupName, isFailure, kindTitles } from './results.js';
+import { outcomeKey, requirements, textOf } from './results.js';
 
 /** @param {string} text So that "exec-info", "exec_info" and "exec info" read the same. */
 const searchable = (text) => text.replace(/[\s_-]+/g, ' ');
@@ -95,7 +96,9 @@ export class Search {
       this.termsIn(
         cell.status,
         isFailure(cell) ? 'failure failed failing' : '',
-        data.looks[cell.outcome].word,
+        cell.status === 'timeout' ? 'hang hung deadlock freeze stuck' : '',
+        textOf(cell.message).includes('SIGSEGV') ? 'segfault segmentation fault' : '',
+        outcomeKey(cell) === 'crash_on_misuse' ? 'invalid call' : data.looks[cell.outcome].word,
         cell.call,
         textOf(cell.message),
         textOf(cell.output),

@@ -108,7 +108,8 @@ interface Change {
   column: number | null;
   subject: string;
   stops: boolean;
-  cases: [name: TextId, before: TextId, now: TextId][];
+  /** `needs` serves a case that no column has. */
+  cases: [name: TextId, before: TextId, now: TextId, needs: number][];
 }
 
 interface Upgrade {

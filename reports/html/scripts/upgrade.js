@@ -145,7 +145,7 @@ function upgradeHeadline(state, { older, devices, tone, headline, no_verdict }, 
 function upgradeSection(state, upgrade, place) {
   const inScope = scopeTest(state.uses);
   const entries = upgradeEntries(place)
-    .map((entry) => ({ ...entry, steps: entry.steps.filter(({ each }) => !each || inScope(each)) }))
+    .map((entry) => ({ ...entry, steps: entry.steps.filter(inScope) }))
     .filter(({ change, steps }) => (change ? changeInScope(state.uses, change) : steps.length > 0))
     .sort((a, b) => Number(partlyFixed(a, inScope)) - Number(partlyFixed(b, inScope)));
   /** @type {(some: Entry[]) => HTMLElement[]} */
