@@ -6,7 +6,13 @@ import { readResults, report } from '../tests/page/workspace.js';
 
 const rounds = 5;
 const manyDevices = 50;
-const steps = { matrix: '#view=matrix', search: '#view=matrix&q=svm_coarse', findings: '#view=findings' };
+const steps = {
+  matrix: '#view=matrix',
+  search: '#view=matrix&q=svm_coarse',
+  findings: '#view=findings',
+  causes: '#view=causes',
+  application: '#view=summary&uses=svm_coarse,exec_info',
+};
 
 /** Each copy is another device, and its messages its own, so that it shares no more with the rest than one would. */
 function copyOf(run, number) {
@@ -20,7 +26,7 @@ function copyOf(run, number) {
 
 /** Milliseconds to the frame after the page has loaded, and to the one after each step. */
 function timeOnce(browser, file) {
-  return visit(browser, file, {}, (page) =>
+  return visit(browser, file, { fragment: '#view=summary' }, (page) =>
     page.evaluate(async (fragments) => {
       const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
       await painted();

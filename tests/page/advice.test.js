@@ -33,7 +33,11 @@ test('a run leads with its causes, each with a C file and a bug report that name
     ...several(3, 'a.map.dies', { ...crash, output, bytes }),
   ];
   const causes = [
-    { cases: ['a.map.dies_1'], workaround: 'Call clFinish first.', reproducer: `/* ${library} on node */\n${code}` },
+    {
+      cases: ['a.map.dies_1'],
+      workaround: 'Call clFinish first.',
+      reproducer: `/* ${library} on node: ./a.out */\n${code}`,
+    },
     { cases: ['a.order.early_0'], no_reproducer: 'It needs two threads.' },
   ];
   const host = { name: 'node.example.com', os: 'Some Linux 12', architecture: 'riscv64' };
@@ -55,7 +59,7 @@ test('a run leads with its causes, each with a C file and a bug report that name
 
     assert.deepEqual(await downloaded(page, card(0).getByRole('button', { name: 'Download C file' })), {
       name: 'a-map-dies_1.c',
-      text: `/* libdriver.so on HOST */\n${code}`,
+      text: `/* libdriver.so on HOST: ./a.out */\n${code}`,
     });
     await card(0).getByRole('button', { name: 'Copy bug report' }).click();
     await card(0).getByRole('button', { name: 'Copied' }).waitFor();

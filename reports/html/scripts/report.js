@@ -32,7 +32,7 @@ const anyPath = new RegExp(
   [
     // In quotes, a path may hold spaces.
     String.raw`(?<=')(?:~|\.\.?)?/[^'\n]*/[^'\n]*(?=')|(?<=")(?:~|\.\.?)?/[^"\n*\\]+/[^"\n\\]*(?=")`,
-    String.raw`(?:file://|(?<![\w/*.~)\]])|(?<=\s-[IL]))(?:(?:~\w*|\.\.?)(?:/${pathPart})+|(?:/${pathPart}){2,})/?`,
+    String.raw`(?:file://|(?<![\w/*.~)\]])|(?<=\s-[IL]))(?:~\w*|\.{0,2}/${pathPart})(?:/${pathPart})+/?`,
     String.raw`\b[A-Za-z]:(?:\\${pathPart}){2,}`,
   ].join('|'),
   'g',
@@ -60,10 +60,16 @@ function withoutPaths(text, column) {
  * @param {number} column
  */
 function withoutHost(text, column) {
-  const { name } = data.columns[column].host;
+  const { host, device } = data.columns[column];
+  const { name } = host;
   if (!name) return text;
   const names = `${asPattern(name)}|${asPattern(name.split('.')[0] || name)}(?:\\.[a-z][\\w-]*)*`;
-  return text.replace(new RegExp(`(?<![a-z0-9])(?:${names})(?![a-z0-9])`, 'gi'), 'HOST');
+  // A host is often called after its system, as "ubuntu" is.
+  const kept = [host.os, device.platform, device.name].filter(Boolean);
+  const pattern = [...kept.map(asPattern), `(?<![a-z0-9])(?:${names})(?![a-z0-9])`].join('|');
+  return text.replace(new RegExp(pattern, 'gi'), (found) =>
+    found !== name && kept.some((fact) => fact.toLowerCase() === found.toLowerCase()) ? found : 'HOST',
+  );
 }
 
 /**
@@ -104,7 +110,12 @@ export function bugReport(cause, column) {
   /** @type {(text: string) => string} */
   const clean = (text) => withoutHost(withoutPaths(text, column), column);
   /** @type {(text: string) => string} */
-  const command = (text) => clean(text.replace(/(?<= --(?:cases|replay|profile) )(?:'[^']*'|\S)+/g, withoutFolders));
+  const command = (text) =>
+    withoutPaths(text.replace(/(?<= --(?:cases|replay|profile) )(?:'[^']*'|\S)+/g, withoutFolders), column).replace(
+      // The names of cases and devices stay whole, though a host may be called "cpu" or "map".
+      /(?<! (?:repro|--filter|--device)) (?:'[^']*'|\S)+|( (?:'[^']*'|\S)+)/g,
+      (word, name) => name ?? withoutHost(word, column),
+    );
   /** @type {(title: string, ...parts: (string | false | undefined)[]) => string[]} */
   const section = (title, ...parts) => (parts.some(Boolean) ? [`## ${title}`, ...parts.map((part) => part || '')] : []);
 
@@ -112,7 +123,7 @@ export function bugReport(cause, column) {
     Driver: `${device.platform} ${version}${device.library && ` (${clean(device.library)})`}`,
     Device: `${device.name}, OpenCL ${device.capabilities.opencl_version ?? 'version unknown'}`,
     Layers: device.layers.map(clean).join(', '),
-    OS: clean(`${host.os ?? 'unknown'}${host.kernel ? `, kernel ${host.kernel}` : ''}`),
+    OS: `${host.os ?? 'unknown'}${host.kernel ? `, kernel ${clean(host.kernel)}` : ''}`,
     Architecture: host.architecture ?? 'unknown',
     'Found by': `svmcheck ${run.svmcheck}, case ${each.name}`,
   });
