@@ -10,6 +10,7 @@
 #include "suites/callbacks.hpp"
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/images/ways.hpp"
+#include "suites/lifetime/deaths.hpp"
 #include "suites/lifetime/errands.hpp"
 #include "suites/sections.hpp"
 
@@ -17,26 +18,6 @@ namespace svmcheck {
 namespace {
 
 using namespace std::chrono_literals;
-
-const Rule buffer_dies_in_time{
-    "lifetime.buffer_dies", FaultClass::ordering, section::releasing, "1.2",
-    "Whatever was done with a buffer or an image, it lives until its release, and dies once its commands, events, "
-    "kernels and queues are gone too."};
-
-bool expect_alive(Callbacks& deaths) {
-  const bool alive = deaths.seen().empty();
-  expect_true(alive, FaultClass::ordering, "clReleaseMemObject", "The destructor callback ran before the release.");
-  return alive;
-}
-
-// Once one object has been waited for in vain, the driver's other leaks need not cost as much.
-void expect_death(Callbacks& deaths) {
-  static std::chrono::milliseconds patience = 5s;
-  const std::size_t count = deaths.await(1, patience).size();
-  if (count == 0) patience = 200ms;
-  expect_true(count == 1, FaultClass::ordering, "clReleaseMemObject",
-              fmt::format("The destructor callback ran {} times.", count));
-}
 
 SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
          once().with(errands_over(any::buffer_storage | any::plain_sub_buffer))) {

@@ -1,0 +1,96 @@
+// The player's maps, and the host's own loads and stores.
+#include <algorithm>
+
+#include "suites/endurance/player.hpp"
+
+namespace svmcheck::endurance {
+
+void Player::host_uses(const Step& step, const NameRef& name, Range range, bool writing) {
+  Store& store = name->store;
+  Lots lots = step.lots(Dimension::shape);
+  const bool maps = store.kind.has(trait::maps), direct = store.kind.has(trait::direct);
+  if (!maps && !direct) return writing ? write(step, *name, range, false) : read(step, *name, range, false);
+  if (direct && (!maps || !lots.one_in(4))) {
+    const Touch touch{*name, range, writing};
+    await_use(step, touch);
+    ledger_.note(writing ? "a store by the host" : "a load by the host", touch);
+    Byte* const bytes = name->calls->address() + range.offset;
+    if (!writing) return ledger_.expect_current(store, range, bytes);
+    const std::span<Byte> expected = store.change(store.last_changed = range);
+    give_data(step, expected);
+    std::ranges::copy(expected, bytes);
+    return;
+  }
+  const cl_map_flags both = name->host_reads() ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_WRITE;
+  open_map(step, name, range,
+           writing ? lots.among<cl_map_flags>({CL_MAP_WRITE, both, CL_MAP_WRITE_INVALIDATE_REGION}) : CL_MAP_READ);
+  visit(step, store.maps.back());
+  const Byte* const data = store.maps.back().data;
+  close_maps(step, store, [&](const Store::Map& map) { return map.data == data; });
+}
+
+// Maps through one name may be open together. They lie apart, or only read and start at different bytes.
+void Player::open_map(const Step& step, const NameRef& name, Range range, cl_map_flags flags) {
+  Store& store = name->store;
+  const bool allowed =
+      ((flags & CL_MAP_READ) == 0 || name->host_reads()) && (flags == CL_MAP_READ || name->host_writes());
+  if (!store.kind.has(trait::maps) || !allowed) return;
+  close_maps(step, store, [&](const Store::Map& map) {
+    if (map.name != name) return overlap(map.name->scope(), name->scope());
+    const bool both_read = flags == CL_MAP_READ && map.flags == CL_MAP_READ && map.range.offset != range.offset;
+    return overlap(map.range, range) && !both_read;
+  });
+  if (store.serial % 2 == 0 && !store.deaths.empty()) lanes_->await(store.last_unmap, step.lots(Dimension::join));
+  store.maps_crossed = store.maps_crossed || (!store.deaths.empty() && !lanes_->done(store.last_unmap));
+  Byte* data = nullptr;
+  const Mark mark = issue(step, {{*name, range, true, true, true}}, Blocks::maybe, [&](cl::On on) {
+    const cl::Made<Byte*> mapped = name->calls->map(on, flags, name->own(range));
+    data = check(mapped);
+    return mapped.call;
+  });
+  store.maps.push_back({name, range, flags, data, mark});
+  if (lanes_->done(mark)) visit(step, store.maps.back());
+}
+
+// The host checks the region, and writes to it if it may: all of one that was invalidated, and any part of another.
+void Player::visit(const Step& step, Store::Map& map) {
+  Store& store = map.name->store;
+  lanes_->await(map.mark, step.lots(Dimension::join));
+  const bool blank = map.flags == CL_MAP_WRITE_INVALIDATE_REGION && !map.visited;
+  map.visited = true;
+  if (!blank && map.name->host_reads()) {
+    ledger_.note("a load through a map", {*map.name, map.range, false});
+    ledger_.expect_current(store, map.range, map.data);
+  }
+  if (map.flags == CL_MAP_READ) return;
+  const Range part = blank || step.one_in(2, Dimension::other_position)
+                         ? map.range
+                         : draw_range(Lots(fresh_.next()), Lots(fresh_.next()), map.range, map.range, SIZE_MAX);
+  const std::span<Byte> expected = store.change(store.last_changed = part);
+  give_data(step, expected);
+  std::ranges::copy(expected, map.data + (part.offset - map.range.offset));
+  ledger_.note("a store through a map", {*map.name, part, true});
+}
+
+// In the order of their opening or its reverse. A map that only reads may go while it is still pending.
+void Player::close_maps(const Step& step, Store& store, const std::function<bool(const Store::Map&)>& which) {
+  if (step.one_in(2, Dimension::other_name)) std::ranges::reverse(store.maps);
+  for (auto next = store.maps.begin(); next != store.maps.end();) {
+    if (which && !which(*next)) {
+      ++next;
+      continue;
+    }
+    const bool recent =
+        next->visited && next->name->store.last_used.offset == next->range.offset && &*next == &store.maps.back();
+    if (!recent && (next->flags != CL_MAP_READ || !step.one_in(3, Dimension::host))) visit(step, *next);
+    const Store::Map map = *next;
+    const std::ptrdiff_t place = store.maps.erase(next) - store.maps.begin();
+    // Then the latest unmap stands for all.
+    store.uses.push_back({store.last_unmap, map.name->scope(), true});
+    store.last_unmap = issue(step, {{*map.name, map.range, true, true, true}}, Blocks::never,
+                             [&](cl::On on) { return check(map.name->calls->unmap(on, map.data)); });
+    next = store.maps.begin() + place;
+  }
+}
+
+}  // namespace svmcheck::endurance

@@ -1,0 +1,45 @@
+// Long programs that are drawn by lot in every dimension at once. The other suites enumerate the paths into a
+// mechanism that someone has thought of; these are for the rest.
+#include "suites/endurance/scenes.hpp"
+
+namespace svmcheck::endurance {
+namespace {
+
+const Rule outlasts_any_history{
+    "endurance.one_by_one", FaultClass::data, section::memory_order, "1.2",
+    "However long a legal program runs and whatever it repeats, its commands have the effect of running one by one, in "
+    "an order that its queues, events and waits allow."};
+
+const Kinds main_kinds = any::plain_buffer | any::host_ptr_buffer | any::coarse_svm;
+const Kinds all_storage =
+    main_kinds | any::pinned_buffer | any::fine_svm | any::host_usm | any::device_usm | any::shared_usm;
+
+// Plays thousands of random commands on twelve memories of one kind and six queues, and checks the bytes every few
+// steps.
+SCENARIO(endurance, plain, outlasts_any_history,
+         over(main_kinds)
+             .with(Parameters<Setting>{
+                 {"small", {1_KiB, 40}, all_storage},
+                 {"pages", {20_KiB, 40}},
+                 {"past_64kib", {160_KiB, 20}},
+                 {"out_of_order", {4_KiB, 30, feature::out_of_order}, any::plain_buffer | any::coarse_svm},
+                 {"other_context", {4_KiB, 20, feature::other_context}, any::coarse_svm}})
+             .damaging_if_failed()) {
+  play_program(*this, parameter());
+}
+
+// Plays the same sort of program through several names for each memory: sub-buffers, inner addresses, images, and
+// buffers over SVM.
+SCENARIO(endurance, aliased, outlasts_any_history,
+         over(main_kinds)
+             .with(Parameters<Setting>{
+                 {"small", {2_KiB, 40, feature::views}},
+                 {"pages", {20_KiB, 40, feature::views}, main_kinds | any::device_usm},
+                 {"images", {10_KiB, 40, feature::views | feature::images}, any::plain_buffer | any::host_ptr_buffer},
+                 {"mixed", {8_KiB, 40, feature::views | feature::mixed}, any::coarse_svm | any::device_usm}})
+             .damaging_if_failed()) {
+  play_program(*this, parameter());
+}
+
+}  // namespace
+}  // namespace svmcheck::endurance
