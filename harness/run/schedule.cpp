@@ -26,6 +26,13 @@ void make_flaky(Result& result) {
   result.message += "\nIt passed when it was run again.";
 }
 
+// The wrong codes of isolated cases count as one fault for each scenario, since each retry of those takes a process.
+std::tuple<std::string, Status, FaultClass> fault_of(const CaseInfo& info, const Result& result) {
+  const bool by_scenario = info.alone && result.severity() == Severity::wrong_code;
+  const std::string scenario = info.name.substr(0, info.name.find('.', info.name.find('.') + 1));
+  return {by_scenario ? scenario : result.requirement, result.status, result.fault_class};
+}
+
 }  // namespace
 
 void Schedule::add(std::vector<const CaseInfo*> batch) {
@@ -33,15 +40,15 @@ void Schedule::add(std::vector<const CaseInfo*> batch) {
 }
 
 // One fault can fail hundreds of cases. Once it has shown itself in fresh workers, more of them would only cost time.
-bool Schedule::needs_retry(const Result& result) const {
-  const auto seen = confirmed_.find({result.requirement, result.status, result.fault_class});
+bool Schedule::needs_retry(const CaseInfo& info, const Result& result) const {
+  const auto seen = confirmed_.find(fault_of(info, result));
   return seen == confirmed_.end() ||
          seen->second < (severity_of(Status::fail, result.fault_class) == Severity::wrong_code ? 1U : 3U);
 }
 
 const Task* Schedule::peek() {
   while (!tasks_.empty() && tasks_.front().purpose == Task::Purpose::retry &&
-         !needs_retry(unsettled_.at(tasks_.front().cases[0]->name))) {
+         !needs_retry(*tasks_.front().cases[0], unsettled_.at(tasks_.front().cases[0]->name))) {
     const Task spared = pop();
     settle(spared.cases[0]->name);
     --spared.origin->retries_left;
@@ -71,7 +78,7 @@ Task Schedule::take() {
 void Schedule::finish_confirmation(Task retry, const Result* result) {
   const Result& first = unsettled_.at(retry.cases[0]->name);
   if (result != nullptr && result->status == first.status && result->fault_class == first.fault_class) {
-    finish_retry(*retry.origin, *result);
+    finish_retry(*retry.origin, *retry.cases[0], *result);
     --retry.origin->retries_left;
     replay_if_due(retry.origin);
   } else {
@@ -84,7 +91,7 @@ void Schedule::finish_case(Task& task, const Result& result) {
   const CaseInfo* info = task.cases.at(task.finished++);
   if (task.purpose == Task::Purpose::confirm) return finish_confirmation(task.retries[task.finished - 1], &result);
   Batch& origin = *task.origin;
-  if (task.purpose == Task::Purpose::retry) return finish_retry(origin, result);
+  if (task.purpose == Task::Purpose::retry) return finish_retry(origin, *info, result);
   if (task.purpose == Task::Purpose::replay) {
     if (!is_failure(result.status) || origin.passed_alone.erase(result.name) == 0) return;
     const std::size_t earlier = task.finished - 1;
@@ -97,7 +104,7 @@ void Schedule::finish_case(Task& task, const Result& result) {
   }
 
   origin.ran.push_back(info);
-  const bool retry = is_failure(result.status) && !hooks_.expected(result) && needs_retry(result);
+  const bool retry = is_failure(result.status) && !hooks_.expected(result) && needs_retry(*info, result);
   hooks_.record(result, !retry);
   if (!retry) return;
   unsettled_[result.name] = result;
@@ -113,14 +120,14 @@ void Schedule::finish_case(Task& task, const Result& result) {
   }
 }
 
-void Schedule::finish_retry(Batch& origin, const Result& result) {
+void Schedule::finish_retry(Batch& origin, const CaseInfo& info, const Result& result) {
   if (result.status == Status::notrun) return settle(result.name);
   if (!is_failure(result.status)) {
     if (origin.ran.front()->name == result.name) return settle(result.name, make_flaky);
     origin.passed_alone.insert(result.name);
     return;
   }
-  ++confirmed_[{result.requirement, result.status, result.fault_class}];
+  ++confirmed_[fault_of(info, result)];
   // What it does alone is what the command in the report will show; but worse evidence is never dropped.
   settle(result.name, [&](Result& first) {
     if (result.severity() >= first.severity()) first = result;

@@ -51,10 +51,10 @@ class Schedule {
   void drop_first_attempts();
 
  private:
-  bool needs_retry(const Result& result) const;
+  bool needs_retry(const CaseInfo& info, const Result& result) const;
   Task pop();
   void finish_confirmation(Task retry, const Result* result);
-  void finish_retry(Batch& origin, const Result& result);
+  void finish_retry(Batch& origin, const CaseInfo& info, const Result& result);
   void replay_if_due(const std::shared_ptr<Batch>& origin);
   void settle(const std::string& case_name, const std::function<void(Result&)>& amend = {});
 
