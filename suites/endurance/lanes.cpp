@@ -6,13 +6,13 @@ namespace svmcheck::endurance {
 namespace {
 
 // The time that a command gets to run too early. Like the next, it decides only how surely a fault shows.
-constexpr std::chrono::microseconds chance_to_overtake{150};
+constexpr std::chrono::microseconds chance_to_overtake{50};
 // For a driver that blocks where it need not.
 constexpr std::chrono::milliseconds longest_hold{20};
 
 }  // namespace
 
-Lanes::Lanes(Case& test, bool out_of_order) : test_(test) {
+Lanes::Lanes(Case& test, bool out_of_order) : test_(test), scratch_(test.allocate(kind_named("copy_host_ptr"), 64)) {
   for (std::size_t i = 0; i < live_lanes; ++i) {
     const bool unordered = out_of_order && i == 1 && test.device().out_of_order_queues;
     open_lane(live_.at(i) = i, unordered ? cl::Order::out_of_order : cl::Order::in_order);
@@ -45,6 +45,11 @@ void Lanes::flush_all() {
 void Lanes::expect_to_block() {
   if (!latch_) return;
   flush_all();
+  // On a busy machine, time alone gives the device no turn.
+  if (!latch_->opened()) {
+    check(scratch_.raw().fill(test_.later(), scratch_.whole(), scratch_.expected().data(), 4));
+    test_.finish();
+  }
   latch_->open_within(chance_to_overtake);
 }
 

@@ -82,6 +82,7 @@ class Lanes {
   Mark count(std::size_t lane, cl::Event event);
 
   Case& test_;
+  Memory& scratch_;
   std::array<Lane, std::tuple_size_v<Clock>> lanes_;
   std::array<std::size_t, live_lanes> live_{};
   Clock host_{};

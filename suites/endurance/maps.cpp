@@ -24,9 +24,8 @@ void Player::host_uses(const Step& step, const NameRef& name, Range range, bool 
   const cl_map_flags both = name->host_reads() ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_WRITE;
   open_map(step, name, range,
            writing ? lots.among<cl_map_flags>({CL_MAP_WRITE, both, CL_MAP_WRITE_INVALIDATE_REGION}) : CL_MAP_READ);
-  visit(step, store.maps.back());
-  const Byte* const data = store.maps.back().data;
-  close_maps(step, store, [&](const Store::Map& map) { return map.data == data; });
+  if (!store.maps.back().visited) visit(step, store.maps.back());
+  unmap(step, store, store.maps.size() - 1);
 }
 
 // Maps through one name may be open together. They lie apart, or only read and start at different bytes.
@@ -72,24 +71,24 @@ void Player::visit(const Step& step, Store::Map& map) {
   ledger_.note("a store through a map", {*map.name, part, true});
 }
 
+// Each unmap of a store follows the one before, so that the latest stands for all.
+void Player::unmap(const Step& step, Store& store, std::size_t place) {
+  const Store::Map map = store.maps.at(place);
+  store.maps.erase(store.maps.begin() + static_cast<std::ptrdiff_t>(place));
+  store.uses.push_back({store.last_unmap, map.name->scope(), true});
+  store.last_unmap = issue(step, {{*map.name, map.range, true, true, true}}, Blocks::never,
+                           [&](cl::On on) { return check(map.name->calls->unmap(on, map.data)); });
+}
+
 // In the order of their opening or its reverse. A map that only reads may go while it is still pending.
 void Player::close_maps(const Step& step, Store& store, const std::function<bool(const Store::Map&)>& which) {
-  if (step.one_in(2, Dimension::other_name)) std::ranges::reverse(store.maps);
-  for (auto next = store.maps.begin(); next != store.maps.end();) {
-    if (which && !which(*next)) {
-      ++next;
-      continue;
-    }
-    const bool recent =
-        next->visited && next->name->store.last_used.offset == next->range.offset && &*next == &store.maps.back();
-    if (!recent && (next->flags != CL_MAP_READ || !step.one_in(3, Dimension::host))) visit(step, *next);
-    const Store::Map map = *next;
-    const std::ptrdiff_t place = store.maps.erase(next) - store.maps.begin();
-    // Then the latest unmap stands for all.
-    store.uses.push_back({store.last_unmap, map.name->scope(), true});
-    store.last_unmap = issue(step, {{*map.name, map.range, true, true, true}}, Blocks::never,
-                             [&](cl::On on) { return check(map.name->calls->unmap(on, map.data)); });
-    next = store.maps.begin() + place;
+  if (step.one_in(2, Dimension::other_position)) std::ranges::reverse(store.maps);
+  for (std::size_t i = store.maps.size(); i-- > 0;) {
+    Store::Map& map = store.maps[i];
+    if (which && !which(map)) continue;
+    const bool may_skip = map.visited || map.flags == CL_MAP_READ;
+    if (!may_skip || !step.one_in(3, Dimension::host)) visit(step, map);
+    unmap(step, store, i);
   }
 }
 

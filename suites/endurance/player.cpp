@@ -137,11 +137,11 @@ Store& Player::store_of(const Step& step, Dimension dimension) const {
 }
 
 NameRef Player::name_of(const Step& step) {
-  return stock_.name(store_of(step, Dimension::memory), step.lots(Dimension::name));
+  return stock_.name(store_of(step, Dimension::memory), step[Dimension::name]);
 }
 
 NameRef Player::other_name_of(const Step& step) {
-  return stock_.name(store_of(step, Dimension::other_memory), step.lots(Dimension::other_name));
+  return stock_.name(store_of(step, Dimension::other_memory), step[Dimension::other_name]);
 }
 
 Range Player::range_of(const Step& step, const Name& name, std::size_t most) {
@@ -276,9 +276,22 @@ void Player::renew_memory(const Step& step) {
     lanes_->let_go();
     ledger_.note("the release", all);
   }
+  if (store.kind.has(trait::buffer_calls) && step.one_in(2, Dimension::host)) outlive_parent(step, store);
   const std::size_t slot = store.slot;
   stock_.replace(slot, step.lots(Dimension::shape), step.lots(Dimension::extent));
   ledger_.note("the creation", {*stock_.store(slot).names[0], stock_.store(slot).whole(), true});
+}
+
+// The buffer goes first, and its views one by one, each after a look at it.
+void Player::outlive_parent(const Step& step, Store& store) {
+  store.names[0].reset();
+  for (NameRef& name : store.names) {
+    if (!name) continue;
+    if (name->host_reads()) read(step, *name, name->range, false);
+    await_use(step, {*name, name->range, true, true});
+    lanes_->let_go();
+    name.reset();
+  }
 }
 
 void Player::renew_name(const Step& step) {
@@ -290,7 +303,7 @@ void Player::renew_name(const Step& step) {
     ledger_.note("the release of a view", {*name, name->range, false});
   }
   lanes_->let_go();
-  stock_.drop_view(store, step.lots(Dimension::name));
+  stock_.drop_view(store, step[Dimension::name]);
 }
 
 }  // namespace svmcheck::endurance

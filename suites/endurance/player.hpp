@@ -66,6 +66,7 @@ class Player {
              const std::function<const char*(cl::On)>& enqueue);
   void migrate(const Step& step, bool discarding);
   void renew_memory(const Step& step);
+  void outlive_parent(const Step& step, Store& store);
   void renew_name(const Step& step);
 
   // transfers.cpp
@@ -80,6 +81,7 @@ class Player {
   void host_uses(const Step& step, const NameRef& name, Range range, bool writing);
   void open_map(const Step& step, const NameRef& name, Range range, cl_map_flags flags);
   void visit(const Step& step, Store::Map& map);
+  void unmap(const Step& step, Store& store, std::size_t place);
   void close_maps(const Step& step, Store& store, const std::function<bool(const Store::Map&)>& which = {});
 
   // launches.cpp

@@ -18,7 +18,7 @@ const std::vector<std::vector<Act>> themes{
     {launch, launch, launch, launch_listed, launch_listed, read_by_kernel, renew_kernel, renew_kernel, renew_name},
     {launch, launch, launch_listed, renew_memory, renew_memory, renew_name, copy, copy, write, host_write},
     {launch, launch_listed, migrate, migrate, discard, discard, write, fill, host_write, copy},
-    {launch, write, fill, copy, copy, read, mark, mark, wait, migrate, renew_queue}};
+    {launch, launch, write, fill, copy, copy, read, mark, wait, migrate, open_map, renew_memory, renew_queue}};
 constexpr std::array looks{read,           read,           host_read,    host_read,
                            read_by_kernel, read_by_kernel, read_by_list, read_by_copy};
 
@@ -48,7 +48,7 @@ class Scene {
  public:
   Scene(Case& test, Player& player, const Setting& setting, std::size_t number)
       : test_(test), player_(player), setting_(setting), number_(number), lots_(test.random().next()) {
-    theme_ = lots_.below(themes.size());
+    theme_ = std::min(lots_.below(themes.size() + 1), themes.size() - 1);
     for (std::size_t i = 0; i < dimensions; ++i) {
       const auto dimension = static_cast<Dimension>(i);
       palette_.at(i).resize(dimension == Dimension::act ? 2 + lots_.below(4) : lots_.among({1, 2, 2, 3, 5}));
@@ -66,8 +66,9 @@ class Scene {
   }
 
   void play() {
-    std::vector<Step> motif(2 + lots_.below(3));
-    for (std::size_t i = 0; i < motif.size(); ++i) motif[i] = i > 0 && lots_.one_in(3) ? varied(motif[i - 1]) : draw();
+    std::vector<Step> motif(lots_.among({2, 3, 3, 4, 4, 5}));
+    for (std::size_t i = 0; i < motif.size(); ++i)
+      motif[i] = i > 0 ? sequel(motif[lots_.one_in(3) ? 0 : i - 1]) : draw();
     look_ = draw_look();
     if (lots_.one_in(3)) survey(motif);
     std::vector<Step> earlier = motif;
@@ -133,15 +134,32 @@ class Scene {
     return step;
   }
 
+  // Most often another act on what the step has written or read.
+  Step sequel(Step step) {
+    const std::size_t choice = lots_.below(8);
+    if (choice == 0) return draw();
+    if (choice == 1) return varied(step);
+    const Step other = draw();
+    step[Dimension::act] = other.act() != step.act() ? other[Dimension::act] : any_number(Dimension::act);
+    for (const Dimension manner : {Dimension::queue, Dimension::blocking, Dimension::held, Dimension::shape})
+      step[manner] = other[manner];
+    if (lots_.one_in(4)) {
+      std::swap(step[Dimension::memory], step[Dimension::other_memory]);
+      std::swap(step[Dimension::name], step[Dimension::other_name]);
+      std::swap(step[Dimension::position], step[Dimension::other_position]);
+    }
+    return lots_.one_in(2) ? varied(step) : step;
+  }
+
   void change(std::vector<Step>& motif) {
     const std::size_t choice = lots_.below(9);
     const auto place = motif.begin() + static_cast<std::ptrdiff_t>(lots_.below(motif.size()));
     if (choice < 3) *place = varied(*place);
     if (choice == 3) std::swap(*place, lots_.among(motif));
     if (choice == 4 && motif.size() > 1) motif.erase(place);
-    if (choice == 5) motif.insert(place, varied(draw()));
-    if (choice == 6) motif.insert(place + 1, varied(*place));
-    if (choice == 7) look_ = draw_look();
+    if (choice == 5) motif.insert(place + 1, sequel(*place));
+    if (choice == 6 || choice == 7) *place = sequel(*place);
+    if (lots_.one_in(4)) look_ = draw_look();
   }
 
   void play_round(std::span<const Step> steps) {
@@ -165,8 +183,9 @@ class Scene {
   // loss. One dimension may take a new number each time.
   void burst(std::vector<Step> steps) {
     using enum Dimension;
-    std::size_t length = lots_.among({2, 2, 2, 2, 3, 3, 3, 5, 5, 9, 9, 9, 17, 17, 17, 33, 33, 65, 65, 129});
-    if (lots_.one_in(50)) length = lots_.among({257, 257, 1025});
+    std::size_t length =
+        lots_.one_in(2) ? 2 + lots_.below(2) : lots_.among({5, 5, 9, 9, 9, 17, 17, 17, 33, 33, 65, 129});
+    if (lots_.one_in(100)) length = lots_.among({257, 257, 257, 1025});
     for (const Step& step : steps) {
       // In an out-of-order queue, each barrier costs some drivers as much as all that is pending.
       const bool waits = step.act() >= wait || step.act() == host_write || step[blocking] != 0 || step[thread] != 0;
@@ -182,7 +201,7 @@ class Scene {
       for (Step& step : steps) {
         if (shared_out) step.share = {descending ? length - 1 - i : i, length, gaps};
         player_.play(step);
-        if (drifting != count) step[drifting] = lots_.next();
+        if (drifting != count) step[drifting] = drifting == name ? first_tile + i % tiles : lots_.next();
       }
     }
   }
@@ -203,7 +222,7 @@ class Scene {
       look.surveys = true;
       player_.play(look);
     }
-    if (!lots_.one_in(3)) player_.conclude(look);
+    if (lots_.one_in(2)) player_.conclude(look);
   }
 
   Case& test_;

@@ -14,11 +14,6 @@ namespace {
 
 constexpr std::size_t image_index = 3;
 
-std::size_t draw_index(Lots& lots) {
-  const std::size_t draw = lots.below(10);
-  return draw < 4 ? 0 : draw < 8 ? 1 + lots.below(3) : 4 + lots.below(8);
-}
-
 cl_mem_flags draw_flags(const Kind& kind, Lots& lots) {
   if (kind.has(trait::usm_calls)) return 0;
   const cl_mem_flags device =
@@ -115,10 +110,12 @@ void Stock::replace(std::size_t slot, Lots shape, Lots extent) {
   stores_.at(slot) = make(slot, kind, std::clamp<std::size_t>(size, 1, most), shape);
 }
 
-// The first two meet. The others overlap as they may, and often have the same size or the same start.
+// The first two often meet. The others overlap as they may, and often have the same size or the same start.
 Range Stock::window(const Store& store, std::size_t index, std::size_t alignment) {
   const std::size_t size = store.expected.size(), middle = size / 2 / alignment * alignment;
-  if (index <= 2 && middle > 0 && !lots_.one_in(4)) return index == 1 ? Range{0, middle} : Range{middle, size - middle};
+  if (index <= 2 && middle > 0 && lots_.one_in(2)) return index == 1 ? Range{0, middle} : Range{middle, size - middle};
+  const std::size_t tile = size / tiles / alignment * alignment;
+  if (index >= first_tile && tile > 0 && !lots_.one_in(8)) return {(index - first_tile) * tile, tile};
   const std::size_t length = lots_.among({size / 4 + 1, size / 4 + 1, size / 12 + 1, 1 + lots_.below(size), size});
   return {lots_.one_in(6) ? 0 : lots_.below(size - length + 1) / alignment * alignment, length};
 }
@@ -140,7 +137,7 @@ const NameRef& Stock::view(Store& store, std::size_t index) {
     made.form = Form::buffer;
     adopt(check(cl::api::clCreateBuffer(test_.context().get(), root.flags | CL_MEM_USE_HOST_PTR, made.range.size,
                                         root.calls->address())));
-  } else if (!over_svm && index % image_index == 0 && setting_.has(feature::images) && root.range.size >= pixel_size) {
+  } else if (!over_svm && index == image_index && setting_.has(feature::images) && root.range.size >= pixel_size) {
     made.form = Form::image;
     made.calls = make_pixels(test_.context(), *root.calls);
     made.range.size = made.calls->size();
@@ -157,20 +154,27 @@ const NameRef& Stock::view(Store& store, std::size_t index) {
   return name = std::make_shared<Name>(std::move(made));
 }
 
-const NameRef& Stock::name(Store& store, Lots lots) {
-  return view(store, setting_.has(feature::views) ? draw_index(lots) : 0);
+// A small number is the index itself.
+std::size_t Stock::index_of(std::uint32_t number) const {
+  if (!setting_.has(feature::views)) return 0;
+  if (number < first_tile + tiles) return number;
+  Lots lots(number);
+  if (setting_.has(feature::images) && lots.one_in(4)) return image_index;
+  return lots.among<std::size_t>({0, 0, 0, 1, 1, 2, 2, 3, first_tile + lots.below(3)});
 }
 
+const NameRef& Stock::name(Store& store, std::uint32_t number) { return view(store, index_of(number)); }
+
 // A buffer over SVM stays, since a second over the same bytes would have to wait for its death.
-void Stock::drop_view(Store& store, Lots lots) {
-  const std::size_t index = draw_index(lots);
+void Stock::drop_view(Store& store, std::uint32_t number) {
+  const std::size_t index = index_of(number);
   if (index > 0 && store.names.at(index) && store.names.at(index)->form != Form::buffer) store.names.at(index).reset();
 }
 
 void Stock::release(std::unique_ptr<Store>& store) {
   if (!store) return;
-  if (store->names[0]->form == Form::buffer && !expect_alive(*store->deaths.front())) throw CaseOver();
-  if (store->names[0]->form == Form::buffer && lots_.one_in(2)) store->names[0].reset();
+  if (store->names[0] && store->names[0]->form == Form::buffer && !expect_alive(*store->deaths.front()))
+    throw CaseOver();
   for (std::size_t i = store->names.size(); i-- > 0;) store->names.at(i).reset();
   for (Callbacks* log : store->deaths) {
     if (!store->maps_crossed) due_deaths_.emplace_back(store->serial, log);

@@ -47,6 +47,9 @@ struct Name {
 };
 using NameRef = std::shared_ptr<Name>;
 
+// Of a store's names, those from `first_tile` on most often lie side by side.
+inline constexpr std::size_t first_tile = 4, tiles = 12;
+
 struct Store {
   struct Use {
     Mark mark;
@@ -69,7 +72,7 @@ struct Store {
   // Empty, or 0xff for each byte that is defined and 0 for each that is not.
   std::vector<Byte> defined;
   // The first is the allocation itself. The others are made on first use.
-  std::array<NameRef, 12> names;
+  std::array<NameRef, first_tile + tiles> names;
   std::vector<Use> uses;
   std::vector<Map> maps;
   Range last_used{0, 1};
@@ -98,11 +101,11 @@ class Stock {
   // Where kernels and copies put what the host is to see of `source`.
   const NameRef& sink(const Name& source) const;
   std::vector<Store*> all() const;
-  const NameRef& name(Store& store, Lots lots);
+  const NameRef& name(Store& store, std::uint32_t number);
 
   // For these no region may be mapped. Commands may be pending only on a buffer with no other name.
   void replace(std::size_t slot, Lots shape, Lots extent);
-  void drop_view(Store& store, Lots lots);
+  void drop_view(Store& store, std::uint32_t number);
   void release_all();
   // Of all that was released. Kernels, events and queues must be gone.
   void expect_deaths();
@@ -110,6 +113,7 @@ class Stock {
  private:
   std::unique_ptr<Store> make(std::size_t slot, const Kind& kind, std::size_t size, Lots shape);
   std::unique_ptr<Allocation> allocate(const Request& request, Store& store, Lots& shape);
+  std::size_t index_of(std::uint32_t number) const;
   const NameRef& view(Store& store, std::size_t index);
   Range window(const Store& store, std::size_t index, std::size_t alignment);
   void release(std::unique_ptr<Store>& store);
