@@ -39,8 +39,8 @@ void Player::open_map(const Step& step, const NameRef& name, Range range, cl_map
     const bool both_read = flags == CL_MAP_READ && map.flags == CL_MAP_READ && map.range.offset != range.offset;
     return overlap(map.range, range) && !both_read;
   });
-  if (store.serial % 2 == 0 && !store.deaths.empty()) lanes_->await(store.last_unmap, step.lots(Dimension::join));
-  store.maps_crossed = store.maps_crossed || (!store.deaths.empty() && !lanes_->done(store.last_unmap));
+  if (store.serial % 2 == 0 && store.death != nullptr) lanes_->await(store.last_unmap, step.lots(Dimension::join));
+  store.maps_crossed = store.maps_crossed || (store.death != nullptr && !lanes_->done(store.last_unmap));
   Byte* data = nullptr;
   const Mark mark = issue(step, {{*name, range, true, true, true}}, Blocks::maybe, [&](cl::On on) {
     const cl::Made<Byte*> mapped = name->calls->map(on, flags, name->own(range));
@@ -82,10 +82,14 @@ void Player::unmap(const Step& step, Store& store, std::size_t place) {
 
 // In the order of their opening or its reverse. A map that only reads may go while it is still pending.
 void Player::close_maps(const Step& step, Store& store, const std::function<bool(const Store::Map&)>& which) {
-  if (step.one_in(2, Dimension::other_position)) std::ranges::reverse(store.maps);
-  for (std::size_t i = store.maps.size(); i-- > 0;) {
+  const bool youngest_first = step.one_in(2, Dimension::other_position);
+  for (std::size_t kept = 0; kept < store.maps.size();) {
+    const std::size_t i = youngest_first ? store.maps.size() - 1 - kept : kept;
     Store::Map& map = store.maps[i];
-    if (which && !which(map)) continue;
+    if (which && !which(map)) {
+      ++kept;
+      continue;
+    }
     const bool may_skip = map.visited || map.flags == CL_MAP_READ;
     if (!may_skip || !step.one_in(3, Dimension::host)) visit(step, map);
     unmap(step, store, i);

@@ -284,13 +284,14 @@ void Player::renew_memory(const Step& step) {
 
 // The buffer goes first, and its views one by one, each after a look at it.
 void Player::outlive_parent(const Step& step, Store& store) {
+  await_use(step, {*store.names[0], store.whole(), true, true});
   store.names[0].reset();
   for (NameRef& name : store.names) {
     if (!name) continue;
     if (name->host_reads()) read(step, *name, name->range, false);
     await_use(step, {*name, name->range, true, true});
     lanes_->let_go();
-    name.reset();
+    drop(name);
   }
 }
 
@@ -299,7 +300,7 @@ void Player::renew_name(const Step& step) {
   if (!setting_.has(feature::views)) return;
   {
     const NameRef name = name_of(step);
-    await_use(step, {*name, name->range, true, true});
+    await_use(step, {*store.names[0], store.whole(), true, true});
     ledger_.note("the release of a view", {*name, name->range, false});
   }
   lanes_->let_go();

@@ -20,10 +20,10 @@ SCENARIO(endurance, plain, outlasts_any_history,
          over(main_kinds)
              .with(Parameters<Setting>{
                  {"small", {1_KiB, 40}, all_storage},
-                 {"pages", {20_KiB, 40}},
+                 {"pages", {20_KiB, 40, feature::pressure}},
                  {"past_64kib", {160_KiB, 20}},
                  {"out_of_order", {4_KiB, 30, feature::out_of_order}, any::plain_buffer | any::coarse_svm},
-                 {"other_context", {4_KiB, 20, feature::other_context}, any::coarse_svm}})
+                 {"other_context", {4_KiB, 30, feature::other_context}, any::coarse_svm}})
              .damaging_if_failed()) {
   play_program(*this, parameter());
 }
@@ -34,7 +34,7 @@ SCENARIO(endurance, aliased, outlasts_any_history,
          over(main_kinds)
              .with(Parameters<Setting>{
                  {"small", {2_KiB, 40, feature::views}},
-                 {"pages", {20_KiB, 40, feature::views}, main_kinds | any::device_usm},
+                 {"pages", {20_KiB, 40, feature::views | feature::pressure}, main_kinds | any::device_usm},
                  {"images", {10_KiB, 40, feature::views | feature::images}, any::plain_buffer | any::host_ptr_buffer},
                  {"mixed", {8_KiB, 40, feature::views | feature::mixed}, any::coarse_svm | any::device_usm}})
              .damaging_if_failed()) {

@@ -33,15 +33,14 @@ constexpr std::array<std::pair<Dimension, std::size_t>, 8> percent_in_play{{{Dim
                                                                             {Dimension::thread, 4}}};
 constexpr std::size_t rounds = 5;
 constexpr std::size_t most_in_a_burst = 2_MiB;
-constexpr std::size_t scenes_between_interludes = 8;
 
 // Much happens to memory that the program has no other use for.
 void play_interlude(Case& test, const Setting& setting, std::size_t number) {
   const Kind& kind = test.kind().has(trait::buffer_calls) ? kind_named("buffer") : test.kind();
-  if (setting.has(feature::other_context) && number <= 2) return use_another_context(test);
-  if (number % 4 == 0 || kind.has(trait::direct)) return churn(test, kind, 70, 256, 70);
+  if (setting.has(feature::other_context)) return use_another_context(test);
+  if (!setting.has(feature::pressure)) return churn(test, kind, 70, 256, 70);
   churn(test, kind, 2, within_share(test, 33_MiB, 64), 2);
-  if (number % 4 == 2) churn(test, kind, 1, within_share(test, 130_MiB, 16), 1);
+  if (number % 3 == 0) churn(test, kind, 1, within_share(test, 130_MiB, 16), 1);
 }
 
 class Scene {
@@ -171,8 +170,8 @@ class Scene {
     const std::size_t start = lots_.below(motif.size());
     const std::size_t count = lots_.one_in(4) ? 1 + lots_.below(motif.size() - start) : 1;
     play_round(motif.first(start));
-    if (number_ % scenes_between_interludes == 0) {
-      play_interlude(test_, setting_, number_ / scenes_between_interludes);
+    if (const std::size_t period = setting_.has(feature::pressure) ? 4 : 13; number_ % period == 0) {
+      play_interlude(test_, setting_, number_ / period);
       return play_round(motif.subspan(start));
     }
     burst({motif.begin() + start, motif.begin() + start + count});

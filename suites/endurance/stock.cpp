@@ -26,6 +26,22 @@ cl_mem_flags draw_flags(const Kind& kind, Lots& lots) {
 
 Range Name::scope() const { return store.kind.has(trait::pointers) || form == Form::image ? store.whole() : range; }
 
+// A driver is known to abort if its own thread gives back the last reference, as it may just after a command's end. So
+// this waits for that thread, with less patience each time that it waits in vain.
+void drop(NameRef& view) {
+  using Clock = std::chrono::steady_clock;
+  static Clock::duration patience = std::chrono::milliseconds(200);
+  const Clock::time_point start = Clock::now();
+  cl_mem object = view->calls->buffer();
+  while (object != nullptr && cl::query<cl_uint>(cl::api::clGetMemObjectInfo, object, CL_MEM_REFERENCE_COUNT) > 1) {
+    std::this_thread::yield();
+    if (Clock::now() - start < patience) continue;
+    patience /= 2;
+    break;
+  }
+  view.reset();
+}
+
 bool Store::is_defined(Range range) const {
   return defined.empty() || std::memchr(&defined[range.offset], 0, range.size) == nullptr;
 }
@@ -94,7 +110,7 @@ std::unique_ptr<Store> Stock::make(std::size_t slot, const Kind& kind, std::size
   std::shared_ptr<Allocation> calls =
       allocate({kind, test_.context(), test_.queue(), store->expected, flags}, *store, shape);
   const Form form = kind.has(trait::buffer_calls) ? Form::buffer : Form::pointer;
-  if (form == Form::buffer) store->deaths.push_back(&on_destruction(calls->buffer()));
+  if (form == Form::buffer) store->death = &on_destruction(calls->buffer());
   store->names[0] = std::make_shared<Name>(Name{*store, form, store->whole(), flags, std::move(calls)});
   return store;
 }
@@ -137,6 +153,7 @@ const NameRef& Stock::view(Store& store, std::size_t index) {
     made.form = Form::buffer;
     adopt(check(cl::api::clCreateBuffer(test_.context().get(), root.flags | CL_MEM_USE_HOST_PTR, made.range.size,
                                         root.calls->address())));
+    store.death = &on_destruction(made.calls->buffer());
   } else if (!over_svm && index == image_index && setting_.has(feature::images) && root.range.size >= pixel_size) {
     made.form = Form::image;
     made.calls = make_pixels(test_.context(), *root.calls);
@@ -150,7 +167,7 @@ const NameRef& Stock::view(Store& store, std::size_t index) {
     adopt(check(cl::api::clCreateSubBuffer(parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region)));
     made.flags |= flags;
   }
-  store.deaths.push_back(&on_destruction(made.calls->buffer()));
+
   return name = std::make_shared<Name>(std::move(made));
 }
 
@@ -168,17 +185,14 @@ const NameRef& Stock::name(Store& store, std::uint32_t number) { return view(sto
 // A buffer over SVM stays, since a second over the same bytes would have to wait for its death.
 void Stock::drop_view(Store& store, std::uint32_t number) {
   const std::size_t index = index_of(number);
-  if (index > 0 && store.names.at(index) && store.names.at(index)->form != Form::buffer) store.names.at(index).reset();
+  if (index > 0 && store.names.at(index) && store.names.at(index)->form != Form::buffer) drop(store.names.at(index));
 }
 
 void Stock::release(std::unique_ptr<Store>& store) {
   if (!store) return;
-  if (store->names[0] && store->names[0]->form == Form::buffer && !expect_alive(*store->deaths.front()))
-    throw CaseOver();
+  if (store->names[0] && store->names[0]->form == Form::buffer && !expect_alive(*store->death)) throw CaseOver();
   for (std::size_t i = store->names.size(); i-- > 0;) store->names.at(i).reset();
-  for (Callbacks* log : store->deaths) {
-    if (!store->maps_crossed) due_deaths_.emplace_back(store->serial, log);
-  }
+  if (store->death != nullptr && !store->maps_crossed) due_deaths_.emplace_back(store->serial, store->death);
   store.reset();
 }
 

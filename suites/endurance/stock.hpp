@@ -7,14 +7,14 @@
 
 namespace svmcheck::endurance {
 
-// What a program may do beyond the basics. Some driver has a fault in each, and the programs without it still run
-// there.
+// What a program may do beyond the basics. Each is costly or meets some driver's fault, so only some programs have it.
 namespace feature {
 inline constexpr unsigned views = 1 << 0;  // Sub-buffers, and addresses inside an allocation.
 inline constexpr unsigned images = 1 << 1;
 inline constexpr unsigned mixed = 1 << 2;  // Buffers over SVM, and other kinds beside the case's.
 inline constexpr unsigned out_of_order = 1 << 3;
 inline constexpr unsigned other_context = 1 << 4;
+inline constexpr unsigned pressure = 1 << 5;  // Large allocations come and go.
 }  // namespace feature
 
 struct Setting {
@@ -47,6 +47,9 @@ struct Name {
 };
 using NameRef = std::shared_ptr<Name>;
 
+// Releases a view whose commands have completed, while its parent may stay in use.
+void drop(NameRef& view);
+
 // Of a store's names, those from `first_tile` on most often lie side by side.
 inline constexpr std::size_t first_tile = 4, tiles = 12;
 
@@ -77,8 +80,8 @@ struct Store {
   std::vector<Map> maps;
   Range last_used{0, 1};
   Range last_changed{0, 1};
-  // The logs of its objects' destructor callbacks.
-  std::vector<Callbacks*> deaths;
+  // The log of its buffer's destructor callback, if it has a buffer. A view that lives on keeps that alive too.
+  Callbacks* death = nullptr;
   // A map was enqueued while an unmap was pending. A driver is known to keep such a buffer, at times, so every second
   // store is spared that.
   bool maps_crossed = false;
