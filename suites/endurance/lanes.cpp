@@ -34,6 +34,7 @@ void Lanes::open_lane(std::size_t lane, cl::Order order) {
 }
 
 void Lanes::flush(std::size_t lane) {
+  lanes_[lane].all_sent = true;
   if (std::exchange(lanes_[lane].flushed, last_of(lane).count) < last_of(lane).count && !done(last_of(lane)))
     check(cl::api::clFlush(lanes_[lane].queue.get()));
 }
@@ -63,6 +64,7 @@ Mark Lanes::count(std::size_t lane, cl::Event event) {
   Lane& own = lanes_[lane];
   merge(own.clock, host_);
   ++own.clock[lane];
+  own.all_sent = false;
   if (event.get() != nullptr) own.signals.push_back({std::move(event), last_of(lane), own.clock});
   return last_of(lane);
 }
@@ -135,6 +137,7 @@ cl::On Lanes::begin(const Step& step, const Marks& earlier, bool may_block) {
 Mark Lanes::end(bool trusted) {
   const Mark mark = count(manner_.queue, std::exchange(event_, {}));
   if (!manner_.blocking) return mark;
+  lanes_[mark.lane].all_sent = true;
   let_go();
   if (trusted) merge(host_, lanes_[mark.lane].clock);
   return mark;
@@ -146,6 +149,8 @@ void Lanes::await(Mark mark, Lots way) {
   const std::size_t choice = way.below(6);
   if (choice < 2 && lane.queue.get() != nullptr) {
     expect_to_block();
+    // A clFinish that overlooks flushed commands is another case's finding, and would be a race here.
+    if (lane.all_sent) join(mark.lane, false, {}, false);
     check(cl::api::clFinish(lane.queue.get()));
     merge(host_, lane.clock);
     return let_go();
@@ -162,6 +167,7 @@ void Lanes::await(Mark mark, Lots way) {
   // A query is no synchronization point, so a wait follows it.
   if (choice == 2) complete();
   check(cl::api::clWaitForEvents(1, &event));
+  lane.all_sent = true;
   merge(host_, signal.clock);
   let_go();
 }

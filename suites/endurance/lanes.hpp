@@ -65,6 +65,7 @@ class Lanes {
     bool in_order = true;
     Clock clock{};
     std::uint32_t flushed = 0;
+    bool all_sent = true;  // A flush or a wait has followed its latest command.
     std::deque<Signal> signals;
   };
 

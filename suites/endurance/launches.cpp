@@ -75,8 +75,8 @@ cl_mem Player::table_with(const Store& store) {
   return tables_.back().get();
 }
 
-// Keeps the kernel's list if that will do, or gives it one with some other memories too. The first kernel object has
-// only the flags for USM. It may then reach all USM, and so may the others, which a driver is known to want them for.
+// Keeps the kernel's list if that will do, or gives it one with some other memories too. A driver is known to refuse
+// a list of USM without the flags, so a kernel may reach all USM; the first kernel object has no list at all.
 void Player::declare(const Step& step, Engine& engine, const Name& reached, const Name& argument, Touches& touches) {
   const Kind& kind = reached.store.kind;
   const bool usm = kind.has(trait::usm_calls);

@@ -39,6 +39,10 @@ void Player::open_map(const Step& step, const NameRef& name, Range range, cl_map
     const bool both_read = flags == CL_MAP_READ && map.flags == CL_MAP_READ && map.range.offset != range.offset;
     return overlap(map.range, range) && !both_read;
   });
+  for (const Store::Use& use : store.uses) {
+    if (flags == CL_MAP_WRITE_INVALIDATE_REGION && !use.writes && !setting_.has(feature::hazards))
+      lanes_->await(use.mark, step.lots(Dimension::join));
+  }
   if (store.serial % 2 == 0 && store.death != nullptr) lanes_->await(store.last_unmap, step.lots(Dimension::join));
   store.maps_crossed = store.maps_crossed || (store.death != nullptr && !lanes_->done(store.last_unmap));
   Byte* data = nullptr;
@@ -90,7 +94,7 @@ void Player::close_maps(const Step& step, Store& store, const std::function<bool
       ++kept;
       continue;
     }
-    const bool may_skip = map.visited || map.flags == CL_MAP_READ;
+    const bool may_skip = map.visited || (map.flags == CL_MAP_READ && setting_.has(feature::hazards));
     if (!may_skip || !step.one_in(3, Dimension::host)) visit(step, map);
     unmap(step, store, i);
   }

@@ -228,7 +228,8 @@ void Player::migrate(const Step& step, bool discarding) {
   const NameRef name = name_of(step), other = other_name_of(step);
   const bool pointers = name->form == Form::pointer;
   const auto can_move = [&](const Name& each) {
-    return each.store.kind.has(trait::migrates | trait::maps) && (each.form == Form::pointer) == pointers;
+    return each.store.kind.has(trait::migrates | trait::maps) && is_safe(each) &&
+           (each.form == Form::pointer) == pointers;
   };
   if (!can_move(*name) || (pointers && test_.device().version < 210)) return;
   Lots lots = step.lots(Dimension::shape);

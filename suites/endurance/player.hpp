@@ -20,6 +20,8 @@ class Player {
   void play(const Step& step);
   // Waits for the looks so far, and checks them.
   void conclude(const Step& step);
+  // Call this before the case releases objects of its own.
+  void let_go() { lanes_->let_go(); }
   // Releases everything, and expects each memory object to die.
   void close(const Step& step);
   std::size_t size_of(const Step& step) const { return store_of(step, Dimension::memory).expected.size(); }
@@ -56,6 +58,7 @@ class Player {
   // player.cpp
   void act(const Step& step);
   Store& store_of(const Step& step, Dimension dimension) const;
+  bool is_safe(const Name& name) const { return name.form != Form::sub_buffer || setting_.has(feature::hazards); }
   NameRef name_of(const Step& step);
   NameRef other_name_of(const Step& step);
   Range range_of(const Step& step, const Name& name, std::size_t most = SIZE_MAX);

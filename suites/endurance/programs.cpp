@@ -14,29 +14,32 @@ const Kinds main_kinds = any::plain_buffer | any::host_ptr_buffer | any::coarse_
 const Kinds all_storage =
     main_kinds | any::pinned_buffer | any::fine_svm | any::host_usm | any::device_usm | any::shared_usm;
 
-// Plays thousands of random commands on twelve memories of one kind and six queues, and checks the bytes every few
-// steps.
+// Plays a thousand or more random commands on twelve memories and six queues, and checks the bytes every few steps.
 SCENARIO(endurance, plain, outlasts_any_history,
          over(main_kinds)
-             .with(Parameters<Setting>{
-                 {"small", {1_KiB, 40}, all_storage},
-                 {"pages", {20_KiB, 40, feature::pressure}},
-                 {"past_64kib", {160_KiB, 20}},
-                 {"out_of_order", {4_KiB, 30, feature::out_of_order}, any::plain_buffer | any::coarse_svm},
-                 {"other_context", {4_KiB, 30, feature::other_context}, any::coarse_svm}})
+             .with(Parameters<Setting>{{"small", {1_KiB, 40}, all_storage},
+                                       {"pages", {20_KiB, 40, feature::pressure}},
+                                       {"past_64kib", {160_KiB, 20}},
+                                       {"out_of_order",
+                                        {4_KiB, 30, feature::out_of_order | feature::hazards},
+                                        any::plain_buffer | any::coarse_svm},
+                                       {"other_context", {4_KiB, 30, feature::other_context}, any::coarse_svm}})
              .damaging_if_failed()) {
   play_program(*this, parameter());
 }
 
-// Plays the same sort of program through several names for each memory: sub-buffers, inner addresses, images, and
-// buffers over SVM.
+// Plays a long random program that reaches its memories through sub-buffers, inner addresses, images or buffers too.
 SCENARIO(endurance, aliased, outlasts_any_history,
          over(main_kinds)
              .with(Parameters<Setting>{
                  {"small", {2_KiB, 40, feature::views}},
                  {"pages", {20_KiB, 40, feature::views | feature::pressure}, main_kinds | any::device_usm},
-                 {"images", {10_KiB, 40, feature::views | feature::images}, any::plain_buffer | any::host_ptr_buffer},
-                 {"mixed", {8_KiB, 40, feature::views | feature::mixed}, any::coarse_svm | any::device_usm}})
+                 {"images",
+                  {10_KiB, 40, feature::views | feature::images | feature::hazards},
+                  any::plain_buffer | any::host_ptr_buffer},
+                 {"mixed",
+                  {8_KiB, 40, feature::views | feature::mixed | feature::hazards},
+                  any::coarse_svm | any::device_usm}})
              .damaging_if_failed()) {
   play_program(*this, parameter());
 }

@@ -171,6 +171,7 @@ class Scene {
     const std::size_t count = lots_.one_in(4) ? 1 + lots_.below(motif.size() - start) : 1;
     play_round(motif.first(start));
     if (const std::size_t period = setting_.has(feature::pressure) ? 4 : 13; number_ % period == 0) {
+      player_.let_go();
       play_interlude(test_, setting_, number_ / period);
       return play_round(motif.subspan(start));
     }

@@ -32,10 +32,8 @@ Range draw_place(Lots position, std::size_t size, Range within, Range last) {
                       any / unit * unit - size / 2, last.offset, last.offset, last.end(), last.end(), last.end() + gap,
                       last.offset - size, last.offset - size - gap, last.offset + last.size / 2});
   // A series that runs off one end starts again from the other.
-  return {offset - within.offset <= room      ? offset
-          : offset > within.end() * 2 + 8_KiB ? within.offset + room
-                                              : within.offset,
-          size};
+  const bool below = static_cast<std::ptrdiff_t>(offset - within.offset) < 0;
+  return {below ? within.offset + room : offset > within.offset + room ? within.offset : offset, size};
 }
 
 }  // namespace svmcheck::endurance

@@ -57,10 +57,8 @@ enum class Act {
   host_read,
   read_by_kernel,
   read_by_list,
-  read_by_copy,
-  count
+  read_by_copy
 };
-inline constexpr auto acts = static_cast<std::size_t>(Act::count);
 
 // The choices that follow from one number.
 class Lots : public Random {

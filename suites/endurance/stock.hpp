@@ -15,6 +15,9 @@ inline constexpr unsigned mixed = 1 << 2;  // Buffers over SVM, and other kinds 
 inline constexpr unsigned out_of_order = 1 << 3;
 inline constexpr unsigned other_context = 1 << 4;
 inline constexpr unsigned pressure = 1 << 5;  // Large allocations come and go.
+// Sub-buffers in migrations and rectangular copies; an invalidating map behind a pending read; an unmap of a pending
+// map.
+inline constexpr unsigned hazards = 1 << 6;
 }  // namespace feature
 
 struct Setting {

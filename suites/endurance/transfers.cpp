@@ -125,7 +125,8 @@ void Player::copy(const Step& step, Ends ends, bool rectangle) {
   if ((to.form == Form::pointer) != (from.form == Form::pointer)) return launch(step, ends, false, false);
   const Range source = *ends.source;
   define(step, from.store, source);
-  rectangle = rectangle && takes_rectangles(to) && takes_rectangles(from) && &to.store != &from.store;
+  rectangle = rectangle && takes_rectangles(to) && takes_rectangles(from) && &to.store != &from.store && is_safe(to) &&
+              is_safe(from);
   Rectangle shape = draw_rectangle(step.lots(Dimension::shape), to.own(ends.target), rectangle);
   shape.source.origin = {from.own(source).offset, 0, 0};
 

@@ -13,7 +13,8 @@ struct Rehearsal {
   Rehearsal(const Lines& names, const Driver& driver, bool failures_expected = false) {
     std::deque<CaseInfo> cases;
     std::vector<const CaseInfo*> batch;
-    for (const std::string& name : names) batch.push_back(&cases.emplace_back(CaseInfo{.name = name, .alone = name.starts_with("alone.")}));
+    for (const std::string& name : names)
+      batch.push_back(&cases.emplace_back(CaseInfo{.name = name, .alone = name.starts_with("alone.")}));
     Schedule schedule({[&](const Result& /*result*/) { return failures_expected; },
                        [&](const Result& result, bool final) {
                          EXPECT_TRUE(!final || settled.emplace(result.name, result).second) << result.name;
@@ -90,7 +91,8 @@ TEST(Schedule, RetriesOneWrongCodeOfAnIsolatedScenario) {
     result.requirement = name;
     return result;
   });
-  EXPECT_EQ(played.workers, (std::vector<Lines>{{"alone.a.1", "alone.a.2", "alone.b.1"}, {"alone.a.1"}, {"alone.b.1"}}));
+  EXPECT_EQ(played.workers,
+            (std::vector<Lines>{{"alone.a.1", "alone.a.2", "alone.b.1"}, {"alone.a.1"}, {"alone.b.1"}}));
 }
 
 TEST(Schedule, WrongCodesShareARetryAndOnlyTheDoubtfulGoAlone) {
