@@ -16,7 +16,7 @@ sed -E '/^#@|,Warn/d; s/,Flake,crash$/,Crash/' "$baselines/pocl-7.1.txt" >failur
 for STRICT_DEVICE in coarse nosvm 1.2; do
   export STRICT_DEVICE
   expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*' \
-    --exclude 'images.*' --exclude 'explore.*image*' --exclude 'lifetime.image_*'
+    --exclude 'images.*' --exclude 'explore.*image*' --exclude 'lifetime.image_*' --exclude 'endurance.*.images'
   expect_said '^usm +unsupported'
 done
 
