@@ -161,7 +161,7 @@ Range Player::range_of(const Step& step, const Name& name, std::size_t most) {
   return range;
 }
 
-Player::Ends Player::ends_of(const Step& step, NameRef to, NameRef from, std::size_t most) {
+Player::Ends Player::ends_of(const Step& step, const NameRef& to, const NameRef& from, std::size_t most) {
   if (!go_together(*to, *from)) return {to, to, range_of(step, *to, most)};
   const bool pixels = to->form == Form::image || from->form == Form::image;
   most = std::min(most, &to->store == &from->store ? (from->range.size + 1) / 2 : from->range.size);

@@ -62,7 +62,7 @@ class Player {
   NameRef name_of(const Step& step);
   NameRef other_name_of(const Step& step);
   Range range_of(const Step& step, const Name& name, std::size_t most = SIZE_MAX);
-  Ends ends_of(const Step& step, NameRef to, NameRef from, std::size_t most);
+  Ends ends_of(const Step& step, const NameRef& to, const NameRef& from, std::size_t most);
   Marks make_way(const Step& step, const Touch& touch);
   void await_use(const Step& step, const Touch& touch);
   Mark issue(const Step& step, const Touches& touches, Blocks blocks,

@@ -14,7 +14,7 @@ const Kinds main_kinds = any::plain_buffer | any::host_ptr_buffer | any::coarse_
 const Kinds all_storage =
     main_kinds | any::pinned_buffer | any::fine_svm | any::host_usm | any::device_usm | any::shared_usm;
 
-// Plays a thousand or more random commands on twelve memories and six queues, and checks the bytes every few steps.
+// Plays many hundreds of random commands on twelve memories and six queues, and checks the bytes every few steps.
 SCENARIO(endurance, plain, outlasts_any_history,
          over(main_kinds)
              .with(Parameters<Setting>{{"small", {1_KiB, 40}, all_storage},
