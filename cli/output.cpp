@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "harness/os/files.hpp"
+#include "harness/results/causes.hpp"
 #include "harness/results/json.hpp"
 #include "harness/run/journal.hpp"
 #include "harness/text/text.hpp"
@@ -39,6 +40,7 @@ bool is_foreign(const fs::path& file) {
                                                              {".xml", "<testsuites name=\"svmcheck\""},
                                                              {".csv", "device,platform,driver_version,case,"},
                                                              {".cmake", "svmcheck"},
+                                                             {".c", "// Rule:     "},
                                                              {"", marker_text.substr(0, 20)}};
   const std::string start = start_of(file);
   const std::string extension = lower_case(file.extension().string());
@@ -153,7 +155,8 @@ void ResultsFolder::write(const Run& run, const Verdict& verdict) const {
   fs::remove(marker, absent);
 }
 
-void write_reports(const fs::path& folder, const Run& run, const Verdict& verdict) {
+void write_reports(const fs::path& folder, Run run, const Verdict& verdict) {
+  find_causes(run);
   os::AtomicFiles files;
   stage_reports(files, folder, run, verdict);
   set_aside(reports_to_keep(folder, false));

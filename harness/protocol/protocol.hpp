@@ -6,11 +6,13 @@
 //                                                                   "last" if the context is of no more use
 //   problem  "message": it cannot run cases at all           done   it has released the context
 //   program  "key", "binary": it has built one
+//   payload  "text": more of the result's payload, which outlives a crash
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 
+#include "harness/results/evidence.hpp"
 #include "harness/results/json.hpp"
 
 namespace svmcheck::protocol {
@@ -42,6 +44,7 @@ struct Progress {
   Call other_threads;
   Call kernel;  // The last that was enqueued. It is in flight until a call that waits has returned.
   std::atomic<bool> died_on_driver_thread;
+  evidence::Record evidence;  // Of the case in flight, or of the last until the next is told to run.
 };
 
 }  // namespace svmcheck::protocol

@@ -70,7 +70,7 @@ SCENARIO(images, buffer_released_first, image_keeps_buffer, once().with(forms_ov
 
   check(buffer.reset());
 
-  if (!deaths.seen().empty())
+  if (!deaths.come_to(0))
     return report({FaultClass::ordering, "clReleaseMemObject", "The buffer died although an image over it was alive."});
   // It would get the dead buffer's storage.
   allocate(contents.size());
@@ -111,7 +111,7 @@ SCENARIO(images, released_while_in_use, image_lives_for_commands,
       check(cl::api::clFinish(busy.get()));
     }
     seen.expect_read_gives();
-    if (deaths.await(1).empty())
+    if (!deaths.come_to(1))
       return report(
           {FaultClass::ordering, "clSetMemObjectDestructorCallback", "The image's destructor callback never ran."});
   }

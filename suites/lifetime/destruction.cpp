@@ -158,7 +158,7 @@ SCENARIO(lifetime, buffer_after_waiting_maps, nothing_is_left, over(any::plain_b
   traffic.reset();
   check(own.reset());
 
-  expect_true(!deaths.await(1, 100ms).empty(), FaultClass::ordering, "clReleaseMemObject",
+  expect_true(deaths.come_to(1, 100ms), FaultClass::ordering, "clReleaseMemObject",
               "The buffer and its queue were released, and its destructor callback did not run.");
 }
 
@@ -167,14 +167,14 @@ class MortalContext {
  public:
   explicit MortalContext(const cl::Context& model) : context_(std::make_unique<cl::Context>(model.devices())) {
     const auto note = [](cl_context /*context*/, void* data) { static_cast<Callbacks*>(data)->add(0); };
-    check(cl::api::clSetContextDestructorCallback(context_->get(), +note, &deaths_));
+    check(cl::api::clSetContextDestructorCallback(context_->get(), +note, deaths_.for_next_call()));
   }
   MortalContext(const MortalContext&) = delete;
   MortalContext& operator=(const MortalContext&) = delete;
   ~MortalContext() {
-    const bool early = !deaths_.seen().empty();
+    const bool early = !deaths_.come_to(0);
     context_.reset();
-    expect_true(!early && !deaths_.await(1, 50ms).empty(), FaultClass::ordering, "clReleaseContext",
+    expect_true(!early && deaths_.come_to(1, 50ms), FaultClass::ordering, "clReleaseContext",
                 early ? "The context's destructor callback ran before its release."
                       : "The context and all in it were released, and its destructor callback did not run.");
   }
