@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/reproducing.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/causes.hpp"
 #include "harness/run/workarounds.hpp"
@@ -22,6 +23,7 @@ void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options
     if (!unexpected.empty()) find_workarounds(run, run.devices[i], catalog, unexpected);
   }
   find_causes(run);
+  add_reproducers(run, catalog, options.timeout);
 }
 
 }  // namespace svmcheck

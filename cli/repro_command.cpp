@@ -4,6 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/own_cases.hpp"
 #include "cli/reproducing.hpp"
 #include "cli/session.hpp"
 #include "harness/os/signals.hpp"
@@ -17,11 +18,13 @@ namespace {
 
 constexpr int tries_alone = 4;
 constexpr int most_shortenings = 40;
+constexpr double seconds_for_a_device = 3600;
 
 struct ReproRequest {
   std::string name;
   std::vector<std::string> drivers;
   Selection selection;
+  std::vector<std::string> after;
   std::string out;
   std::optional<std::string> results;
   std::optional<std::uint64_t> seed;
@@ -35,6 +38,8 @@ ReproRequest parse_repro_request(const std::vector<std::string>& words) {
                       "it runs\nthe file first. It takes the first device on which the case fails.");
   request.name = arguments.drivers(request.drivers)
                      .selectors(request.selection.devices)
+                     .own_cases(request.selection.own_cases)
+                     .list("after", "CASE", request.after, "a case that must run before it")
                      .text("out", "FILE.c", out, "the file to write")
                      .text("results", "PATH", request.results,
                            "of a run in which it failed only after other cases (default: svmcheck-results, if there)")
@@ -62,15 +67,14 @@ std::vector<std::string> cases_meant(const Catalog& all, const std::string& name
 // Looks for a case's failure on one device.
 class Search {
  public:
-  Search(const Run& run, const Device& device, const Catalog& all) : run_(run), device_(device), all_(all) {}
+  Search(Trials& trials, const Catalog& all) : trials_(trials), all_(all) {}
 
   // `noted` are the cases after which it failed in a run. If it does not fail, the result says what was tried.
   Result failure_of(const std::string& name, const std::vector<std::string>& noted) {
     Result result;
     for (int turn = 0; turn < tries_alone; ++turn) {
       result = run_after({}, name);
-      if (deviates(result) && turn > 0 && result.status != Status::warn)
-        result.first_status = std::exchange(result.status, Status::flaky);
+      if (deviates(result) && turn > 0) result.first_status = std::exchange(result.status, Status::flaky);
       if (result.status != Status::pass) return result;
     }
     for (const std::vector<std::string>& earlier : {noted, earlier_in_suite(name)}) {
@@ -87,7 +91,7 @@ class Search {
   Result run_after(const std::vector<std::string>& earlier, const std::string& name) const {
     std::vector<std::string> names = earlier;
     names.push_back(name);
-    Result result = run_once(run_, device_, all_, names).back();
+    Result result = run_once(trials_, all_, names).back();
     if (os::interrupted()) throw std::runtime_error("interrupted");
     result.after = earlier;
     return result;
@@ -119,8 +123,7 @@ class Search {
     return failure;
   }
 
-  const Run& run_;
-  const Device& device_;
+  Trials& trials_;
   const Catalog& all_;
 };
 
@@ -144,9 +147,9 @@ std::vector<std::string> noted_before(const std::optional<Run>& earlier, const D
 }
 
 // Writes the shortest file that shows the failure. Returns why there is none, or nothing.
-std::string reproduce(const Run& run, const Device& device, const Catalog& all, const Result& failure,
+std::string reproduce(const Run& run, const Device& device, Trials& trials, const Catalog& all, const Result& failure,
                       const std::string& out) {
-  const Recording recording = record(run, device, all, failure);
+  const Recording recording = record(trials, all, failure);
   std::string why_not;
   for (const repro::Extent extent : {repro::Extent::brief, repro::Extent::whole, repro::Extent::rounds}) {
     const repro::File file = repro::write_c(run, device, recording.failure, recording.traces, extent);
@@ -171,8 +174,9 @@ ExitCode repro_command(const Invocation& invocation) {
   const ReproRequest request = parse_repro_request(invocation.words);
   if (process::is_case(request.name))
     throw std::runtime_error(request.name + " cannot be reproduced: it is a death outside any case");
-  const Catalog all = invocation.catalog();
+  const Catalog all = catalog_with(request.selection.own_cases);
   const std::vector<std::string> names = cases_meant(all, request.name);
+  for (const std::string& name : request.after) cases_meant(all, name);
   const std::optional<Run> earlier = earlier_run(request.results);
   os::AtomicFiles().add(request.out, "");
 
@@ -182,12 +186,15 @@ ExitCode repro_command(const Invocation& invocation) {
   for (const std::string& note : run.notes) complain(note);
   if (run.devices.empty()) throw std::runtime_error("there is no device to run the case on");
   for (const Device& device : run.devices) {
+    Trials trials(device, run.seed, seconds_for_a_device, std::nullopt);
     std::string name = names.front();
     if (names.size() > 1) {
-      const std::vector<Result> results = run_once(run, device, all, names);
+      const std::vector<Result> results = run_once(trials, all, names);
       if (const auto first = std::ranges::find_if(results, deviates); first != results.end()) name = first->name;
     }
-    const Result result = Search(run, device, all).failure_of(name, noted_before(earlier, device, name));
+    const Result result =
+        Search(trials, all)
+            .failure_of(name, request.after.empty() ? noted_before(earlier, device, name) : request.after);
     const std::string subject = fmt::format("{} on {}", name, device.title());
     if (!deviates(result)) {
       const bool passed = result.status == Status::pass;
@@ -196,7 +203,9 @@ ExitCode repro_command(const Invocation& invocation) {
     }
     say(fmt::format("{}: {}{}.\n", subject, result.what_went_wrong(),
                     result.after.empty() ? "" : ", after " + counted(result.after.size(), "earlier case")));
-    const std::string why_not = reproduce(run, device, all, result, request.out);
+    if (!run.requirement_of(result).binds(device.opencl_version()))
+      say("In a run this is only a warning: the rule does not bind this device.\n");
+    const std::string why_not = reproduce(run, device, trials, all, result, request.out);
     if (why_not.empty()) return ExitCode::ok;
     say(fmt::format("No reproducer: {}.\n", one_line(why_not)));
   }

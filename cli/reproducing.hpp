@@ -2,13 +2,13 @@
 #pragma once
 
 #include "harness/repro/writer.hpp"
+#include "harness/run/trials.hpp"
 
 namespace svmcheck {
 
-// Runs the cases on the device once, in this order, and gives a result for each. With `apart`, they may go to
-// several workers.
-std::vector<Result> run_once(const Run& run, const Device& device, const Catalog& all,
-                             const std::vector<std::string>& names, const char* treatment = "", bool apart = false);
+// Runs the cases once, in this order, and gives a result for each.
+std::vector<Result> run_once(Trials& trials, const Catalog& all, const std::vector<std::string>& names,
+                             const char* treatment = "");
 
 // A case's recording, behind those of the cases that must come before it.
 struct Recording {
@@ -16,9 +16,9 @@ struct Recording {
   std::vector<repro::Trace> traces;
 };
 
-Recording record(const Run& run, const Device& device, const Catalog& all, const Result& failure);
+Recording record(Trials& trials, const Catalog& all, const Result& failure);
 
 // Gives each cause of the run its C file, or the reason why it has none. The files are not compiled.
-void add_reproducers(Run& run, const Catalog& all);
+void add_reproducers(Run& run, const Catalog& all, std::optional<double> timeout);
 
 }  // namespace svmcheck

@@ -3,6 +3,7 @@
 #include "cli/arguments.hpp"
 #include "cli/choice.hpp"
 #include "cli/commands.hpp"
+#include "cli/diagnosis.hpp"
 #include "cli/own_cases.hpp"
 #include "cli/session.hpp"
 #include "harness/os/machine.hpp"
@@ -77,6 +78,7 @@ void continue_from(const JournalContents& earlier, RunRequest& request) {
   if (request.selection == Selection{}) request.selection = head.selection;
   if (!request.seed) request.seed = head.seed;
   if (earlier.ended) return;
+  if (!request.label) request.label = head.label;
   const auto refuse = [](const std::string& why) {
     throw InputError("cannot resume: " + why + "; drop --resume to start afresh");
   };
@@ -164,6 +166,7 @@ ExitCode run_command(const Invocation& invocation) {
   std::vector<Device> died;
   const bool all_drivers_loaded = find_devices(run, request.drivers, request.options.timeout, &died);
   const bool resuming = earlier && !earlier->ended && !earlier->head.devices.empty();
+  if (resuming && !earlier->head.date.empty()) run.date = earlier->head.date;
   if (resuming && !run.devices.empty()) check_same_devices(earlier->head.devices, run.devices);
   if (request.for_ctest && baseline) keep_paired_device(*baseline, run, request.options.gate);
   out.open();
@@ -171,7 +174,8 @@ ExitCode run_command(const Invocation& invocation) {
   std::optional<Journal> journal;
   if (!run.devices.empty())
     journal.emplace(out.path(),
-                    JournalHead{run.version, run.seed, run.selection, request.drivers, run.devices, run.catalog},
+                    JournalHead{run.version, run.seed, run.selection, request.drivers, run.devices, run.catalog,
+                                run.date, run.label},
                     resuming);
   if (request.resume) {
     say(resuming ? fmt::format("Resuming: {} had finished.\n", counted(earlier->results.size(), "case"))
@@ -197,6 +201,7 @@ ExitCode run_command(const Invocation& invocation) {
   const bool every_case_ran = run.complete;
   run.complete = run.complete && all_drivers_loaded;
   add_dead_drivers(run, died);
+  diagnose(run, catalog, options);
   if (!run.selection.uses.empty() && !request.for_ctest) run.notes.push_back(left_out_note(all, run.selection));
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 

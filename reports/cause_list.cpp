@@ -239,10 +239,14 @@ std::string explain_cause(const Run& run, const ListedChange& item, std::string_
 }
 
 std::string repro_command(const Run& run, const Device& device, const Result& failure) {
+  constexpr std::size_t most_named_before = 20;
   if (run.kind != "run" || !failure.repeat.empty() || process::is_case(failure.name)) return "";
   std::string command = fmt::format("svmcheck repro {} --icd {}", shell_word(failure.name), shell_word(device.icd));
   if (!device.selector.empty()) command += " --device " + shell_word(device.selector);
   if (run.seed != Run().seed) command += fmt::format(" --seed {}", run.seed);
+  if (is_own_case(failure.name)) command += " --cases " + shell_word(run.selection.own_cases.folder);
+  if (failure.after.size() > most_named_before) return one_line(command + " --results RESULTS --out bug.c");
+  for (const std::string& earlier : failure.after) command += " --after " + shell_word(earlier);
   return one_line(command + " --out bug.c");
 }
 

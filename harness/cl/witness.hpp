@@ -36,6 +36,8 @@ class Witness {
 
   // Checks. Each is told before the finding that it leads to, if any.
   virtual void checked_code(Outcome /*got*/, cl_int /*expected*/) {}
+  // That code was success on a device that claims this SVM, and CL_INVALID_OPERATION on any other.
+  virtual void code_follows_claim(cl_device_svm_capabilities /*claim*/) {}
   virtual void checked_bytes(Bytes /*got*/, Bytes /*expected*/) {}
   virtual void checked_value(std::uint64_t /*got*/, std::uint64_t /*expected*/) {}
   virtual void checked_guards(bool /*intact*/) {}

@@ -192,7 +192,7 @@ std::string heading(const Run& run, const Device& device, const Result& failure)
 
 File write_c(const Run& run, const Device& device, const Result& failure, const std::vector<Trace>& traces,
              Extent extent) {
-  if (traces.empty() || traces.back().empty()) return {"", "it ended before any call was recorded"};
+  if (traces.empty() || traces.back().empty()) return {"", "there was no time, or no worker, to record it"};
   Trace trace = needed_statements(traces, failure, extent);
   for (const Statement& statement : trace) {
     if (!statement.obstacle.empty()) return {"", statement.obstacle};

@@ -133,6 +133,7 @@ std::string driver_identity(const Device& device) {
 void add_totals(Run& whole, const Run& part) {
   whole.complete = whole.complete && part.complete && part.lost_results == 0;
   whole.requirements.insert(part.requirements.begin(), part.requirements.end());
+  add_origin(whole, part);
   whole.seconds += part.seconds;
   whole.worker_seconds += part.worker_seconds;
   whole.driver_seconds += part.driver_seconds;

@@ -39,7 +39,8 @@ std::optional<JournalContents> read_journal(const std::filesystem::path& folder)
         replay_line(line, *contents);
       } else {
         contents = JournalContents{{line.at("svmcheck_version"), line.at("seed"), line.at("selection"),
-                                    line.at("drivers"), line.at("devices"), line.value("catalog", "")}};
+                                    line.at("drivers"), line.at("devices"), line.value("catalog", ""),
+                                    line.value("date", ""), line.value("label", "")}};
       }
     } catch (const std::exception&) {
       // With no head there is nothing to resume; any other line costs at most a case that runs again.
@@ -64,7 +65,9 @@ void Journal::begin(const JournalHead& head) {
           {"selection", head.selection},
           {"drivers", head.drivers},
           {"devices", head.devices},
-          {"catalog", head.catalog}});
+          {"catalog", head.catalog},
+          {"date", head.date},
+          {"label", head.label}});
   sync();
 }
 

@@ -17,6 +17,8 @@ struct JournalHead {
   std::vector<std::string> drivers;  // The --icd arguments.
   std::vector<Device> devices;
   std::string catalog;
+  std::string date;
+  std::string label;
 };
 
 struct JournalContents {

@@ -147,8 +147,7 @@ class Supervisor {
         const auto times = earlier.cut_off.find({lane.index, info->name});
         if (times == earlier.cut_off.end()) continue;
         if (times->second >= 2) {
-          const char* why = "The machine or the whole run went down twice during this case, so it was not run again.";
-          record(lane, judged(lane, blank(*info, Status::crash, why)), true);
+          record(lane, judged(lane, blank(*info, Status::crash, went_down_twice)), true);
         } else {
           lane.schedule.add({info});
           work(1);

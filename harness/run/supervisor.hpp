@@ -8,6 +8,10 @@
 
 namespace svmcheck {
 
+// The message of a crash that nothing may run again.
+inline constexpr const char* went_down_twice =
+    "The machine or the whole run went down twice during this case, so it was not run again.";
+
 struct SupervisorOptions {
   std::optional<unsigned> jobs;
   std::optional<double> timeout;

@@ -1,23 +1,27 @@
 #include "harness/run/trials.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "harness/os/signals.hpp"
 
 namespace svmcheck {
 
-// A treatment may make a case hang, which must not take all of the time.
-Trials::Trials(const Device& device, std::uint64_t seed, double seconds)
+Trials::Trials(const Device& device, std::uint64_t seed, double seconds, std::optional<double> timeout)
     : device_(device),
       seed_(seed),
       end_(std::chrono::steady_clock::now() + std::chrono::milliseconds(static_cast<std::int64_t>(1000 * seconds))),
-      deadlines_(seconds / 4) {}
+      deadlines_(timeout) {}
 
 bool Trials::must_stop() const { return os::interrupted() || std::chrono::steady_clock::now() > end_; }
 
 std::vector<Result> Trials::run(const std::vector<CaseInfo>& cases) {
   std::vector<Result> results;
-  const Worker::Hooks hooks{[](const CaseInfo& /*info*/) { return false; },
+  const auto hung = [&](const CaseInfo& info) {
+    const auto earlier = std::ranges::find(device_.results, info.name, &Result::name);
+    return earlier != device_.results.end() && earlier->status == Status::timeout;
+  };
+  const Worker::Hooks hooks{hung,
                             [&](Result result, double /*driver_seconds*/) { results.push_back(std::move(result)); }};
   while (results.size() < cases.size() && !must_stop()) {
     const std::size_t done = results.size();

@@ -9,8 +9,9 @@ namespace svmcheck {
 
 class Trials {
  public:
-  // All calls of run() together end after `seconds`.
-  Trials(const Device& device, std::uint64_t seed, double seconds);
+  // All calls of run() together end after `seconds`. Without a `timeout` for each case, deadlines follow the device,
+  // and are short for a case that hung among its results.
+  Trials(const Device& device, std::uint64_t seed, double seconds, std::optional<double> timeout);
 
   // A result for each, in their order; `notrun` for those that time or an interrupt cut off. A case may be there
   // several times. They share a worker, until one kills it.

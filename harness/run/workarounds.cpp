@@ -24,6 +24,8 @@ constexpr std::size_t most_cases_tried = 3;  // Of a cause.
 constexpr double slowest_case_tried = 2;
 constexpr std::size_t confirmations = 3;
 constexpr double seconds_for_trials = 12;
+// A treatment may make a case hang, which must not take all of the time.
+constexpr double longest_trial = seconds_for_trials / 4;
 
 // The same change for each case of a cause, each at its own call.
 struct Idea {
@@ -97,7 +99,7 @@ struct Inquiry {
 class Experiments {
  public:
   Experiments(const Run& run, const Device& device, const Catalog& catalog)
-      : trials_(device, run.seed, seconds_for_trials), neighbours_(device) {
+      : trials_(device, run.seed, seconds_for_trials, longest_trial), neighbours_(device) {
     for (const CaseInfo& info : catalog.cases) infos_.emplace(info.name, &info);
     for (const Result& result : device.results) results_.emplace(result.name, &result);
   }

@@ -1,5 +1,6 @@
 // A device does what it claims, and refuses what it does not. Each case runs either way, so that a capability
 // which is gained in an upgrade does not look like a test that was lost.
+#include "harness/cl/witness.hpp"
 #include "suites/sections.hpp"
 
 namespace svmcheck {
@@ -116,6 +117,7 @@ const Rule system_flag_as_claimed{"claims.system_flag", FaultClass::error_code, 
 SCENARIO(claims, system_flag, system_flag_as_claimed, once()) {
   expect_error(scrambler(*this).set_flag(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_TRUE),
                device().has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) ? CL_SUCCESS : CL_INVALID_OPERATION);
+  cl::witness().code_follows_claim(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
 }
 
 const Rule svm_capabilities{"claims.svm_capabilities", FaultClass::query, section::device_queries, "2.0",

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/cl/witness.hpp"
+
 namespace svmcheck::endurance {
 namespace {
 
@@ -105,8 +107,10 @@ void Ledger::expect_right(const Reading& reading) const {
   const auto intact = [&](const Byte* from) {
     return std::all_of(from, from + reading.margin, [](Byte byte) { return byte == untouched; });
   };
-  if (std::memcmp(got.data(), due.data(), got.size()) == 0 && intact(got.data() - margin) && intact(&got.back() + 1))
-    return;
+  const bool right = std::memcmp(got.data(), due.data(), got.size()) == 0;
+  if (right && defined.empty()) cl::witness().checked_bytes(got, due);
+  if (right && intact(got.data() - margin) && intact(&got.back() + 1)) return;
+  if (!defined.empty()) cl::witness().cannot_follow("the bytes that it checks lie among undefined ones");
 
   const Entry& look = entries_[entry];
   const std::size_t wrong = std::ranges::mismatch(got, due).in1 - got.begin();
@@ -122,7 +126,7 @@ void Ledger::expect_current(const Store& store, Range range, const Byte* got) {
   margin_ = 0;
   start_reading(store, dues_.carve(range.size));
   announce(0, store, range);
-  std::copy_n(got, range.size, reading_.got.begin());
+  cl::copy_to_check(reading_.got, got);
   reading_.entry = entries_.size() - 1;
   expect_right(reading_);
 }

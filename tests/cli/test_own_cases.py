@@ -7,7 +7,7 @@ import shutil
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from product import FIRST, ICD, SVMCHECK, ProductTest, main_with_driver, misbehaving
+from product import FIRST, ICD, SVMCHECK, ProductTest, layer, main_with_driver, misbehaving
 
 CTEST = os.environ.get("SVMCHECK_CTEST", "ctest")
 CTEST_FAILED = 8
@@ -78,13 +78,25 @@ class OwnCases(ProductTest):
         began = datetime.strptime(results["date"], "%Y-%m-%dT%H:%M:%S%z")
         self.assertLess(abs(datetime.now(timezone.utc) - began), timedelta(minutes=10))
 
+    def test_a_resumed_run_and_a_merge_keep_the_origin_and_the_cases(self) -> None:
+        run = ["run", "--icd", ICD, *OWN, "--uses", "use_host_ptr", "--label", "night 12"]
+        self.svmcheck(1, *run, "--fail-fast", "--jobs", "1", "--out", "out", env=misbehaving("error"))
+        journal = self.folder / "out/journal.jsonl"
+        journal.write_text(journal.read_text().replace(self.results()["date"], "2026-01-31T12:00:00Z"))
+        self.assertIn("Resuming", self.svmcheck(1, "run", "--resume", "--out", "out", env=misbehaving("error")))
+        self.run_three(0, "--label", "day", out="more", env=layer())
+        self.svmcheck(0, "merge", "more", "out", "--out", "both")
+        both = self.results("both")
+        self.assertEqual((both["date"], both["label"]), ("2026-01-31T12:00:00Z", "day, night 12"))
+        self.assertEqual(both["descriptions"]["own.two_words"], "A map in the second page.")
+
     def test_a_ctest_folder_works_wherever_it_is_copied(self) -> None:
         (self.folder / "home").mkdir()
         program = shutil.copy(SVMCHECK, self.folder / "home/svmcheck")
         (self.folder / "home/known").write_text("own.finding_1,Fail\n")
         (self.folder / "home/app").write_text("use_host_ptr\n")
         options = ["--icd", ICD, *OWN, "--filter", "map.count.*", "--baseline", "home/known", "--profile", "home/app"]
-        self.finish(self.start([program, "ctest", "home/lab", *options]), 0)
+        self.finish(self.start([program, "ctest", "home/lab", "--label", "board", *options]), 0)
         board = self.folder / "the board; ${x}"
         shutil.copytree(self.folder / "home/lab", board)
         shutil.move(program, board)
@@ -93,6 +105,7 @@ class OwnCases(ProductTest):
 
         said = self.finish(self.start([CTEST, "--test-dir", board], misbehaving("error")), 0)
         self.assertIn(f"Report: {board}/svmcheck-results/report.html", said)
+        self.assertEqual(self.results(board / "svmcheck-results")["label"], "board")
         self.assertEqual(list(self.by_case(board / "svmcheck-results")),
                          ["map.count.use_host_ptr", "own.finding_1", "own.two_words"])
 

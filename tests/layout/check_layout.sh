@@ -4,12 +4,12 @@
 source "$(dirname "$0")/../drivers/scratch.sh"
 
 # Prints each include below the folder that is not the project's, the C++ library's, or a portable library's.
-# harness/explore/c is the text of reproducers.
+# harness/explore/c and harness/repro/c are the text of reproducers.
 system_headers() (
   cd "$1"
   local portable='<([a-z_]+|(CL|fmt|gtest|boost|nlohmann)/.*|pugixml\.hpp)>|"(harness|cli|reports|suites|kernels)/.*"'
   grep -rnE '^\s*#\s*include' --include='*.[ch]pp' --include='*.[ch]' harness cli reports suites kernels |
-    grep -vE "^harness/(os|explore/c)/|include\s*($portable)"
+    grep -vE "^harness/(os|explore/c|repro/c)/|include\s*($portable)"
 )
 
 expect 1 system_headers "$root"

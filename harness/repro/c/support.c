@@ -63,6 +63,13 @@ static size_t base_alignment(void) {
   return bits / 8;
 }
 
+//@ claims_svm
+static int claims_svm(cl_device_svm_capabilities wanted) {
+  cl_device_svm_capabilities claimed = 0;
+  clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof claimed, &claimed, NULL);
+  return (claimed & wanted) != 0;
+}
+
 //@ host_memory
 #include <sys/mman.h>
 // It ends `room` bytes before an inaccessible page, and all around it is 0xa7.

@@ -18,6 +18,9 @@ const T& at_argument(std::uint64_t address, std::size_t index = 0) {
 
 bool is_word(std::string_view answer) { return answer.starts_with("word") || answer.starts_with("*(cl_uint"); }
 
+// Undefined memory often holds zeros, and a zero that the host then writes would go unseen.
+void scribble(std::uintptr_t address, std::size_t size) { std::memset(cl::from_number<void*>(address), 0xd5, size); }
+
 std::size_t pixel_size(const cl_image_format& format) {
   const cl_channel_type type = format.image_channel_data_type;
   const bool narrow =
@@ -71,6 +74,9 @@ void CallWriter::learn_memory(const cl::Call& call, const Written& written) {
   const std::uintptr_t address = call[cl::Role::address];
   const std::uintptr_t made = call.returned;
   const bool writable = (call[cl::Role::map_flags] & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
+  const bool undefined = (call[cl::Role::map_flags] & CL_MAP_WRITE_INVALIDATE_REGION) != 0 || written.first_use;
+  const bool scribbles = writable && undefined && call[cl::Role::blocking] != 0 && name != "clEnqueueMapImage";
+  if (scribbles) scribble(name == "clEnqueueSVMMap" ? address : made, call["size"]);
   if (name == "clEnqueueMapBuffer") {
     places_.add({mapping, made, call["size"], written.result, writable, true, call[cl::Role::mem]});
   } else if (name == "clEnqueueMapImage") {
@@ -82,7 +88,11 @@ void CallWriter::learn_memory(const cl::Call& call, const Written& written) {
   } else if (call.signature.result == cl::Role::address) {
     const bool fine = (call[cl::Role::mem_flags] & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
     const bool hosts = fine || (call.signature.extension && name != "clDeviceMemAllocINTEL");
+    if (hosts) scribble(made, call["size"]);
+    if (!hosts) unused_.insert(written.result);
     places_.add({allocation, made, call["size"], written.result, hosts});
+  } else if (name.starts_with("clCreateBuffer") && address == 0) {
+    unused_.insert(written.result);
   } else if (name == "clCreateImage") {
     pixel_sizes_[made] = pixel_size(at_argument<cl_image_format>(call[cl::Role::image_format]));
   }

@@ -253,6 +253,8 @@ Written CallWriter::write(const cl::Call& call) {
   Statement statement{.form = form_of(call), .lasting = outlives_case(signature.name)};
   statement.text = fmt::format("{}{}{}({})", signature.extension ? "EXT(" : "", signature.name,
                                signature.extension ? ")" : "", fmt::join(arguments, ", "));
+  for (const std::string_view variable : variables_in(statement.text))
+    written.first_use = unused_.erase(std::string(variable)) > 0 || written.first_use;
   if (const std::string stem = stem_of(signature); !stem.empty()) {
     written.result = script_.new_variable(stem);
     statement.text = written.result + " = " + statement.text;

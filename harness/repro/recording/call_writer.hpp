@@ -14,6 +14,7 @@ struct Written {
   Statement* statement = nullptr;
   std::string result;                // The variable that takes it.
   std::vector<std::string> outputs;  // For each parameter that the driver writes, its variable.
+  bool first_use = false;            // Of memory that holds nothing yet.
 };
 
 class CallWriter {
@@ -52,6 +53,7 @@ class CallWriter {
   std::map<std::uint64_t, std::pair<std::string, cl::Role>> handles_;
   std::map<std::uint64_t, std::size_t> pixel_sizes_;
   std::map<const void*, std::string> counters_;
+  std::set<std::string> unused_;
   const void* next_log_ = nullptr;
   std::vector<std::pair<std::string, std::uint64_t>> answers_;
   std::string obstacle_;  // Met in the call that is being written.

@@ -101,6 +101,14 @@ class Recorder final : public cl::Tap, public cl::Witness {
     demand(got.call, expected, got.code != expected);
   }
 
+  void code_follows_claim(cl_device_svm_capabilities claim) override {
+    const Lock lock(mutex_);
+    Statement* const demanded = script_.last(&Statement::is_test);
+    if (demanded == nullptr) return;
+    demanded->expected = fmt::format("(claims_svm({:#x}) ? CL_SUCCESS : CL_INVALID_OPERATION)", claim);
+    script_.resend(*demanded);
+  }
+
   void checked_bytes(Bytes got, Bytes expected) override {
     const Lock lock(mutex_);
     const std::string place = got.empty() ? "" : places_.name_of_bytes(got);
@@ -112,7 +120,18 @@ class Recorder final : public cl::Tap, public cl::Witness {
   void checked_value(std::uint64_t got, std::uint64_t expected) override {
     const Lock lock(mutex_);
     // Only a wrong value tells surely which answer was meant.
-    if (got != expected) add_check(calls_.answer_is(got, expected), false);
+    if (got == expected) return;
+    const std::string condition = calls_.answer_is(got, expected);
+    // A call that should have given NULL need not succeed.
+    const std::string made = expected == 0 && !condition.empty() ? std::string(variables_in(condition)[0]) + " = " : "";
+    Statement* const maker = script_.last([&](const Statement& each) {
+      return each.form == Form::pointer && !made.empty() && each.text.starts_with(made);
+    });
+    if (maker != nullptr) {
+      maker->succeeded = false;
+      script_.resend(*maker);
+    }
+    add_check(condition, false);
   }
 
   void checked_freed_list(const void* log, Bytes expected, bool holds) override {
