@@ -46,8 +46,8 @@ std::string claims_cell(const Device& device) {
 }
 
 std::string cause_html(const Cause& cause, std::size_t column) {
-  const std::string title = fmt::format(R"(<a href="#view=causes&amp;devices={0}&amp;cause={1}" title="{2}">{2}</a>)",
-                                        column, url_value(cause.id), escaped(cause.title));
+  std::string title = fmt::format(R"(<a href="#view=causes&amp;devices={0}&amp;cause={1}" title="{2}">{2}</a>)", column,
+                                  url_value(cause.id), escaped(cause.title));
   if (cause.workaround.empty()) return title;
   return fmt::format(R"({0} <span class="workaround" title="{1}">{1}</span>)", title, escaped(cause.workaround));
 }
