@@ -18,6 +18,8 @@ foreach(script IN LISTS scripts)
     add_test(NAME ${name}
              COMMAND "${CMAKE_COMMAND}" -E env "SVMCHECK=$<TARGET_FILE:svmcheck>"
                      "SVMCHECK_CTEST=${CMAKE_CTEST_COMMAND}" "SVMCHECK_LAYER=$<TARGET_FILE:misbehaving_layer>"
+                     "SVMCHECK_FAULTY_LAYER=$<TARGET_FILE:faulty_layer>"
+                     "SVMCHECK_STRICT_LAYER=$<TARGET_FILE:strict_layer>"
                      "SVMCHECK_DEAF_LOADER=$<TARGET_FILE:deaf_loader>" "${python}" -B "${script}")
   else()
     add_test(NAME ${name} COMMAND sh -c "echo 'This test needs python3 with jsonschema.'; exit 77")
