@@ -23,7 +23,7 @@ constexpr std::size_t most_causes_tried = 20;
 constexpr std::size_t most_cases_tried = 3;  // Of a cause.
 constexpr double slowest_case_tried = 2;
 constexpr std::size_t confirmations = 3;
-constexpr double seconds_for_trials = 12;
+constexpr double seconds_for_trials = 12;  // Or more, on a machine whose run was slow.
 
 // The same change for each case of a cause, each at its own call.
 struct Idea {
@@ -97,7 +97,7 @@ struct Inquiry {
 class Experiments {
  public:
   Experiments(const Run& run, const Device& device, const Catalog& catalog)
-      : trials_(device, run.seed, seconds_for_trials), neighbours_(device) {
+      : trials_(device, run.seed, std::max(seconds_for_trials, run.seconds / 4)), neighbours_(device) {
     for (const CaseInfo& info : catalog.cases) infos_.emplace(info.name, &info);
     for (const Result& result : device.results) results_.emplace(result.name, &result);
   }
@@ -106,7 +106,8 @@ class Experiments {
     std::vector<Inquiry> inquiries;
     for (Cause* cause : found) inquiries.push_back(inquiry_into(*cause));
     // Each crash costs a new worker, so those come last when time is short.
-    std::ranges::stable_partition(inquiries, [](const Inquiry& each) { return !crashes(*each.failures.front()); });
+    std::stable_partition(inquiries.begin(), inquiries.end(),
+                          [](const Inquiry& each) { return !crashes(*each.failures.front()); });
     for (Inquiry& inquiry : inquiries) plan_first_tries(inquiry);
     outcomes_ = trials_.run(std::exchange(batch_, {}));
     for (Inquiry& inquiry : inquiries) plan_confirmation(inquiry);

@@ -47,7 +47,13 @@ bool is_telling(const Symptom& symptom) {
 
 std::vector<Failures> seeds_of(const Failures& failures) {
   std::vector<Failures> seeds = split_by(failures, [](const Failure& each) {
-    return std::pair(each.symptom, is_telling(each.symptom) ? "" : scenario_of(each.result->name));
+    Symptom symptom = each.symptom;
+    // Whether a command blocks is decided in one place for buffers, rectangles and images. Without evidence,
+    // such a seed would share too little to keep other failures out.
+    const auto command = evidence::command_index(symptom.call);
+    if (command && symptom.how == How::early_return && !each.result->evidence.empty())
+      symptom.call = evidence::commands.at(*command).family;
+    return std::pair(symptom, is_telling(symptom) ? "" : scenario_of(each.result->name));
   });
   if (seeds.size() > most_seeds) seeds = split_by(failures, [](const Failure& each) { return each.symptom; });
   if (seeds.size() > most_seeds) seeds = split_by(failures, [](const Failure& each) { return each.symptom.how; });

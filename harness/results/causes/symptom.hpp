@@ -1,6 +1,8 @@
 // How one case failed, without what differs from one run or size to the next.
 #pragma once
 
+#include <tuple>
+
 #include "harness/results/model.hpp"
 
 namespace svmcheck::causes {
@@ -14,7 +16,9 @@ struct Symptom {
   std::string detail;  // The code that was given, or the thing that was asked for.
   std::string wanted;  // The code that was due.
 
-  auto operator<=>(const Symptom&) const = default;
+  bool operator<(const Symptom& other) const {
+    return std::tie(how, call, detail, wanted) < std::tie(other.how, other.call, other.detail, other.wanted);
+  }
 };
 
 Symptom symptom_of(const Result& failure);
