@@ -4,6 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "harness/os/signals.hpp"
+#include "harness/results/known_cases.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
@@ -20,6 +21,7 @@ constexpr std::array commands{
     Command{"list", list_command, "list the cases"},
     Command{"explain", explain_command, "show the rule that a case checks"},
     Command{"run", run_command, "run the cases on the devices, and write the matrix"},
+    Command{"repro", repro_command, "write a C file that shows a failure without svmcheck"},
     Command{"measure", measure_command, "measure zero-copy, bandwidth and latency"},
     Command{"compare", compare_command, "judge new results against old ones or a baseline"},
     Command{"baseline", baseline_command, "write or update a baseline from results"},
@@ -68,6 +70,7 @@ ExitCode dispatch(std::vector<std::string> words, CatalogSource catalog) {
 
 int run_command_line(const std::vector<std::string>& words, CatalogSource catalog) {
   os::prepare_signals();
+  set_catalog_source(catalog);
   ExitCode code = ExitCode::ok;
   try {
     code = dispatch(words, catalog);

@@ -1,5 +1,6 @@
 #include "harness/os/machine.hpp"
 
+#include <fmt/chrono.h>
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -15,7 +16,8 @@ namespace svmcheck::os {
 std::map<std::string, std::string> describe_host() {
   utsname system{};
   uname(&system);
-  std::map<std::string, std::string> host{{"os", system.sysname},
+  std::map<std::string, std::string> host{{"name", system.nodename},
+                                          {"os", system.sysname},
                                           {"kernel", system.release},
                                           {"architecture", system.machine},
                                           {"cores", std::to_string(std::thread::hardware_concurrency())}};
@@ -26,6 +28,8 @@ std::map<std::string, std::string> describe_host() {
   }
   return host;
 }
+
+std::string current_date() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 unsigned usable_cores() {
   cpu_set_t allowed;

@@ -10,6 +10,7 @@
 #include "suites/callbacks.hpp"
 #include "suites/host_ptr/buffers.hpp"
 #include "suites/images/ways.hpp"
+#include "suites/lifetime/deaths.hpp"
 #include "suites/lifetime/errands.hpp"
 #include "suites/sections.hpp"
 
@@ -18,26 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const Rule buffer_dies_in_time{
-    "lifetime.buffer_dies", FaultClass::ordering, section::releasing, "1.2",
-    "Whatever was done with a buffer or an image, it lives until its release, and dies once its commands, events, "
-    "kernels and queues are gone too."};
-
-bool expect_alive(Callbacks& deaths) {
-  const bool alive = deaths.seen().empty();
-  expect_true(alive, FaultClass::ordering, "clReleaseMemObject", "The destructor callback ran before the release.");
-  return alive;
-}
-
-// Once one object has been waited for in vain, the driver's other leaks need not cost as much.
-void expect_death(Callbacks& deaths) {
-  static std::chrono::milliseconds patience = 5s;
-  const std::size_t count = deaths.await(1, patience).size();
-  if (count == 0) patience = 200ms;
-  expect_true(count == 1, FaultClass::ordering, "clReleaseMemObject",
-              fmt::format("The destructor callback ran {} times.", count));
-}
-
+// After each sort of command, a buffer dies when it is released and no sooner (leak, early free).
 SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
          once().with(errands_over(any::buffer_storage | any::plain_sub_buffer))) {
   cl::Queue& own = keep(context().make_queue());
@@ -60,6 +42,7 @@ SCENARIO(lifetime, buffer_after, buffer_dies_in_time,
   expect_death(deaths);
 }
 
+// A buffer does not leak after many commands or large ones.
 // A large transfer and the hundredth command take other paths, and a second queue has records of its own.
 SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
          over(any::plain_buffer | any::host_ptr_buffer)
@@ -111,6 +94,7 @@ class Deathwatch {
   std::vector<Callbacks*> logs_;
 };
 
+// An image does not leak after it was written and read in every way.
 // Commands on an image take other paths than those on a buffer, and one over a buffer holds that too.
 SCENARIO(lifetime, image_after, buffer_dies_in_time, once().with(main_image_forms())) {
   auto& deaths = keep_new<Deathwatch>();
@@ -132,6 +116,7 @@ const Rule nothing_is_left{
     "lifetime.nothing_is_left", FaultClass::ordering, section::releasing, not_settled,
     "What is released is soon destroyed, the context too, and its memory given back. The specification sets no time."};
 
+// No command leaks a reference to its context or queue.
 // The specification offers these counts for finding leaks. A driver may keep what it makes at a first use.
 SCENARIO(lifetime, references_after, nothing_is_left, once().with(errands_over(device_side_kinds()))) {
   const auto counts = [&] {
@@ -159,6 +144,7 @@ SCENARIO(lifetime, references_after, nothing_is_left, once().with(errands_over(d
   }
 }
 
+// A buffer does not leak after maps and unmaps that had to wait.
 // A driver may count maps when they are enqueued, and unmaps when they run. One is known to keep the buffer, so this
 // does not wait the seconds that a failure would need.
 SCENARIO(lifetime, buffer_after_waiting_maps, nothing_is_left, over(any::plain_buffer)) {
@@ -177,7 +163,7 @@ SCENARIO(lifetime, buffer_after_waiting_maps, nothing_is_left, over(any::plain_b
   traffic.reset();
   check(own.reset());
 
-  expect_true(!deaths.await(1, 100ms).empty(), FaultClass::ordering, "clReleaseMemObject",
+  expect_true(deaths.come_to(1, 100ms), FaultClass::ordering, "clReleaseMemObject",
               "The buffer and its queue were released, and its destructor callback did not run.");
 }
 
@@ -186,14 +172,14 @@ class MortalContext {
  public:
   explicit MortalContext(const cl::Context& model) : context_(std::make_unique<cl::Context>(model.devices())) {
     const auto note = [](cl_context /*context*/, void* data) { static_cast<Callbacks*>(data)->add(0); };
-    check(cl::api::clSetContextDestructorCallback(context_->get(), +note, &deaths_));
+    check(cl::api::clSetContextDestructorCallback(context_->get(), +note, deaths_.for_next_call()));
   }
   MortalContext(const MortalContext&) = delete;
   MortalContext& operator=(const MortalContext&) = delete;
   ~MortalContext() {
-    const bool early = !deaths_.seen().empty();
+    const bool early = !deaths_.come_to(0);
     context_.reset();
-    expect_true(!early && !deaths_.await(1, 50ms).empty(), FaultClass::ordering, "clReleaseContext",
+    expect_true(!early && deaths_.come_to(1, 50ms), FaultClass::ordering, "clReleaseContext",
                 early ? "The context's destructor callback ran before its release."
                       : "The context and all in it were released, and its destructor callback did not run.");
   }
@@ -211,6 +197,7 @@ void enter_mortal_context(Case& test) {
   history() = "In a new context:";
 }
 
+// A context does not leak after clEnqueueSVMFree.
 // These two are brief, since a driver is known to hang now and then in the context's release.
 SCENARIO(lifetime, context_after_enqueued_free, nothing_is_left, over(any::coarse_svm).marked(&Cases::brief)) {
   enter_mortal_context(*this);
@@ -222,6 +209,7 @@ SCENARIO(lifetime, context_after_enqueued_free, nothing_is_left, over(any::coars
 
 enum class Chores { commands, kernels, image };
 
+// A context does not leak after commands and kernels of every sort.
 // A GPU takes long over a context, so errands share one.
 SCENARIO(lifetime, context_after, nothing_is_left,
          once()
@@ -272,6 +260,7 @@ void run_all_errands(Case& test, std::size_t size) {
   traffic.reset();
 }
 
+// The process does not grow as memory is allocated, used and freed (memory leak).
 // Only memory that the driver keeps in this process can be seen.
 SCENARIO(lifetime, process_size, nothing_is_left,
          once().with(Parameters<Turnover>{

@@ -1,0 +1,24 @@
+// From a failure to its C file: the runs that this takes.
+#pragma once
+
+#include "harness/repro/writer.hpp"
+#include "harness/run/trials.hpp"
+
+namespace svmcheck {
+
+// Runs the cases once, in this order, and gives a result for each.
+std::vector<Result> run_once(Trials& trials, const Catalog& all, const std::vector<std::string>& names,
+                             const char* treatment = "");
+
+// A case's recording, behind those of the cases that must come before it.
+struct Recording {
+  Result failure;  // As the recording had it, if that failed alike: its data are the file's.
+  std::vector<repro::Trace> traces;
+};
+
+Recording record(Trials& trials, const Catalog& all, const Result& failure);
+
+// Gives each cause of the run its C file, or the reason why it has none. The files are not compiled.
+void add_reproducers(Run& run, const Catalog& all, std::optional<double> timeout);
+
+}  // namespace svmcheck
