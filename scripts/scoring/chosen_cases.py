@@ -108,7 +108,9 @@ def score(bench: Bench, scratch: Path, expectations: Path, only: list[str]) -> b
     catalog = default_catalog(bench)
     named = {
         bug.name: Quarry(**vars(bug))
-        for bug in bench.bugs(["known", "open", "held_out", "held_out_2", "held_out_3", "held_out_4", "held_out_5"])
+        for bug in bench.bugs(
+            ["known", "open", "held_out", "held_out_2", "held_out_3", "held_out_4", "held_out_5", "held_out_6"]
+        )
     }
     read_expectations(expectations, named, catalog["cases"])
     # The bugs that need a history are scored by default runs. A few have lines, for the requirements of their suites.

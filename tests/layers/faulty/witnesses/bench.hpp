@@ -171,5 +171,6 @@ std::span<const Witness> held_out_2_witnesses();
 std::span<const Witness> held_out_3_witnesses();
 std::span<const Witness> held_out_4_witnesses();
 std::span<const Witness> held_out_5_witnesses();
+std::span<const Witness> held_out_6_witnesses();
 
 }  // namespace witness
