@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/os/files.hpp"
+#include "harness/results/causes.hpp"
 #include "harness/results/json.hpp"
 #include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
@@ -100,6 +101,7 @@ Baseline baseline_of(const Run& run, const std::string& source) {
   for (const Device& device : run.devices) {
     BaselineDevice& expected = baseline.devices.emplace_back();
     expected.identity = device;
+    if (device.causes.empty()) expected.identity.causes = causes_of(run, device);
     expected.identity.results = std::vector<Result>();
     for (const Result& result : device.results) {
       expected.cases.emplace(result.name, Expectation::of(result));
