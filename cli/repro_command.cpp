@@ -40,6 +40,7 @@ ReproRequest parse_repro_request(const std::vector<std::string>& words) {
                      .selectors(request.selection.devices)
                      .own_cases(request.selection.own_cases)
                      .list("after", "CASE", request.after, "a case that must run before it")
+                     .list("exclude", "GLOB", request.selection.excludes, "cases that must not be tried before it")
                      .text("out", "FILE.c", out, "the file to write")
                      .text("results", "PATH", request.results,
                            "of a run in which it failed only after other cases (default: svmcheck-results, if there)")
@@ -67,7 +68,8 @@ std::vector<std::string> cases_meant(const Catalog& all, const std::string& name
 // Looks for a case's failure on one device.
 class Search {
  public:
-  Search(Trials& trials, const Catalog& all) : trials_(trials), all_(all) {}
+  Search(Trials& trials, const Catalog& all, const Selection& allowed)
+      : trials_(trials), all_(all), allowed_(allowed) {}
 
   // `noted` are the cases after which it failed in a run. If it does not fail, the result says what was tried.
   Result failure_of(const std::string& name, const std::vector<std::string>& noted) {
@@ -101,7 +103,8 @@ class Search {
     std::vector<std::string> names;
     for (const CaseInfo& info : all_.cases) {
       if (info.name == name) break;
-      if (suite_of(info.name) == suite_of(name) && !info.alone) names.push_back(info.name);
+      if (suite_of(info.name) == suite_of(name) && !info.alone && allowed_.includes(info.name))
+        names.push_back(info.name);
     }
     return names;
   }
@@ -125,6 +128,7 @@ class Search {
 
   Trials& trials_;
   const Catalog& all_;
+  const Selection& allowed_;
 };
 
 std::optional<Run> earlier_run(const std::optional<std::string>& named) {
@@ -193,7 +197,7 @@ ExitCode repro_command(const Invocation& invocation) {
       if (const auto first = std::ranges::find_if(results, deviates); first != results.end()) name = first->name;
     }
     const Result result =
-        Search(trials, all)
+        Search(trials, all, run.selection)
             .failure_of(name, request.after.empty() ? noted_before(earlier, device, name) : request.after);
     const std::string subject = fmt::format("{} on {}", name, device.title());
     if (!deviates(result)) {
