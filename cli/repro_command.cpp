@@ -7,6 +7,7 @@
 #include "cli/own_cases.hpp"
 #include "cli/reproducing.hpp"
 #include "cli/session.hpp"
+#include "harness/explore/reproducer.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/repro/trial.hpp"
 #include "harness/results/json.hpp"
@@ -150,14 +151,31 @@ std::vector<std::string> noted_before(const std::optional<Run>& earlier, const D
   return {};
 }
 
+// In the order in which they are tried.
+std::vector<repro::File> files_of(const Run& run, const Device& device, const Recording& recording) {
+  std::vector<repro::File> files;
+  for (const repro::Extent extent : {repro::Extent::brief, repro::Extent::whole, repro::Extent::rounds}) {
+    files.push_back(repro::write_c(run, device, recording.failure, recording.traces, extent));
+    if (files.back().text.empty()) break;
+  }
+  if (recording.traces.size() != 1) return files;
+  // Only the file of a sequence can have its threads.
+  const repro::Trace& trace = recording.traces[0];
+  const auto last = std::ranges::find(trace.rbegin(), trace.rend(), repro::Form::sequence, &repro::Statement::form);
+  if (last != trace.rend()) {
+    files.push_back({repro::heading(run, device, recording.failure) + "//\n" +
+                     explore::reproducer(explore::parse_sequence(last->text, "the case"), device, recording.failure)});
+  }
+  return files;
+}
+
 // Writes the shortest file that shows the failure. Returns why there is none, or nothing.
 std::string reproduce(const Run& run, const Device& device, Trials& trials, const Catalog& all, const Result& failure,
                       const std::string& out) {
-  const Recording recording = record(trials, all, failure);
   std::string why_not;
-  for (const repro::Extent extent : {repro::Extent::brief, repro::Extent::whole, repro::Extent::rounds}) {
-    const repro::File file = repro::write_c(run, device, recording.failure, recording.traces, extent);
-    if (file.text.empty()) return why_not.empty() ? file.obstacle : why_not;
+  for (const repro::File& file : files_of(run, device, record(trials, all, failure))) {
+    if (why_not.empty()) why_not = file.obstacle;
+    if (file.text.empty()) continue;
     const repro::Trial trial = repro::try_out(file.text, device, failure);
     if (os::interrupted()) return "interrupted";
     why_not = fmt::format("its calls do not fail alike in a program of their own, which {}", trial.words);

@@ -23,6 +23,8 @@ class Witness {
   virtual void dropped_block(Bytes /*block*/) {}
   virtual void copied(Bytes /*to*/, const void* /*from*/) {}
   virtual void paused(std::chrono::microseconds /*time*/) {}
+  // The case runs this sequence of `explore`, which has a writer of C of its own.
+  virtual void runs_sequence(const std::string& /*text*/) {}
   // The case does something that no list of calls can say.
   virtual void cannot_follow(const char* /*why*/) {}
 

@@ -17,12 +17,13 @@ inline constexpr std::size_t most_statements = 20'000;
 inline constexpr char variable_mark = '@';
 
 enum class Form {
-  action,   // Of the host, or a call that cannot fail.
-  coded,    // A call that returns an error code.
-  making,   // One that leaves its code in `err`.
-  pointer,  // One whose only sign of failure is NULL.
-  check,    // A condition that must hold.
-  source,   // The text is OpenCL C, for the variable that it `feeds`.
+  action,    // Of the host, or a call that cannot fail.
+  coded,     // A call that returns an error code.
+  making,    // One that leaves its code in `err`.
+  pointer,   // One whose only sign of failure is NULL.
+  check,     // A condition that must hold.
+  source,    // The text is OpenCL C, for the variable that it `feeds`.
+  sequence,  // The text is that of the sequence which the case runs.
 };
 
 struct Statement {

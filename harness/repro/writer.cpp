@@ -166,6 +166,8 @@ std::pair<std::string, std::string> expected_and_got(const Result& failure) {
           message};
 }
 
+}  // namespace
+
 std::string heading(const Run& run, const Device& device, const Result& failure) {
   const Requirement& rule = run.requirement_of(failure);
   const auto host = [&](const char* key) { return run.host.contains(key) ? run.host.at(key) : "unknown"; };
@@ -187,8 +189,6 @@ std::string heading(const Run& run, const Device& device, const Result& failure)
   add("To run:", "cc FILE.c -lOpenCL -pthread && ./a.out [part of a device's name]; it exits 0 if the rule is kept.");
   return text;
 }
-
-}  // namespace
 
 File write_c(const Run& run, const Device& device, const Result& failure, const std::vector<Trace>& traces,
              Extent extent) {

@@ -14,6 +14,9 @@ struct File {
   std::string obstacle;  // why there is none.
 };
 
+// The comment that a file begins with.
+std::string heading(const Run& run, const Device& device, const Result& failure);
+
 // `failure` is how the case of the last trace ended on the device, after those in failure.after.
 File write_c(const Run& run, const Device& device, const Result& failure, const std::vector<Trace>& traces,
              Extent extent);

@@ -130,7 +130,12 @@ void Schedule::finish_retry(Batch& origin, const CaseInfo& info, const Result& r
   ++confirmed_[fault_of(info, result)];
   // What it does alone is what the command in the report will show; but worse evidence is never dropped.
   settle(result.name, [&](Result& first) {
-    if (result.severity() >= first.severity()) first = result;
+    // Whether a known mishandling of an invalid call also kills the process can turn on what lay in memory before.
+    const bool by_chance = first.status == Status::crash && first.fault_class == FaultClass::error_code &&
+                           !result.refused && result.severity() == Severity::wrong_code && hooks_.expected(result);
+    const std::string note = by_chance ? "\nAfter other cases, and not alone, it also crashed: " + first.message : "";
+    if (by_chance || result.severity() >= first.severity()) first = result;
+    first.message += note;
   });
 }
 

@@ -66,7 +66,6 @@ class Judge {
   Verdict verdict(bool of_cases) {
     verdict_.earlier.resize(run_.devices.size());
     verdict_.known_failures.resize(run_.devices.size());
-    verdict_.newly_runnable.resize(run_.devices.size());
     if (of_cases) check_completeness();
     if (baseline_ != nullptr) verdict_.baseline = baseline_->source;
     if (const std::string why = baseline_ != nullptr ? why_incomparable(*baseline_, run_) : ""; !why.empty()) {
@@ -210,7 +209,6 @@ class Judge {
       const std::optional<ChangeKind> kind = change_of(before, result);
       if (!kind) continue;
       const bool newly_runnable = before && before->status == Status::unsupported;
-      if (newly_runnable) ++verdict_.newly_runnable[index];
       Change& change =
           group(*kind, index, result.requirement, stops(*kind, result), newly_runnable && is_failure(result.status));
       change.cases.push_back({result.name, before ? describe(*before) : "", describe(Expectation::of(result))});

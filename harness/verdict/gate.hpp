@@ -74,7 +74,6 @@ struct Verdict {
   std::vector<std::string> notes;                     // What was and was not judged; stale entries.
   std::vector<std::set<std::string>> known_failures;  // For each new device, the failures that were expected.
   bool all_unsupported = false;                       // Nothing else stands against a verdict.
-  std::vector<std::size_t> newly_runnable;  // For each new device, the cases that ran and were unsupported before.
 
   // "STOP: 2 regressions", "PASS: ..." or "NO VERDICT: ...".
   std::string headline() const;

@@ -9,7 +9,6 @@ TEST(NewlySupported, FailuresStopTheGateApartFromRegressions) {
                run_with({outcome("map.a.1", crash), outcome("map.a.2"), outcome("map.a.3", fail)}));
 
   EXPECT_EQ(verdict.code, ExitCode::regression);
-  EXPECT_EQ(verdict.newly_runnable, std::vector<std::size_t>{2});
   ASSERT_EQ(findings(verdict),
             (Lines{"stop new failure: map.a", "stop new failure: map.a", "show now supported: map.a"}));
   EXPECT_FALSE(verdict.changes[0].newly_supported);

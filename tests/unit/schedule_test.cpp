@@ -10,12 +10,12 @@ struct Rehearsal {
   // How a case ends, given those that its process ran before it.
   using Driver = std::function<Result(const std::string& name, const Lines& earlier)>;
 
-  Rehearsal(const Lines& names, const Driver& driver, bool failures_expected = false) {
+  Rehearsal(const Lines& names, const Driver& driver, std::optional<Status> expected = {}) {
     std::deque<CaseInfo> cases;
     std::vector<const CaseInfo*> batch;
     for (const std::string& name : names)
       batch.push_back(&cases.emplace_back(CaseInfo{.name = name, .alone = name.starts_with("alone.")}));
-    Schedule schedule({[&](const Result& /*result*/) { return failures_expected; },
+    Schedule schedule({[&](const Result& result) { return result.status == expected; },
                        [&](const Result& result, bool final) {
                          EXPECT_TRUE(!final || settled.emplace(result.name, result).second) << result.name;
                        }});
@@ -49,7 +49,22 @@ TEST(Schedule, ACrashCostsOneCaseAndIsTriedAgainAlone) {
 }
 
 TEST(Schedule, DoesNotRetryWhatIsExpected) {
-  EXPECT_EQ(Rehearsal({"a", "b"}, failing_in_b(fail), true).workers.size(), 1U);
+  EXPECT_EQ(Rehearsal({"a", "b"}, failing_in_b(fail), fail).workers.size(), 1U);
+}
+
+TEST(Schedule, AKnownWrongCodeStandsWhenItsCallCrashesOnlyAfterOthers) {
+  const auto settled = [](FaultClass fault_class, std::optional<Status> expected) {
+    const auto driver = [&](const std::string& name, const Lines& earlier) {
+      Result result = outcome(name, name == "a" ? pass : earlier.empty() ? fail : crash);
+      result.fault_class = fault_class;
+      return result;
+    };
+    return Rehearsal({"a", "b"}, driver, expected).settled.at("b");
+  };
+  EXPECT_EQ(settled(FaultClass::error_code, fail).status, fail);
+  EXPECT_TRUE(holds(settled(FaultClass::error_code, fail).message, "it also crashed"));
+  EXPECT_EQ(settled(FaultClass::error_code, std::nullopt).status, crash);
+  EXPECT_EQ(settled(FaultClass::data, fail).status, crash);
 }
 
 TEST(Schedule, AFailureThatNeedsEarlierCasesNamesThem) {

@@ -343,6 +343,7 @@ void execute(Case& test, const Sequence& sequence, const Advice& advice) {
     for (cl_device_id each : test.context().pair().devices())
       need_device_for(sequence, features_of(each, cl::read_capabilities(each)), "the second device");
   }
+  if (cl::witness().listens()) cl::witness().runs_sequence(to_text(sequence));
   const Program program = program_of(sequence);
   try {
     for (Number round = 0; round < sequence.rounds; ++round) run_at_once(test, program, sequence.threads);

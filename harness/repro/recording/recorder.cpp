@@ -68,6 +68,9 @@ class Recorder final : public cl::Tap, public cl::Witness {
   void paused(std::chrono::microseconds time) override {
     with_lock()->script_.act(fmt::format("usleep({})", time.count()), "");
   }
+  void runs_sequence(const std::string& text) override {
+    with_lock()->script_.add({.form = Form::sequence, .text = text, .feeds = "nothing"});
+  }
   void cannot_follow(const char* why) override { with_lock()->script_.add({.obstacle = why}); }
   void counts_next_callback(const void* log) override { with_lock()->calls_.count_next_callback(log); }
 
