@@ -120,6 +120,20 @@ SCENARIO(host_ptr, parent_outlives_sub_buffer, parent_outlives, mortals) {
   mortal.expect_dead();
 }
 
+// A buffer is released while its sub-buffer is mapped, and what the host then writes through the map arrives.
+SCENARIO(host_ptr, parent_released_under_a_map, parent_outlives, mortals) {
+  const Range range{std::max<std::size_t>(device().base_alignment, page_size()), 1000};
+  Mortal mortal(*this, range.end() + 100);
+  Memory& part =
+      adopt_buffer(check(make_sub_buffer(mortal.buffer.get(), range)), HostBlock(mortal.contents.part(range)));
+  Mapping mapping = part.map(now(), CL_MAP_READ | CL_MAP_WRITE, part.whole());
+
+  check(mortal.buffer.reset());
+
+  mapping.expect_current().write().unmap(later());
+  part.expect_read_gives();
+}
+
 // A buffer and its sub-buffers are released in every order.
 // A buffer and two sub-buffers go in every order; after each release, the rest hold their bytes.
 SCENARIO(host_ptr, family_released_in_any_order, parent_outlives, mortals) {

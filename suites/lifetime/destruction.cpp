@@ -288,7 +288,8 @@ SCENARIO(lifetime, process_size, nothing_is_left,
         const Memory& argument = first ? memory : bystander;
         Launch& launch = first ? taking : listing.reach({&memory});
         launch.with(argument, argument, 0U, 0U, 0U).run(later(), 1);
-        finish();
+        // An enqueued free may stand behind a launch that is still pending.
+        if (parameter() != Turnover::enqueued_frees || random().below(2) == 0) finish();
       }
       if (parameter() == Turnover::enqueued_frees) memory.raw().give_up();
     }

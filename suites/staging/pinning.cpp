@@ -161,19 +161,38 @@ const Rule source_after_wait_list{
 // A write takes its data from the host bytes that a pending read will fill.
 SCENARIO(staging, relay_through_host, source_after_wait_list, over(pinning_kinds)) {
   for (const std::size_t size : {64_KiB + 1, std::size_t{40}, std::size_t{3000}}) {
-    Memory& from = allocate(size);
+    // The write need not start where the read does.
+    const Range relayed{size == 3000 ? std::size_t{1024} : 0, size};
+    Memory& from = allocate(relayed.end());
     Memory& to = allocate(size);
-    const HostBlock& host = keep(pattern(size));
+    const HostBlock& host = keep(pattern(relayed.end()));
     history() = fmt::format("A read of {} bytes waited for a user event, and a write from them for the read.", size);
     cl_event* const arrived = event();
 
     Latch& latch = hold(*this, queue());
     check(from.raw().read(later().signalling(arrived), from.whole(), host.data()));
-    const char* call = check(to.raw().write(size == 40 ? later().behind(arrived) : later(), to.whole(), host.data()));
+    const char* call =
+        check(to.raw().write(size == 40 ? later().behind(arrived) : later(), to.whole(), host.part(relayed).data()));
     latch.open();
 
-    to.given_by(call, from.expected());
+    to.given_by(call, from.expected().part(relayed));
     to.expect_read_gives();
+  }
+}
+
+// In an out-of-order queue, later writes come and go while an earlier one is pending, and must leave it its bytes.
+SCENARIO(staging, writes_overtake_a_write, any_size_and_shape, over(pinning_kinds)) {
+  cl_command_queue unordered = make_queue(cl::Order::out_of_order);
+  for (const std::size_t size : {std::size_t{64}, 4_KiB, 64_KiB + 1}) {
+    Memory& slow = allocate(size);
+    const std::array fast{&allocate(size), &allocate(size), &allocate(size)};
+    history() = fmt::format("A write of {} bytes was pending during three more in its out-of-order queue.", size);
+    slow.write({unordered}, slow.whole());
+    for (Memory* each : fast) each->write({unordered, cl_bool{each == fast[0]}}, each->whole());
+    check(cl::api::clFinish(unordered));
+
+    slow.expect_read_gives();
+    for (Memory* each : fast) each->expect_read_gives();
   }
 }
 

@@ -115,5 +115,20 @@ SCENARIO(transfer, migrate_svm_ranges, svm_migration,
   }
 }
 
+// After the host has written all of an allocation, a part is migrated (prefetch), and a kernel reads all.
+SCENARIO(transfer, migrate_part_after_host_writes, svm_migration,
+         over(kinds_with(trait::svm_calls | trait::migrates))) {
+  need(device().version >= 210, "clEnqueueSVMMigrateMem needs OpenCL 2.1");
+  Memory& memory = allocate(4 * page_size());
+  for (const Range part : {Range{0, page_size()}, Range{3 * page_size(), page_size()}, Range{page_size() + 8, 64}}) {
+    memory.scramble(later(), memory.whole());
+    memory.host_writes(memory.whole());
+    const char* call = check(cl::api::clEnqueueSVMMigrateMem(
+        queue(), 1, &keep<const void*>(memory.address(part.offset)), &keep(part.size), 0, 0, nullptr, nullptr));
+    memory.changed_by(call, {});
+    memory.expect_kernel_sees();
+  }
+}
+
 }  // namespace
 }  // namespace svmcheck
