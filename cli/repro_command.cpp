@@ -151,7 +151,7 @@ std::vector<std::string> noted_before(const std::optional<Run>& earlier, const D
   return {};
 }
 
-// In the order in which they are tried.
+// The shortest first.
 std::vector<repro::File> files_of(const Run& run, const Device& device, const Recording& recording) {
   std::vector<repro::File> files;
   for (const repro::Extent extent : {repro::Extent::brief, repro::Extent::whole, repro::Extent::rounds}) {
@@ -166,6 +166,7 @@ std::vector<repro::File> files_of(const Run& run, const Device& device, const Re
     files.push_back({repro::heading(run, device, recording.failure) + "//\n" +
                      explore::reproducer(explore::parse_sequence(last->text, "the case"), device, recording.failure)});
   }
+  std::ranges::stable_sort(files, {}, [](const repro::File& file) { return file.text.size(); });
   return files;
 }
 

@@ -196,6 +196,7 @@ File write_c(const Run& run, const Device& device, const Result& failure, const 
   Trace trace = needed_statements(traces, failure, extent);
   for (const Statement& statement : trace) {
     if (!statement.obstacle.empty()) return {"", statement.obstacle};
+    if (printable(statement.text) != statement.text) return {"", "the driver overwrote the recording's memory"};
   }
   const bool fatal = failure.deviation() == Severity::fatal;
   if (trace.empty() || (!fatal && !failure.refused && std::ranges::none_of(trace, &Statement::is_test)))

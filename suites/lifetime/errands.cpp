@@ -102,7 +102,7 @@ void be_waited_for(Case& test, Traffic& traffic, cl::On on) {
   traffic.run(Use::read, cl::On{other.get()}.behind(joined.address()), {0, 64});
   check(cl::api::clEnqueueBarrierWithWaitList(other.get(), 1, done.address(), on.event));
   check(cl::api::clFinish(other.get()));
-  completions.await(1);
+  completions.come_to(1);
 }
 
 void copy_within(Case& /*test*/, Traffic& traffic, cl::On on) {

@@ -150,6 +150,11 @@ static int complete(cl_event event) {
   return status == CL_COMPLETE;
 }
 
+//@ poll_event
+static void poll_event(cl_event event) {
+  for (int waited = 0; waited < 3000 && !complete(event); ++waited) usleep(1000);
+}
+
 //@ count_buffer
 static void CL_CALLBACK count_buffer(cl_mem buffer, void *runs) { (void)buffer, ++*(_Atomic int *)runs; }
 //@ count_context

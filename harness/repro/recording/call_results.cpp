@@ -61,6 +61,10 @@ void CallWriter::learn_output(const cl::Call& call, std::size_t index, const std
                                                                    : at_argument<cl_ulong>(at));
   }
   handles_.erase(0);
+  // A case may wait by asking, and a recording's first question finds the command complete.
+  if (role == cl::Role::answer && call[cl::Role::constant] == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+      at_argument<cl_int>(at) == CL_COMPLETE)
+    script_.act(fmt::format("poll_event({})", name_of(call[cl::Role::event])), "");
   if (role != cl::Role::answer || call[cl::Role::constant] != CL_MEM_DEVICE_ADDRESS_EXT) return;
   std::size_t size = 0;
   cl::api::clGetMemObjectInfo(cl::from_number<cl_mem>(call[cl::Role::mem]), CL_MEM_SIZE, sizeof size, &size, nullptr);
@@ -93,6 +97,11 @@ void CallWriter::learn_memory(const cl::Call& call, const Written& written) {
     places_.add({allocation, made, call["size"], written.result, hosts});
   } else if (name.starts_with("clCreateBuffer") && address == 0) {
     unused_.insert(written.result);
+  } else if (name.starts_with("clCreateBuffer") && (call[cl::Role::mem_flags] & CL_MEM_USE_HOST_PTR) != 0) {
+    places_.put_buffer_over(made,
+                            {cl::from_number<const std::uint8_t*>(address), static_cast<std::size_t>(call["size"])});
+  } else if (name == "clReleaseMemObject") {
+    places_.forget_buffer(call[cl::Role::mem]);
   } else if (name == "clCreateImage") {
     pixel_sizes_[made] = pixel_size(at_argument<cl_image_format>(call[cl::Role::image_format]));
   }

@@ -23,6 +23,7 @@ void Pacer::after(const cl::Call& call) {
   if (!std::exchange(behind_, false) && !(call.signature.enqueues && call.code() == CL_SUCCESS)) return;
   const bool held = failed_ || !unset_events_.empty();
   const std::set<cl_command_queue> queues = queues_;
+  idle_ = !held;
   lock.unlock();
   if (held) return std::this_thread::sleep_for(std::chrono::microseconds(300));
   for (cl_command_queue queue : queues) cl::api::clFinish(queue);

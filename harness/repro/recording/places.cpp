@@ -101,9 +101,11 @@ Place* Places::named_at(std::uintptr_t address, bool through_mappings) {
 }
 
 Place& Places::show(Place::Sort sort, std::uintptr_t start, std::size_t size, bool with_contents) {
-  // A driver may remember an address, so a block that gets the last one's keeps it.
-  const auto earlier = std::ranges::find_if(
-      places_, [&](const Place& place) { return place.sort == sort && place.start == start && place.size == size; });
+  // A driver may remember an address, so a block that gets the last one's keeps it. Not so where the driver had a claim
+  // to the last: its callback let that one go, and the file does not wait for it.
+  const auto earlier = std::ranges::find_if(places_, [&](const Place& place) {
+    return place.sort == sort && place.start == start && place.size == size && place.only_lent;
+  });
   const bool reused = earlier != places_.end();
   const std::string name = reused ? earlier->name : script_.new_variable("host");
   if (reused) places_.erase(earlier);
@@ -180,11 +182,14 @@ void Places::note_write(Place& place, std::size_t row, Bytes bytes, std::size_t 
       pieces_of(bytes, from, to, start % sizeof(void*), namer(), most_literal_bytes),
       [&](std::size_t offset) { return place.expression(start + offset); }, own ? place.name : "");
   // Each write is told once, under the newest name that its memory has.
-  for (Place& other : places_) {
-    const std::uintptr_t first = std::max(start + from, other.start);
-    const std::uintptr_t last = std::min(start + to, other.start + other.known.size());
-    if (first < last) std::ranges::copy(bytes_at(first, last - first), other.known.begin() + (first - other.start));
-  }
+  for (Place& other : places_) accept(other, bytes.subspan(from, to - from));
+}
+
+void Places::accept(Place& place, Bytes changed) {
+  const std::uintptr_t start = cl::to_number(changed.data());
+  const std::uintptr_t first = std::max(start, place.start);
+  const std::uintptr_t last = std::min(start + changed.size(), place.start + place.known.size());
+  if (first < last) std::ranges::copy(bytes_at(first, last - first), place.known.begin() + (first - place.start));
 }
 
 void Places::note_spoiling(Place& place) {
@@ -206,6 +211,9 @@ void Places::catch_up(Place& place) {
 }
 
 void Places::note_writes(Place& place) {
+  if (!device_idle_ && place.sort == Place::Sort::block) {
+    for (const auto& [buffer, memory] : buffers_) accept(place, memory);
+  }
   if (std::ranges::equal(place.bytes(), place.known)) return;
   for (const std::size_t row : row_offsets(place.rows)) {
     const Bytes now = place.bytes().subspan(row, place.rows.width > 0 ? place.rows.width : place.size);

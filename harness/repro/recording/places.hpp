@@ -68,6 +68,11 @@ class Places {
              const std::string& feeds);
   AddressNamer namer();
 
+  // The host's memory that a buffer lies over. While commands may be running, only a map lets the host write there.
+  void put_buffer_over(std::uint64_t buffer, Bytes memory) { buffers_[buffer] = memory; }
+  void forget_buffer(std::uint64_t buffer) { buffers_.erase(buffer); }
+  void set_device_idle(bool idle) { device_idle_ = idle; }
+
   void note_copy(Bytes to, std::uintptr_t from);
   // Writes down what has changed.
   void note_host_writes();
@@ -84,6 +89,7 @@ class Places {
   Blocks::const_iterator block_at(std::uintptr_t address) const;
   Place* named_at(std::uintptr_t address, bool through_mappings);
   Place& show(Place::Sort sort, std::uintptr_t start, std::size_t size, bool with_contents);
+  static void accept(Place& place, Bytes changed);
   void note_spoiling(Place& place);
   void catch_up(Place& place);
   void note_writes(Place& place);
@@ -92,6 +98,8 @@ class Places {
   Script& script_;
   AddressNamer name_handle_;
   Blocks blocks_;
+  std::map<std::uint64_t, Bytes> buffers_;
+  bool device_idle_ = true;
   std::list<Place> places_;  // The newest first.
 };
 

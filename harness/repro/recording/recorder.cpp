@@ -58,6 +58,7 @@ class Recorder final : public cl::Tap, public cl::Witness {
     pacer_.after(call);
     lock.lock();
     places_.accept_changes();
+    places_.set_device_idle(pacer_.device_is_idle());
   }
 
   bool listens() const override { return true; }
@@ -164,7 +165,10 @@ class Recorder final : public cl::Tap, public cl::Witness {
 
   void checked_callbacks(const void* log, std::size_t got, std::size_t expected) override {
     const Lock lock(mutex_);
-    add_check(fmt::format("comes_to(&{}, {})", calls_.counter_of(log), expected), got == expected);
+    const std::string condition = fmt::format("comes_to(&{}, {})", calls_.counter_of(log), expected);
+    // What follows may be legal only after this wait, so it stays in a file that has no other checks.
+    if (got == expected && expected > 0) return script_.act(condition, "");
+    add_check(condition, got == expected);
   }
 
   void found(const std::string& message, const std::string& refused_call) override {
