@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import json
+import shutil
 import subprocess
 import tempfile
 import zlib
@@ -62,6 +64,14 @@ class Trial:
         names = (name for name, place in self.places.items() if not place.hangs)
         return sorted(names, key=lambda name: zlib.crc32(name.encode()))
 
+    def stacked(self, bugs: str, scratch: str) -> Bench:
+        """Give each of several bugs its own copy of the layer, so that they share no hook and no state."""
+        bench = copy.copy(self.bench)
+        if "," in bugs:
+            copies = (shutil.copy(bench.layer, f"{scratch}/{bug}.so") for bug in bugs.split(","))
+            bench.layer = Path(":".join(copies))
+        return bench
+
     def results(self, label: str, bugs: str, filters: list[str]) -> Path:
         saved = self.folder / f"{label}.json"
         if not saved.exists():
@@ -70,7 +80,7 @@ class Trial:
                 baseline = Path(scratch, "anything-fails.txt")
                 baseline.write_text("*,Crash\n")
                 options = ["--baseline", str(baseline), "--jobs", "1", *(f"--filter={glob}" for glob in filters)]
-                self.bench.results(Bug(bugs, "", ""), Path(scratch, "out"), options)
+                self.stacked(bugs, scratch).results(Bug(bugs, "", ""), Path(scratch, "out"), options)
                 saved.write_bytes(Path(scratch, "out/results.json").read_bytes())
         return saved
 

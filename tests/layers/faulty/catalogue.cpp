@@ -1,8 +1,11 @@
 #include "tests/layers/faulty/catalogue.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -45,6 +48,21 @@ const char* name_of(BugClass bug_class) {
   return names[static_cast<int>(bug_class)];
 }
 
+// Commas separate several bugs. In one library they must not share a handler, which can be installed only once, so a
+// copy of the library that is named after one of them, as BUG.so, takes that one alone.
+std::vector<std::string> names_for_this_library(const char* chosen) {
+  Dl_info library{};
+  const bool found = dladdr(reinterpret_cast<void*>(&all_bugs), &library) != 0;
+  const std::string own = found ? std::filesystem::path(library.dli_fname).stem().string() : "";
+  std::vector<std::string> names;
+  std::istringstream list(chosen);
+  for (std::string name; std::getline(list, name, ',');) {
+    if (name == own) return {name};
+    names.push_back(name);
+  }
+  return names;
+}
+
 }  // namespace
 }  // namespace faulty
 
@@ -54,9 +72,7 @@ void layer::install(cl_icd_dispatch& table) {
   faulty::hooked_table = &table;
   faulty::track_contexts();
   const std::vector<faulty::Entry> bugs = faulty::all_bugs();
-  // Commas separate several. They must not share a handler, which can be installed only once.
-  std::istringstream names(chosen);
-  for (std::string name; std::getline(names, name, ',');) {
+  for (const std::string& name : faulty::names_for_this_library(chosen)) {
     const auto bug = std::find_if(bugs.begin(), bugs.end(), [&](const faulty::Bug& each) { return name == each.name; });
     if (bug == bugs.end()) {
       // Carrying on without a bug would make a misspelt name look like a bug that nothing catches.
