@@ -110,19 +110,22 @@ std::vector<Cause> causes_among(const Run& run, const Device& device, const std:
   }
 
   std::vector<Cause> found;
+  std::vector<Failures> missing_checks = causes::group_invalid_calls(invalid);
   if (!valid.empty()) {
     const causes::FeatureIndex index(run, device, valid);
     std::vector<Failures> groups = causes::group_valid_programs(valid, index);
     put_worst_first(groups);
     const causes::Neighbours neighbours(device);
-    for (const Failures& group : groups) {
-      found.push_back(cause_from(group, true, causes::title_of_valid_program(group, index), stored));
-      add_detours(found.back(), group, neighbours);
+    const std::vector<Failures> side_effects = causes::take_side_effects(groups, missing_checks);
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      found.push_back(cause_from(groups[i], true, causes::title_of_valid_program(groups[i], index), stored));
+      add_detours(found.back(), groups[i], neighbours);
+      // They come last, and have no say in the title, the reproducer or the workaround.
+      for (const Failure& failure : side_effects[i]) found.back().cases.push_back(failure.result->name);
     }
   }
-  std::vector<Failures> groups = causes::group_invalid_calls(invalid);
-  put_worst_first(groups);
-  for (const Failures& group : groups)
+  put_worst_first(missing_checks);
+  for (const Failures& group : missing_checks)
     found.push_back(cause_from(group, false, causes::title_of_invalid_calls(group), stored));
   std::map<std::string, unsigned> uses;
   for (const Cause& cause : found) ++uses[cause.title];

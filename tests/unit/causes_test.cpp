@@ -82,6 +82,67 @@ TEST(Causes, JoinOneBugAndPartTwoUnderOneRule) {
   EXPECT_EQ(causes_of(run, run.devices[0])[0].cases.size(), 4U);
 }
 
+// Wrong data in so many cases that write a buffer, and one failing case of an invalid call.
+std::vector<Cause> causes_beside_wrong_writes(int count, Result invalid) {
+  Results run = two_bugs();
+  std::vector<Result>& results = run.devices[0].results;
+  std::erase_if(results, [](const Result& each) { return each.status != pass; });
+  for (int i = 0; i < count; ++i)
+    results.push_back(making("write.part." + std::to_string(i), "clEnqueueWriteBuffer", {Manner::part}, fail));
+  run.requirements[invalid.requirement] = {.id = invalid.requirement, .fault_class = error_code};
+  results.push_back(std::move(invalid));
+  return causes_of(run, run.devices[0]);
+}
+
+TEST(Causes, TakeInTheInvalidCallsThatAWideFaultOfDataExplains) {
+  const Result accepted = invalid_call("errors.no_access.x", "clEnqueueWriteBuffer");
+  Result spoilt = invalid_call("errors.no_access.x", "clEnqueueMapBuffer");
+  spoilt.fault_class = FaultClass::data;
+  for (const Result& invalid : {accepted, spoilt}) {
+    const std::vector<Cause> found = causes_beside_wrong_writes(20, invalid);
+    ASSERT_EQ(found.size(), 1U);
+    EXPECT_TRUE(found[0].valid_program);
+    EXPECT_EQ(found[0].id, "write.part.0");
+    EXPECT_EQ(found[0].cases.back(), "errors.no_access.x");
+    EXPECT_EQ(causes_beside_wrong_writes(19, invalid).size(), 2U);
+  }
+}
+
+TEST(Causes, LeaveOutAnotherCallsMissingCheckAndACrashOnInvalidInput) {
+  EXPECT_EQ(causes_beside_wrong_writes(20, invalid_call("errors.no_access.x", "clEnqueueMapBuffer")).size(), 2U);
+  EXPECT_EQ(causes_beside_wrong_writes(20, invalid_call("errors.no_access.x", "clEnqueueWriteBuffer", crash)).size(),
+            2U);
+}
+
+TEST(Causes, JoinTheMistakesThatOneCallAcceptsWhateverCodeWasDue) {
+  Results run = run_with(
+      {invalid_call("map.foreign_event.x", "clEnqueueSVMMap"), invalid_call("map.size_zero.x", "clEnqueueSVMMap")});
+  run.devices[0].results[0].message = "clEnqueueSVMMap: expected CL_INVALID_CONTEXT, got CL_SUCCESS.";
+  for (const char* id : {"map.foreign_event", "map.size_zero"})
+    run.requirements[id] = {.id = id, .fault_class = error_code};
+  EXPECT_EQ(titles_in(run), Lines{"clEnqueueSVMMap succeeds on invalid input: foreign event or size zero"});
+}
+
+// Two failures in other scenarios, which share only what one in 32 of the passing cases has.
+std::size_t causes_of_two_failures(const char* call, const char* first_kind, const char* second_kind) {
+  std::vector<Result> results;
+  for (int i = 0; i < 1024; ++i)
+    results.push_back(
+        making("fine.rule." + std::to_string(i), i % 32 == 0 ? "clEnqueueCopyBuffer" : "clEnqueueFillBuffer", {}));
+  for (const auto& [name, kind] : {std::pair("one.first.a", first_kind), std::pair("two.second.b", second_kind)}) {
+    results.push_back(making(name, "clEnqueueCopyBuffer", {}, fail));
+    results.back().call = call;
+    results.back().kind = kind;
+  }
+  return titles_in(run_with(std::move(results))).size();
+}
+
+TEST(Causes, CountASharedKindAndACallThatIsNoCommandTowardsAUnion) {
+  EXPECT_EQ(causes_of_two_failures("clEnqueueCopyBuffer", "buffer", "use_host_ptr"), 2U);
+  EXPECT_EQ(causes_of_two_failures("clEnqueueCopyBuffer", "buffer", "buffer"), 1U);
+  EXPECT_EQ(causes_of_two_failures("clReleaseMemObject", "buffer", "use_host_ptr"), 1U);
+}
+
 TEST(Causes, GoBySymptomsWithoutEvidence) {
   Results run = two_bugs();
   for (Result& result : run.devices[0].results) result.evidence.clear();

@@ -13,16 +13,28 @@ namespace {
 // In bits. docs/causes.md says how they were chosen.
 constexpr double price_of_a_cause = 6;
 constexpr double price_of_a_feature = 1;
+constexpr double against_any_union = 1;
+constexpr double against_lone_seeds = 2;
+constexpr double for_wider_group = 1;  // For each doubling of its seeds.
+constexpr double for_narrower_group = 5;
 constexpr double for_same_action = 2;
-constexpr double for_same_suite = 1;
-constexpr double against_other_symptom = 1;
-constexpr double against_other_harm = 3;
+constexpr double for_same_other_call = 5;
+constexpr double for_same_kind = 5;
+constexpr double for_same_scenario = 4;
+constexpr double for_same_rule = 2;
+constexpr double against_other_symptom = 2;
+constexpr double against_other_harm = 6;
 constexpr double against_other_signature = 12;
+constexpr double against_other_code = 16;
 // Among fewer passing cases, any two failures are cheap to point out, so a cause must be cheaper too.
 constexpr double passing_at_full_price = 1024;
 // What a cause's cases share must narrow the passing ones by this many bits, or it would take in any failure.
 constexpr double least_narrowing = 1.5;
-constexpr double against_vagueness = 6;  // For each bit that is missing.
+constexpr double against_vagueness = 10;  // For each bit that is missing.
+
+// A cause explains failures of invalid calls too when it has this many cases, and this many for each of theirs.
+constexpr std::size_t least_wide_cause = 20;
+constexpr std::size_t cases_for_a_side_effect = 5;
 
 // Joining compares every pair, so a device that fails nearly everything gets coarser seeds.
 constexpr std::size_t most_seeds = 300;
@@ -76,12 +88,15 @@ struct Cluster {
   Features common;
   std::size_t seeds = 1;
   double cost = 0;
-  std::set<std::string_view> actions;  // The blamed calls; for a command, its family.
-  std::set<std::string_view> suites;
+  std::set<std::string_view> actions;      // The families of the blamed commands.
+  std::set<std::string_view> other_calls;  // Those blamed that are no commands.
+  std::set<std::string_view> kinds;
+  std::set<std::string_view> scenarios;
+  std::set<std::string_view> rules;
   std::set<How> hows;
   std::set<How> harms;
   std::set<std::string> codes;  // With which valid calls were refused.
-  bool established = false;     // It has a telling symptom that shows in several scenarios.
+  bool established = false;     // It has a wrong query, or a telling symptom in several scenarios.
 };
 
 // The bits that it takes to point out the failures: up to two features that they share, and then which of the cases
@@ -99,12 +114,16 @@ double cost_of(std::size_t seeds, std::size_t failing, const Narrowing& narrowin
 Cluster cluster_of(Failures seed, const FeatureIndex& index) {
   Cluster cluster{.common = index.common_to(seed)};
   for (const auto& [result, symptom] : seed) {
-    const auto command = evidence::command_index(symptom.call);
-    if (!symptom.call.empty())
-      cluster.actions.insert(command ? evidence::commands.at(*command).family : std::string_view(result->call));
-    cluster.suites.insert(suite_of(result->name));
-    cluster.established = cluster.established ||
-                          (is_telling(symptom) && scenario_of(result->name) != scenario_of(seed.front().result->name));
+    if (const auto command = evidence::command_index(symptom.call)) {
+      cluster.actions.insert(evidence::commands.at(*command).family);
+    } else if (!symptom.call.empty()) {
+      cluster.other_calls.insert(result->call);
+    }
+    if (!result->kind.empty()) cluster.kinds.insert(result->kind);
+    cluster.scenarios.insert(scenario_of(result->name));
+    cluster.rules.insert(result->requirement);
+    const bool widespread = scenario_of(result->name) != scenario_of(seed.front().result->name);
+    if (is_telling(symptom) && (widespread || symptom.how == How::wrong_answer)) cluster.established = true;
     cluster.hows.insert(symptom.how);
     cluster.harms.insert(harm_of(symptom.how));
     if (symptom.how == How::refused) cluster.codes.insert(symptom.detail);
@@ -118,22 +137,28 @@ double gain_of_joining(const Cluster& a, const Cluster& b, const FeatureIndex& i
   const auto bits = [](std::size_t count) { return std::log2(static_cast<double>(count)); };
   const Narrowing passing = index.narrowed_by(shared_by(a.common, b.common));
   const std::size_t failing = a.failures.size() + b.failures.size();
-  double gain = a.cost + b.cost - cost_of(a.seeds + b.seeds, failing, passing);
+  double gain = a.cost + b.cost - cost_of(a.seeds + b.seeds, failing, passing) - against_any_union;
   gain += std::clamp(price_of_a_cause + 2 * (bits(passing.front() + 1) - std::log2(passing_at_full_price)), 0.0,
                      price_of_a_cause);
   // A fault that has shown in many places is the likelier to explain one more.
-  gain += bits(std::max(a.seeds, b.seeds));
+  gain += for_wider_group * bits(std::max(a.seeds, b.seeds)) + for_narrower_group * bits(std::min(a.seeds, b.seeds));
+  if (a.seeds == 1 && b.seeds == 1) gain -= against_lone_seeds;
   if (passing.back() > failing)
     gain -= against_vagueness * std::max(0.0, least_narrowing - bits(passing.front() + 1) + bits(passing.back() + 1));
-  if (overlap(a.actions, b.actions)) {
+  // A command is often blamed only for being the last to write.
+  if (overlap(a.other_calls, b.other_calls)) {
+    gain += for_same_other_call;
+  } else if (overlap(a.actions, b.actions)) {
     gain += for_same_action;
   } else if (a.established && b.established) {
     gain -= against_other_signature;
   }
-  if (overlap(a.suites, b.suites)) gain += for_same_suite;
+  if (overlap(a.kinds, b.kinds)) gain += for_same_kind;
+  if (overlap(a.scenarios, b.scenarios)) gain += for_same_scenario;
+  if (overlap(a.rules, b.rules)) gain += for_same_rule;
   if (!overlap(a.hows, b.hows)) gain -= against_other_symptom;
   if (!overlap(a.harms, b.harms)) gain -= against_other_harm;
-  if ((!a.codes.empty() || !b.codes.empty()) && !overlap(a.codes, b.codes)) gain -= against_other_signature;
+  if ((!a.codes.empty() || !b.codes.empty()) && !overlap(a.codes, b.codes)) gain -= against_other_code;
   return gain;
 }
 
@@ -147,7 +172,10 @@ Cluster join(Cluster& a, Cluster& b, const FeatureIndex& index) {
   both.cost = cost_of(both.seeds, both.failures.size(), index.narrowed_by(both.common));
   both.established = both.established || other.established;
   both.actions.merge(other.actions);
-  both.suites.merge(other.suites);
+  both.other_calls.merge(other.other_calls);
+  both.kinds.merge(other.kinds);
+  both.scenarios.merge(other.scenarios);
+  both.rules.merge(other.rules);
   both.hows.merge(other.hows);
   both.harms.merge(other.harms);
   both.codes.merge(other.codes);
@@ -171,8 +199,30 @@ struct MissingCheck {
   bool covers(const MissingCheck& other) const {
     const Symptom& own = failures.front().symptom;
     const Symptom& theirs = other.failures.front().symptom;
-    return own.how == theirs.how && own.detail == theirs.detail && own.wanted == theirs.wanted &&
-           (calls == other.calls || (std::ranges::includes(calls, other.calls) && overlap(words, other.words)));
+    return own.how == theirs.how && own.detail == theirs.detail &&
+           (calls == other.calls ||
+            (own.wanted == theirs.wanted && std::ranges::includes(calls, other.calls) && overlap(words, other.words)));
+  }
+};
+
+bool spoils_data(const Failure& failure) { return harm_of(failure.symptom.how) == How::wrong_data; }
+
+// A cause of valid programs that may show in the cases of invalid calls too.
+struct WideCause {
+  std::size_t place = 0;
+  std::size_t cases = 0;
+  Features usual;
+
+  // Such a case looks at the memory afterwards, so it meets any common fault of data. A command that mishandles its
+  // arguments also checks the wrong ones. A crash stays apart: no valid program has been seen to suffer it.
+  bool explains(const Failures& invalid) const {
+    const auto is_explained = [&](const Failure& each) {
+      if (spoils_data(each)) return true;
+      const auto command = evidence::command_index(each.symptom.call);
+      return each.symptom.how == How::accepted && command &&
+             std::ranges::binary_search(usual, feature_of(*command, evidence::Manner::made));
+    };
+    return cases >= cases_for_a_side_effect * invalid.size() && std::ranges::all_of(invalid, is_explained);
   }
 };
 
@@ -229,6 +279,24 @@ std::vector<Failures> group_invalid_calls(const Failures& failures) {
   groups.reserve(kept.size());
   for (MissingCheck& check : kept) groups.push_back(std::move(check.failures));
   return groups;
+}
+
+std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std::vector<Failures>& invalid) {
+  std::vector<WideCause> wide;
+  for (std::size_t i = 0; i < valid.size(); ++i) {
+    const auto cases = static_cast<std::size_t>(std::ranges::count_if(valid[i], spoils_data));
+    if (cases >= least_wide_cause) wide.push_back({i, cases, usual_in(valid[i])});
+  }
+  std::ranges::stable_sort(wide, std::greater(), &WideCause::cases);
+  std::vector<Failures> taken(valid.size());
+  for (Failures& group : invalid) {
+    const auto cause = std::ranges::find_if(wide, [&](const WideCause& each) { return each.explains(group); });
+    if (cause == wide.end()) continue;
+    taken[cause->place].insert(taken[cause->place].end(), group.begin(), group.end());
+    group.clear();
+  }
+  std::erase_if(invalid, [](const Failures& group) { return group.empty(); });
+  return taken;
 }
 
 }  // namespace svmcheck::causes
