@@ -116,7 +116,7 @@ std::vector<Cause> causes_among(const Run& run, const Device& device, const std:
     std::vector<Failures> groups = causes::group_valid_programs(valid, index);
     put_worst_first(groups);
     const causes::Neighbours neighbours(device);
-    const std::vector<Failures> side_effects = causes::take_side_effects(groups, missing_checks);
+    const std::vector<Failures> side_effects = causes::take_side_effects(groups, missing_checks, index);
     for (std::size_t i = 0; i < groups.size(); ++i) {
       found.push_back(cause_from(groups[i], true, causes::title_of_valid_program(groups[i], index), stored));
       add_detours(found.back(), groups[i], neighbours);

@@ -82,20 +82,20 @@ TEST(Causes, JoinOneBugAndPartTwoUnderOneRule) {
   EXPECT_EQ(causes_of(run, run.devices[0])[0].cases.size(), 4U);
 }
 
-// Wrong data in so many cases that write a buffer, and one failing case of an invalid call.
-std::vector<Cause> causes_beside_wrong_writes(int count, Result invalid) {
+// Wrong data in so many cases that make one write, and one failing case of an invalid call.
+std::vector<Cause> causes_beside_wrong_writes(int count, Result invalid, const char* write = "clEnqueueWriteImage") {
   Results run = two_bugs();
   std::vector<Result>& results = run.devices[0].results;
   std::erase_if(results, [](const Result& each) { return each.status != pass; });
   for (int i = 0; i < count; ++i)
-    results.push_back(making("write.part." + std::to_string(i), "clEnqueueWriteBuffer", {Manner::part}, fail));
+    results.push_back(making("write.part." + std::to_string(i), write, {Manner::part}, fail));
   run.requirements[invalid.requirement] = {.id = invalid.requirement, .fault_class = error_code};
   results.push_back(std::move(invalid));
   return causes_of(run, run.devices[0]);
 }
 
 TEST(Causes, TakeInTheInvalidCallsThatAWideFaultOfDataExplains) {
-  const Result accepted = invalid_call("errors.no_access.x", "clEnqueueWriteBuffer");
+  const Result accepted = invalid_call("errors.no_access.x", "clEnqueueWriteImage");
   Result spoilt = invalid_call("errors.no_access.x", "clEnqueueMapBuffer");
   spoilt.fault_class = FaultClass::data;
   for (const Result& invalid : {accepted, spoilt}) {
@@ -110,8 +110,13 @@ TEST(Causes, TakeInTheInvalidCallsThatAWideFaultOfDataExplains) {
 
 TEST(Causes, LeaveOutAnotherCallsMissingCheckAndACrashOnInvalidInput) {
   EXPECT_EQ(causes_beside_wrong_writes(20, invalid_call("errors.no_access.x", "clEnqueueMapBuffer")).size(), 2U);
-  EXPECT_EQ(causes_beside_wrong_writes(20, invalid_call("errors.no_access.x", "clEnqueueWriteBuffer", crash)).size(),
+  EXPECT_EQ(causes_beside_wrong_writes(20, invalid_call("errors.no_access.x", "clEnqueueWriteImage", crash)).size(),
             2U);
+}
+
+TEST(Causes, LeaveOutTheMissingCheckOfACommandThatManyPassingCasesMake) {
+  const char* common = "clEnqueueWriteBuffer";
+  EXPECT_EQ(causes_beside_wrong_writes(20, invalid_call("errors.no_access.x", common), common).size(), 2U);
 }
 
 TEST(Causes, JoinTheMistakesThatOneCallAcceptsWhateverCodeWasDue) {

@@ -35,6 +35,7 @@ constexpr double against_vagueness = 10;  // For each bit that is missing.
 // A cause explains failures of invalid calls too when it has this many cases, and this many for each of theirs.
 constexpr std::size_t least_wide_cause = 20;
 constexpr std::size_t cases_for_a_side_effect = 5;
+constexpr std::size_t rare_is_one_in = 10;
 
 // Joining compares every pair, so a device that fails nearly everything gets coarser seeds.
 constexpr std::size_t most_seeds = 300;
@@ -211,7 +212,7 @@ bool spoils_data(const Failure& failure) { return harm_of(failure.symptom.how) =
 struct WideCause {
   std::size_t place = 0;
   std::size_t cases = 0;
-  Features usual;
+  Features usual;  // Only those that few passing cases have.
 
   // Such a case looks at the memory afterwards, so it meets any common fault of data. A command that mishandles its
   // arguments also checks the wrong ones. A crash stays apart: no valid program has been seen to suffer it.
@@ -281,11 +282,16 @@ std::vector<Failures> group_invalid_calls(const Failures& failures) {
   return groups;
 }
 
-std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std::vector<Failures>& invalid) {
+std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std::vector<Failures>& invalid,
+                                        const FeatureIndex& index) {
   std::vector<WideCause> wide;
   for (std::size_t i = 0; i < valid.size(); ++i) {
     const auto cases = static_cast<std::size_t>(std::ranges::count_if(valid[i], spoils_data));
-    if (cases >= least_wide_cause) wide.push_back({i, cases, usual_in(valid[i])});
+    if (cases < least_wide_cause) continue;
+    wide.push_back({i, cases, usual_in(valid[i])});
+    std::erase_if(wide.back().usual, [&](std::uint32_t feature) {
+      return rare_is_one_in * index.passing_with({feature}) > index.passing_with({});
+    });
   }
   std::ranges::stable_sort(wide, std::greater(), &WideCause::cases);
   std::vector<Failures> taken(valid.size());

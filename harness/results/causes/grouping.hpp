@@ -11,7 +11,8 @@ std::vector<Failures> group_valid_programs(const Failures& failures, const Featu
 std::vector<Failures> group_invalid_calls(const Failures& failures);
 // Takes out of `invalid` the groups that a wide cause of wrong data in valid programs explains too. Returns their
 // failures, for each of `valid`.
-std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std::vector<Failures>& invalid);
+std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std::vector<Failures>& invalid,
+                                        const FeatureIndex& index);
 
 // What is wrong with an invalid call: the last part of its requirement's id, such as "unknown_flag".
 std::string_view mistake_in(const Result& result);
