@@ -66,6 +66,18 @@ void Places::seal_block(Bytes block) {
 }
 
 void Places::add(Place place) {
+  const auto taken = std::ranges::find_if(places_, [&](const Place& other) {
+    return other.alive && other.sort == Place::Sort::allocation && other.start == place.start &&
+           other.name.starts_with("svm");
+  });
+  if (place.name.starts_with("svm") && place.sort == Place::Sort::allocation && taken != places_.end()) {
+    // From here on an address would have two names, and the fault has shown already.
+    script_.add({.form = Form::check,
+                 .text = place.name + " != " + taken->name,
+                 .broken = true,
+                 .finding = "Memory in use was allocated again."});
+    script_.close();
+  }
   if (place.watched) place.known.assign(place.bytes().begin(), place.bytes().end());
   places_.push_front(std::move(place));
 }

@@ -173,6 +173,7 @@ class Recorder final : public cl::Tap, public cl::Witness {
 
   void found(const std::string& message, const std::string& refused_call) override {
     const Lock lock(mutex_);
+    if (script_.is_closed()) return;
     if (!refused_call.empty()) demand(refused_call, CL_SUCCESS, true);
     if (broken_ == nullptr) add_check("", false);
     broken_->finding = message;
@@ -204,7 +205,7 @@ class Recorder final : public cl::Tap, public cl::Witness {
   // What a timed latch does is told by the latch itself.
   bool is_passed_over(const cl::Call& call) const {
     const std::string_view name = call.signature.name;
-    return script_.is_full() || name == "clGetExtensionFunctionAddressForPlatform" ||
+    return script_.is_closed() || name == "clGetExtensionFunctionAddressForPlatform" ||
            (name == "clSetUserEventStatus" && latches_.contains(call.arguments[0]));
   }
 

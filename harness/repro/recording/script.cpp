@@ -8,14 +8,15 @@ namespace svmcheck::repro {
 
 void Script::begin(Sink sink) {
   sink_ = std::move(sink);
+  closed_ = false;
   std::erase_if(statements_, [](const Statement& each) { return !each.lasting; });
   for (const Statement& each : statements_) resend(each);
 }
 
 Statement& Script::add(Statement statement) {
-  if (is_full()) return unsent_;
-  if (statements_.size() == most_statements)
-    statement = {.obstacle = fmt::format("it takes more than {} statements", most_statements)};
+  if (closed_) return unsent_;
+  closed_ = statements_.size() == most_statements;
+  if (closed_) statement = {.obstacle = fmt::format("it takes more than {} statements", most_statements)};
   statement.id = ++count_;
   resend(statements_.emplace_back(std::move(statement)));
   return statements_.back();

@@ -14,11 +14,13 @@ class Script {
 
   // Starts a case's trace with what earlier cases made to last.
   void begin(Sink sink);
-  // The statement stays where it is until the next begin(). Past the limit nothing more is sent.
+  // The statement stays where it is until the next begin(). The one past the limit closes the script.
   Statement& add(Statement statement);
   void act(std::string text, const std::string& feeds) { add({.text = std::move(text), .feeds = feeds}); }
   void resend(const Statement& statement) const;
-  bool is_full() const { return statements_.size() > most_statements; }
+  // Nothing more is sent of this case.
+  void close() { closed_ = true; }
+  bool is_closed() const { return closed_; }
   // The newest that `fits`, or null.
   Statement* last(const std::function<bool(const Statement&)>& fits);
 
@@ -28,6 +30,7 @@ class Script {
   Sink sink_;
   std::deque<Statement> statements_;
   Statement unsent_;
+  bool closed_ = false;
   std::uint64_t count_ = 0;
 };
 
