@@ -131,6 +131,7 @@ TEST(Causes, JoinTheMistakesThatOneCallAcceptsWhateverCodeWasDue) {
 // Two failures in other scenarios, which share only what one in 32 of the passing cases has.
 std::size_t causes_of_two_failures(const char* call, const char* first_kind, const char* second_kind) {
   std::vector<Result> results;
+  results.reserve(1026);
   for (int i = 0; i < 1024; ++i)
     results.push_back(
         making("fine.rule." + std::to_string(i), i % 32 == 0 ? "clEnqueueCopyBuffer" : "clEnqueueFillBuffer", {}));

@@ -103,7 +103,7 @@ std::string CallWriter::handle(std::uint64_t value, Role role) {
 
 std::string CallWriter::address(std::uint64_t value, std::size_t size, bool lent) {
   if (value == 0) return "NULL";
-  const std::string name = places_.name_for_call(value, size, lent);
+  std::string name = places_.name_for_call(value, size, lent);
   if (name.empty()) obstacle_ = "it uses an address that is in no memory of the case's";
   return name;
 }

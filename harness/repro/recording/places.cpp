@@ -174,8 +174,9 @@ std::string Places::name_of_bytes(Bytes bytes) {
   }
   for (const Place& place : places_) {
     if (!place.alive || place.spoiled || !(place.watched || place.sort == Place::Sort::mapping)) continue;
-    const auto found = std::ranges::search(place.bytes(), bytes);
-    if (!found.empty()) return place.expression(cl::to_number(found.data()));
+    const Bytes all = place.bytes();
+    const auto found = std::search(all.begin(), all.end(), bytes.begin(), bytes.end());
+    if (found != all.end()) return place.expression(cl::to_number(&*found));
   }
   return "";
 }
