@@ -23,7 +23,7 @@ void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options
     if (!unexpected.empty()) find_workarounds(run, run.devices[i], catalog, unexpected);
   }
   find_causes(run);
-  add_reproducers(run, catalog, options.timeout);
+  add_reproducers(run, catalog, verdict, options.timeout);
 }
 
 }  // namespace svmcheck

@@ -41,7 +41,8 @@ void keep_file(const Run& run, const Device& device, const Recording& recording,
 }
 
 // Valid programs come first among the causes, so no invalid call can have damaged their worker.
-void add_reproducers(const Run& run, Device& device, const Catalog& all, std::optional<double> timeout) {
+void add_reproducers(const Run& run, Device& device, const Catalog& all, const std::set<std::string>& known,
+                     std::optional<double> timeout) {
   Trials trials(device, run.seed, seconds_for_files, timeout);
   std::vector<std::pair<Cause*, const Result*>> alone;
   std::vector<std::string> names;
@@ -51,6 +52,8 @@ void add_reproducers(const Run& run, Device& device, const Catalog& all, std::op
       cause.no_reproducer = "the process died outside any case";
     } else if (failure.message.starts_with(went_down_twice)) {
       cause.no_reproducer = "it took the machine down, so it was not run again";
+    } else if (failure.severity() == Severity::fatal && known.contains(failure.name)) {
+      cause.no_reproducer = "a crash or hang that the baseline expects is not run again";
     } else if (failure.after.size() > most_earlier_cases) {
       cause.no_reproducer = fmt::format("it fails only after earlier cases, some of {}", failure.after.size());
     } else if (!failure.after.empty()) {
@@ -84,8 +87,9 @@ Recording record(Trials& trials, const Catalog& all, const Result& failure) {
   return recording_of(failure, run_once(trials, all, names, repro::record));
 }
 
-void add_reproducers(Run& run, const Catalog& all, std::optional<double> timeout) {
-  for (Device& device : run.devices) add_reproducers(run, device, all, timeout);
+void add_reproducers(Run& run, const Catalog& all, const Verdict& verdict, std::optional<double> timeout) {
+  for (std::size_t i = 0; i < run.devices.size(); ++i)
+    add_reproducers(run, run.devices[i], all, verdict.known_failures[i], timeout);
 }
 
 }  // namespace svmcheck

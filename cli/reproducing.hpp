@@ -3,6 +3,7 @@
 
 #include "harness/repro/writer.hpp"
 #include "harness/run/trials.hpp"
+#include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
 
@@ -19,6 +20,6 @@ struct Recording {
 Recording record(Trials& trials, const Catalog& all, const Result& failure);
 
 // Gives each cause of the run its C file, or the reason why it has none. The files are not compiled.
-void add_reproducers(Run& run, const Catalog& all, std::optional<double> timeout);
+void add_reproducers(Run& run, const Catalog& all, const Verdict& verdict, std::optional<double> timeout);
 
 }  // namespace svmcheck

@@ -110,7 +110,7 @@ code clGetMemAllocInfoINTEL context address constant value_size answer size_out
 address clHostMemAllocINTEL context properties size alignment code_out
 code clMemBlockingFreeINTEL context address
 code clMemFreeINTEL context address
-code clSetKernelArgDevicePointerEXT kernel index device_address
+code clSetKernelArgDevicePointerEXT kernel index address_on_device
 code clSetKernelArgMemPointerINTEL kernel index address
 address clSharedMemAllocINTEL context device properties size alignment code_out
 )";

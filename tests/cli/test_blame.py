@@ -64,7 +64,8 @@ class Blame(ProductTest):
     def test_hang(self) -> None:
         result = self.blamed("timeout", misbehaving("hang", log="log"), "--timeout", "3")
         self.assertEqual(result["call"], "clEnqueueMapBuffer")
-        self.assertEqual([is_alive(worker) for worker in self.logged_workers()], [False, False])
+        # The run, the retry and the recording.
+        self.assertEqual([is_alive(worker) for worker in self.logged_workers()], [False, False, False])
 
     def test_failure_that_does_not_return_is_flaky(self) -> None:
         result = self.blamed("flaky", misbehaving("corrupt", log="log", once="1"))

@@ -183,7 +183,7 @@ std::string CallWriter::argument(const cl::Call& call, std::size_t index, Writte
   const auto [name, role] = call.signature.parameters[index];
   const std::uint64_t value = call.arguments[index];
   if (role <= Role::event) return handle(value, role);
-  if (name == "device_address") return "(cl_ulong)" + (value == 0 ? "0" : "(" + address(value, 1) + ")");
+  if (name == "address_on_device") return "(cl_ulong)" + (value == 0 ? "0" : "(" + address(value, 1) + ")");
   if (role == Role::number) return number(value);
   if (role == Role::code) return value == CL_COMPLETE ? "CL_COMPLETE" : std::to_string(static_cast<cl_int>(value));
   if (role == Role::blocking) return value != 0 ? "CL_TRUE" : "CL_FALSE";
