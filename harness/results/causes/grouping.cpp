@@ -37,6 +37,8 @@ constexpr std::size_t least_wide_cause = 20;
 constexpr std::size_t cases_for_a_side_effect = 5;
 constexpr std::size_t rare_is_one_in = 10;
 
+constexpr std::size_t failures_that_stand_alone = 3;
+
 // Joining compares every pair, so a device that fails nearly everything gets coarser seeds.
 constexpr std::size_t most_seeds = 300;
 
@@ -135,6 +137,12 @@ Cluster cluster_of(Failures seed, const FeatureIndex& index) {
 }
 
 double gain_of_joining(const Cluster& a, const Cluster& b, const FeatureIndex& index) {
+  // Large groups gain so much from each other that no price would keep two sorts of fault apart.
+  const bool other_refusal = (!a.codes.empty() || !b.codes.empty()) && !overlap(a.codes, b.codes);
+  const bool other_signature =
+      a.established && b.established && !overlap(a.other_calls, b.other_calls) && !overlap(a.actions, b.actions);
+  if ((other_refusal || other_signature) && std::min(a.failures.size(), b.failures.size()) >= failures_that_stand_alone)
+    return 0;
   const auto bits = [](std::size_t count) { return std::log2(static_cast<double>(count)); };
   const Narrowing passing = index.narrowed_by(shared_by(a.common, b.common));
   const std::size_t failing = a.failures.size() + b.failures.size();
@@ -151,7 +159,7 @@ double gain_of_joining(const Cluster& a, const Cluster& b, const FeatureIndex& i
     gain += for_same_other_call;
   } else if (overlap(a.actions, b.actions)) {
     gain += for_same_action;
-  } else if (a.established && b.established) {
+  } else if (other_signature) {
     gain -= against_other_signature;
   }
   if (overlap(a.kinds, b.kinds)) gain += for_same_kind;
@@ -159,7 +167,7 @@ double gain_of_joining(const Cluster& a, const Cluster& b, const FeatureIndex& i
   if (overlap(a.rules, b.rules)) gain += for_same_rule;
   if (!overlap(a.hows, b.hows)) gain -= against_other_symptom;
   if (!overlap(a.harms, b.harms)) gain -= against_other_harm;
-  if ((!a.codes.empty() || !b.codes.empty()) && !overlap(a.codes, b.codes)) gain -= against_other_code;
+  if (other_refusal) gain -= against_other_code;
   return gain;
 }
 
