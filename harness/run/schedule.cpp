@@ -29,7 +29,7 @@ void make_flaky(Result& result) {
 // The wrong codes of isolated cases count as one fault for each scenario, since each retry of those takes a process.
 std::tuple<std::string, Status, FaultClass> fault_of(const CaseInfo& info, const Result& result) {
   const bool by_scenario = info.alone && result.severity() == Severity::wrong_code;
-  const std::string scenario = info.name.substr(0, info.name.find('.', info.name.find('.') + 1));
+  const std::string scenario(scenario_of(info.name));
   return {by_scenario ? scenario : result.requirement, result.status, result.fault_class};
 }
 
