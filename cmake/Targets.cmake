@@ -41,12 +41,17 @@ target_include_directories(svmcheck_opencl_headers SYSTEM INTERFACE "${SVMCHECK_
 target_compile_definitions(svmcheck_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=300
                            CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
-# svmcheck_folder(NAME [OBJECT] [WITHOUT SUBFOLDER] USES ... PRIVATE_USES ...) makes the sources below the current folder the library
-# svmcheck_NAME. Its headers are reached through a link that only its users have on their include path, so that
-# including from a folder that is not named in USES fails to compile.
+# svmcheck_folder(NAME [OBJECT] [WITHOUT SUBFOLDER | SUBFOLDERS ...] USES ... PRIVATE_USES ...) makes the sources below the
+# current folder the library svmcheck_NAME. Its headers are reached through a link that only its users have on their
+# include path, so that including from a folder that is not named in USES fails to compile.
 function(svmcheck_folder name)
-  cmake_parse_arguments(ARG "OBJECT" "WITHOUT" "USES;PRIVATE_USES" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(ARG "OBJECT" "WITHOUT" "SUBFOLDERS;USES;PRIVATE_USES" ${ARGN})
+  if(ARG_SUBFOLDERS)
+    list(TRANSFORM ARG_SUBFOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp ${ARG_SUBFOLDERS})
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  endif()
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(ARG_WITHOUT)
     list(FILTER sources EXCLUDE REGEX "/${ARG_WITHOUT}/[^/]*$")

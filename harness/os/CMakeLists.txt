@@ -1,1 +1,11 @@
-svmcheck_folder(os USES svmcheck_text PRIVATE_USES ${CMAKE_DL_LIBS})
+# A source in this folder is for every system, and one in a subfolder for the systems that name it here.
+if(WIN32)
+  set(subfolders windows)
+elseif(APPLE)
+  set(subfolders posix macos)
+elseif(ANDROID)
+  set(subfolders posix linux android)
+else()
+  set(subfolders posix linux gnu)
+endif()
+svmcheck_folder(os SUBFOLDERS ${subfolders} USES svmcheck_text PRIVATE_USES ${CMAKE_DL_LIBS})
