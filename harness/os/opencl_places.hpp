@@ -9,15 +9,14 @@
 namespace svmcheck::os {
 
 // The ICD loader, for open_library(). macOS and Android may have none.
-std::string loader_name();
+std::string opencl_loader();
 // The folder of .icd files that the loader reads. Empty on Windows.
 std::string vendors_folder();
 // The drivers that the loader finds in other ways: on Windows, in the registry and with the display adapters. One may
 // be named twice.
 std::vector<std::string> registered_drivers();
-// Libraries that are the API itself, with no loader in front: macOS's framework, or an Android vendor's library. Only
-// those that this machine has.
-std::vector<std::string> usual_api_libraries();
+// Libraries that are the API itself, for a system with no list of drivers. The first that opens is the driver.
+std::vector<std::string> usual_opencl_libraries();
 
 // What stands between the libraries in OCL_ICD_FILENAMES.
 std::string_view library_list_separator();

@@ -1,23 +1,21 @@
 #include "harness/os/opencl_places.hpp"
 
-#include <filesystem>
+#include <fmt/format.h>
 
 namespace svmcheck::os {
 
-std::string loader_name() { return "libOpenCL.so"; }
+std::string opencl_loader() { return "libOpenCL.so"; }
 
 std::string vendors_folder() { return "/system/vendor/Khronos/OpenCL/vendors"; }
 
-// The first only: on a phone that has several, they lead to the same driver.
-std::vector<std::string> usual_api_libraries() {
-  const std::string libraries = sizeof(void*) == 8 ? "lib64" : "lib";
+std::vector<std::string> usual_opencl_libraries() {
+  std::vector<std::string> paths;
+  // Mali's and PowerVR's drivers export the API even where the vendor has left out libOpenCL.so.
   for (const char* name : {"libOpenCL.so", "egl/libGLES_mali.so", "libPVROCL.so"}) {
-    for (const char* partition : {"/vendor", "/system/vendor", "/system"}) {
-      const std::filesystem::path path = std::filesystem::path(partition) / libraries / name;
-      if (std::error_code absent; std::filesystem::exists(path, absent)) return {path.string()};
-    }
+    for (const char* partition : {"/vendor", "/system/vendor", "/system"})
+      paths.push_back(fmt::format("{}/{}/{}", partition, sizeof(void*) == 8 ? "lib64" : "lib", name));
   }
-  return {};
+  return paths;
 }
 
 }  // namespace svmcheck::os

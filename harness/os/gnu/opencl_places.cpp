@@ -2,10 +2,13 @@
 
 namespace svmcheck::os {
 
-std::string loader_name() { return "libOpenCL.so.1"; }
+std::string opencl_loader() { return "libOpenCL.so.1"; }
 
 std::string vendors_folder() { return "/etc/OpenCL/vendors"; }
 
-std::vector<std::string> usual_api_libraries() { return {}; }
+// The last two are where boards keep Arm's driver.
+std::vector<std::string> usual_opencl_libraries() {
+  return {"libOpenCL.so.1", "libOpenCL.so", "libmali.so.1", "libmali.so"};
+}
 
 }  // namespace svmcheck::os
