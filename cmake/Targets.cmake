@@ -25,21 +25,26 @@ if(SVMCHECK_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Intel's driver needs a newer libstdc++ than many systems have, and does not load beside the system's.
 add_library(svmcheck_static_runtime INTERFACE)
-target_link_options(svmcheck_static_runtime INTERFACE -static-libstdc++ -static-libgcc)
-# The sanitizers' own archives must stay visible, or libc allocates past them.
-if(SVMCHECK_SANITIZE)
-  target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,libstdc++.a)
-else()
-  target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,ALL)
+if(WIN32)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN)
+  # A unity batch has more sections than a plain object file can hold.
+  add_compile_options(-Wa,-mbig-obj)
+  # A driver's compiler runs on the caller's stack, and gets as much as on Linux.
+  add_link_options(-static LINKER:--stack,8388608)
+elseif(NOT APPLE)
+  # Intel's driver needs a newer libstdc++ than many systems have, and does not load beside the system's.
+  target_link_options(svmcheck_static_runtime INTERFACE -static-libstdc++ $<$<NOT:$<BOOL:${ANDROID}>>:-static-libgcc>)
+  # The sanitizers' own archives must stay visible, or libc allocates past them.
+  if(SVMCHECK_SANITIZE)
+    target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,libstdc++.a)
+  else()
+    target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,ALL)
+  endif()
 endif()
 
-find_path(SVMCHECK_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
-add_library(svmcheck_opencl_headers INTERFACE)
-target_include_directories(svmcheck_opencl_headers SYSTEM INTERFACE "${SVMCHECK_OPENCL_INCLUDE_DIR}")
-target_compile_definitions(svmcheck_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=300
-                           CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+# The layers, `svmcheck check` and the tests in shell and Python are for Linux; Android has a name of its own here.
+string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux SVMCHECK_ON_LINUX)
 
 # svmcheck_folder(NAME [OBJECT] [WITHOUT SUBFOLDER | SUBFOLDERS ...] USES ... PRIVATE_USES ...) makes the sources below the
 # current folder the library svmcheck_NAME. Its headers are reached through a link that only its users have on their

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,7 +35,8 @@ class Child {
   // Ends its parent::wait().
   void wake();
 
-  // Once it has ended, how: "was killed by SIGSEGV". Ask before read(), so that its last words are not missed.
+  // Once it has ended, how: "was killed by SIGSEGV", or on Windows "was killed by an access violation (0xC0000005)".
+  // Ask before read(), so that its last words are not missed.
   std::optional<std::string> ending();
   // It has exited with code 0.
   bool succeeded() const { return ending_ == "exited with code 0"; }
@@ -48,13 +50,17 @@ class Child {
   static void wait_for_any(const std::vector<const Child*>& children);
 
  private:
-  // A null `file` is looked for by the first argument.
-  void start(const char* file, std::vector<std::string> arguments, std::vector<std::string> environment,
+  // An empty `file` is looked for by the first argument.
+  void start(const std::string& file, std::vector<std::string> arguments, std::vector<std::string> environment,
              std::string_view job);
 
   int pid_ = -1;
   Descriptor channel_;
   Descriptor output_;
+#ifdef _WIN32
+  struct Handles;
+  std::shared_ptr<Handles> handles_;
+#endif
   void* shared_page_ = nullptr;
   std::optional<std::string> ending_;
   std::optional<std::chrono::steady_clock::time_point> killed_at_;

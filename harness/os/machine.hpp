@@ -4,8 +4,13 @@
 #include <cstdio>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace svmcheck::os {
+
+// The first call of main(). Returns the arguments after the program's name, in UTF-8, and has the standard streams pass
+// bytes unchanged.
+std::vector<std::string> begin_program(int count, char** arguments);
 
 // The operating system and the machine's architecture.
 std::map<std::string, std::string> describe_host();

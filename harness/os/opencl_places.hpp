@@ -12,8 +12,7 @@ namespace svmcheck::os {
 std::string opencl_loader();
 // The folder of .icd files that the loader reads. Empty on Windows.
 std::string vendors_folder();
-// The drivers that the loader finds in other ways: on Windows, in the registry and with the display adapters. One may
-// be named twice.
+// The drivers that the loader finds in other ways: on Windows, in the registry and with the display adapters.
 std::vector<std::string> registered_drivers();
 // Libraries that are the API itself, for a system with no list of drivers. The first that opens is the driver.
 std::vector<std::string> usual_opencl_libraries();

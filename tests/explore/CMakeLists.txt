@@ -5,6 +5,10 @@ target_compile_definitions(explore_tests PRIVATE "SVMCHECK_SEQUENCES=\"${PROJECT
 add_test(NAME explore_tests COMMAND explore_tests)
 set_tests_properties(explore_tests PROPERTIES LABELS unit)
 
+if(NOT SVMCHECK_ON_LINUX)
+  return()
+endif()
+
 add_executable(write_reproducers write_reproducers.cpp)
 target_link_libraries(write_reproducers PRIVATE svmcheck_explore)
 

@@ -4,6 +4,10 @@ target_link_libraries(measure_tests PRIVATE svmcheck_reports GTest::gtest_main)
 add_test(NAME measure_tests COMMAND measure_tests)
 set_tests_properties(measure_tests PROPERTIES LABELS unit)
 
+if(NOT SVMCHECK_ON_LINUX)
+  return()
+endif()
+
 add_test(NAME measure_on_a_driver
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_a_driver.sh" $<TARGET_FILE:svmcheck> $<TARGET_FILE:strict_layer>
                  $<TARGET_FILE:faulty_layer>)

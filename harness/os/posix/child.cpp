@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,12 +11,16 @@
 
 #include <array>
 #include <csignal>
-#include <filesystem>
 #include <map>
 #include <system_error>
 
+#include "harness/os/child_calls.hpp"
 #include "harness/os/pages.hpp"
-#include "harness/os/signals.hpp"
+#include "harness/os/posix/flavour.hpp"
+
+#ifdef __APPLE__
+extern "C" char** environ;
+#endif
 
 namespace svmcheck::os {
 namespace {
@@ -33,7 +36,7 @@ int or_throw(int result, const char* what) {
   return result;
 }
 
-// Out of the way of the numbers that the child expects.
+// Out of the way of the numbers that the child expects, and closed when it starts its program.
 Descriptor moved_high(int descriptor, const char* what) {
   const Descriptor low(or_throw(descriptor, what));
   return Descriptor(or_throw(fcntl(low.get(), F_DUPFD_CLOEXEC, 10), what));
@@ -45,14 +48,6 @@ std::string signal_name(int number) {
                                                 {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGALRM, "SIGALRM"}};
   const auto found = names.find(number);
   return found != names.end() ? found->second : fmt::format("signal {}", number);
-}
-
-std::vector<std::string> environment_where(const std::function<bool(std::string_view)>& kept) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (kept(*entry)) entries.emplace_back(*entry);
-  }
-  return entries;
 }
 
 std::vector<char*> null_ended(std::vector<std::string>& texts) {
@@ -74,47 +69,33 @@ void drain(Descriptor& descriptor, const Child::Sink& consume) {
 
 }  // namespace
 
-Child::Child(std::string command, std::string_view job, bool (*inherits)(std::string_view entry)) {
-  // This stays the same program even when an upgrade replaces its file during the run.
-  start("/proc/self/exe", {own_executable(), std::move(command)}, environment_where(inherits), job);
-}
-
-Child::Child(std::vector<std::string> command_line, const std::map<std::string, std::string>& settings) {
-  std::vector<std::string> entries = environment_where(
-      [&](std::string_view entry) { return !settings.contains(std::string(entry.substr(0, entry.find('=')))); });
-  for (const auto& [name, value] : settings) {
-    if (!value.empty()) entries.push_back(fmt::format("{}={}", name, value));
-  }
-  start(nullptr, std::move(command_line), std::move(entries), "");
-}
-
-void Child::start(const char* file, std::vector<std::string> arguments, std::vector<std::string> environment,
+void Child::start(const std::string& file, std::vector<std::string> arguments, std::vector<std::string> environment,
                   std::string_view job) {
   std::array<int, 2> ends{};
-  or_throw(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  or_throw(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), "socketpair");
   channel_ = moved_high(ends[0], "socketpair");
   const Descriptor their_channel = moved_high(ends[1], "socketpair");
-  or_throw(pipe2(ends.data(), O_CLOEXEC), "pipe");
+  or_throw(pipe(ends.data()), "pipe");
   output_ = moved_high(ends[0], "pipe");
   const Descriptor their_output = moved_high(ends[1], "pipe");
   fcntl(channel_.get(), F_SETFL, O_NONBLOCK);
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
   const Descriptor no_input = moved_high(open("/dev/null", O_RDONLY | O_CLOEXEC), "/dev/null");
-  const Descriptor job_file = moved_high(memfd_create("svmcheck-job", MFD_CLOEXEC), "memfd_create");
+  const Descriptor job_file = moved_high(nameless_file("svmcheck-job"), "a file for its job");
   or_throw(write_all(job_file.get(), job) ? 0 : -1, "writing its job");
-  const Descriptor page_file = moved_high(memfd_create("svmcheck-page", MFD_CLOEXEC), "memfd_create");
+  const Descriptor page_file = moved_high(nameless_file("svmcheck-page"), "a file for its page");
   or_throw(ftruncate(page_file.get(), page_size()), "ftruncate");
   shared_page_ = mmap(nullptr, page_size(), PROT_READ, MAP_SHARED, page_file.get(), 0);
   or_throw(shared_page_ == MAP_FAILED ? -1 : 0, "mmap");
 
   const std::vector<char*> words = null_ended(arguments);
-  const std::vector<char*> variables = null_ended(environment);
+  std::vector<char*> variables = null_ended(environment);
   const int supervisor = getpid();
   pid_ = or_throw(fork(), "fork");
   setpgid(pid_, pid_);
   if (pid_ != 0) return;
 
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  end_with_parent_from_fork();
   if (getppid() != supervisor) _exit(1);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -125,7 +106,8 @@ void Child::start(const char* file, std::vector<std::string> arguments, std::vec
   dup2(their_channel.get(), channel_descriptor);
   dup2(job_file.get(), job_descriptor);
   dup2(page_file.get(), page_descriptor);
-  execvpe(file != nullptr ? file : words[0], words.data(), variables.data());
+  environ = variables.data();
+  execvp(file.empty() ? words[0] : file.c_str(), words.data());
   _exit(cannot_execute);
 }
 
@@ -160,10 +142,6 @@ void Child::kill() {
   killed_at_ = std::chrono::steady_clock::now();
 }
 
-bool Child::unkillable() const {
-  return !ending_ && killed_at_ && std::chrono::steady_clock::now() - *killed_at_ > std::chrono::seconds(3);
-}
-
 void Child::wait_for_any(const std::vector<const Child*>& children) {
   std::vector<pollfd> watched;
   int milliseconds = 25;
@@ -175,25 +153,12 @@ void Child::wait_for_any(const std::vector<const Child*>& children) {
   poll(watched.data(), watched.size(), milliseconds);
 }
 
-Ended run_program(const std::vector<std::string>& command_line, const std::map<std::string, std::string>& settings,
-                  std::chrono::seconds limit) {
-  constexpr std::size_t kept_output = 64 << 10;
-  Child child(command_line, settings);
-  std::string output;
-  for (const auto deadline = std::chrono::steady_clock::now() + limit;; Child::wait_for_any({&child})) {
-    const std::optional<std::string> ending = child.ending();
-    child.read([](std::string_view /*sent*/) {}, [&](std::string_view printed) { output += printed; });
-    output.erase(0, output.size() - std::min(output.size(), kept_output));
-    if (ending) return {*ending, output};
-    if (interrupted() || std::chrono::steady_clock::now() > deadline) return {"was stopped", output};
-  }
-}
-
 void* parent::connect() {
   // A driver's own children, such as a linker, must not keep these open.
   for (const int descriptor : {channel_descriptor, job_descriptor, page_descriptor}) {
     if (fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0) return nullptr;
   }
+  end_with_parent_from_exec();
   void* page = mmap(nullptr, page_size(), PROT_READ | PROT_WRITE, MAP_SHARED, page_descriptor, 0);
   return page == MAP_FAILED ? nullptr : page;
 }
@@ -215,6 +180,10 @@ void parent::wait() {
   }
 }
 
-std::string own_executable() { return std::filesystem::read_symlink("/proc/self/exe").string(); }
+std::vector<std::string> environment_entries() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
 
 }  // namespace svmcheck::os

@@ -1,10 +1,11 @@
 #include "harness/os/libraries.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <filesystem>
 #include <stdexcept>
+
+#include "harness/os/posix/flavour.hpp"
 
 namespace svmcheck::os {
 
@@ -19,22 +20,18 @@ void* find_symbol(const char* name, void* library) { return dlsym(library != nul
 void* loaded_library(const std::string& name) { return dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD); }
 
 std::string path_of(void* library) {
-  link_map* entry = nullptr;
-  return dlinfo(library, RTLD_DI_LINKMAP, &entry) == 0 ? library_at(entry->l_ld) : "";
+  for (const LoadedLibrary& each : loaded_libraries()) {
+    if (library != nullptr && loaded_library(each.name) == library) return library_at(each.address);
+  }
+  return "";
 }
 
 std::vector<std::string> libraries_defining(const char* symbol) {
-  std::vector<std::string> names;
-  const auto list = [](dl_phdr_info* info, std::size_t /*size*/, void* all) {
-    if (*info->dlpi_name != '\0') static_cast<std::vector<std::string>*>(all)->emplace_back(info->dlpi_name);
-    return 0;
-  };
-  dl_iterate_phdr(list, &names);
   std::vector<std::string> paths;
-  for (const std::string& name : names) {
-    void* library = loaded_library(name);
+  for (const LoadedLibrary& each : loaded_libraries()) {
+    void* library = loaded_library(each.name);
     const void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
-    if (address != nullptr && library_at(address) == path_of(library)) paths.push_back(path_of(library));
+    if (address != nullptr && library_at(address) == library_at(each.address)) paths.push_back(library_at(address));
   }
   return paths;
 }

@@ -1,15 +1,12 @@
 #include "harness/os/machine.hpp"
 
-#include <fmt/chrono.h>
-#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <thread>
 
-#include "harness/text/text.hpp"
+#include "harness/os/posix/flavour.hpp"
 
 namespace svmcheck::os {
 
@@ -21,20 +18,11 @@ std::map<std::string, std::string> describe_host() {
                                           {"kernel", system.release},
                                           {"architecture", system.machine},
                                           {"cores", std::to_string(std::thread::hardware_concurrency())}};
-  std::ifstream release("/etc/os-release");
-  for (std::string line; std::getline(release, line);) {
-    const std::vector<std::string> parts = words_of(line, "=\"");
-    if (parts.size() == 2 && parts[0] == "PRETTY_NAME") host["os"] = parts[1];
-  }
+  if (const std::string name = system_name(); !name.empty()) host["os"] = name;
   return host;
 }
 
-std::string current_date() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
-
-unsigned usable_cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 2;
-}
+std::vector<std::string> begin_program(int count, char** arguments) { return {arguments + 1, arguments + count}; }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 

@@ -1,14 +1,13 @@
 #include "harness/os/pages.hpp"
 
-#include <fcntl.h>
-#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <fstream>
 #include <memory>
 #include <stdexcept>
+
+#include "harness/os/posix/flavour.hpp"
 
 namespace svmcheck::os {
 
@@ -22,7 +21,7 @@ void* map_pages(std::size_t size, Backing backing) {
   const int sharing = backing == Backing::shared_pages || backing == Backing::shared_file ? MAP_SHARED : MAP_PRIVATE;
   const std::unique_ptr<std::FILE, void (*)(std::FILE*)> file(filed ? std::tmpfile() : nullptr,
                                                               [](std::FILE* open) { std::fclose(open); });
-  if (filed && (!file || posix_fallocate(fileno(file.get()), 0, size) != 0))
+  if (filed && (!file || !reserve_file(fileno(file.get()), size)))
     throw std::runtime_error("no temporary file can be written");
   void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, sharing | (filed ? 0 : MAP_ANONYMOUS),
                      filed ? fileno(file.get()) : -1, 0);
@@ -44,23 +43,12 @@ bool protect_pages(void* pages, std::size_t size, Access access) {
 
 bool is_readable(const void* bytes, std::size_t size) {
   // The kernel refuses to copy what the process could not read.
-  static const int sink = memfd_create("svmcheck-probe", MFD_CLOEXEC);
+  static const int sink = nameless_file("svmcheck-probe");
   const auto* const first = static_cast<const char*>(bytes);
   for (std::size_t at = 0; at < size; at += page_size()) {
     if (pwrite(sink, first + at, 1, 0) != 1) return false;
   }
   return size == 0 || pwrite(sink, first + size - 1, 1, 0) == 1;
-}
-
-void prefer_huge_pages(void* pages, std::size_t size) { madvise(pages, size, MADV_HUGEPAGE); }
-
-std::size_t resident_bytes() {
-  malloc_trim(0);
-  std::size_t mapped = 0;
-  std::size_t resident = 0;
-  if (!(std::ifstream("/proc/self/statm") >> mapped >> resident))
-    throw std::runtime_error("/proc/self/statm cannot be read");
-  return resident * page_size();
 }
 
 }  // namespace svmcheck::os

@@ -1,16 +1,15 @@
 #include "harness/os/files.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <fstream>
 
-#include "harness/os/machine.hpp"
+#include "harness/os/file_calls.hpp"
 #include "harness/text/input_error.hpp"
 
 namespace svmcheck::os {
@@ -35,7 +34,7 @@ Descriptor::~Descriptor() {
 
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    const ssize_t written = write(descriptor, bytes.data(), std::min(bytes.size(), std::size_t{1} << 30));
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) return false;
     bytes.remove_prefix(written);
@@ -44,7 +43,7 @@ bool write_all(int descriptor, std::string_view bytes) {
 }
 
 std::string read_file(const fs::path& path, std::size_t limit) {
-  const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  const Descriptor file = open_file(path, Opening::read);
   struct stat status {};
   if (!file.is_open() || fstat(file.get(), &status) != 0) cannot("read", path, errno);
   const auto refuse_past_limit = [&](std::size_t size) {
@@ -66,35 +65,36 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 void make_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) cannot("create the folder", path, error.value());
+  if (error) cannot("create the folder", path, error.default_error_condition().value());
 }
 
 AtomicFiles::~AtomicFiles() {
-  for (const auto& [temporary, path] : staged_) unlink(temporary.c_str());
+  std::error_code ignored;
+  for (const auto& [temporary, path] : staged_) fs::remove(temporary, ignored);
 }
 
 void AtomicFiles::add(const fs::path& path, std::string_view contents) {
   if (path.has_parent_path()) make_folder(path.parent_path());
-  struct stat earlier {};
-  const bool exists = stat(path.c_str(), &earlier) == 0;
-  if (exists && !S_ISREG(earlier.st_mode)) {
+  if (is_special(path)) {
     // A device or a pipe, such as /dev/stdout, is written to and never replaced.
-    const Descriptor file{open(path.c_str(), O_WRONLY | O_CLOEXEC)};
+    const Descriptor file = open_file(path, Opening::write);
     if (!file.is_open() || !write_all(file.get(), contents)) cannot("write", path, errno);
     return;
   }
-  const fs::path target = exists ? fs::canonical(path) : path;
+  std::error_code ignored;
+  const fs::file_status earlier = fs::status(path, ignored);
+  const fs::path target = fs::exists(earlier) ? fs::canonical(path) : path;
   const fs::path temporary = target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), getpid());
-  const Descriptor file{open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666)};
+  const Descriptor file = open_file(temporary, Opening::create);
   if (!file.is_open()) cannot("write", path, errno);
   staged_.emplace_back(temporary, target);
-  if (exists) fchmod(file.get(), earlier.st_mode & 0777);
-  if (!write_all(file.get(), contents) || fsync(file.get()) != 0) cannot("write", path, errno);
+  if (fs::exists(earlier)) fs::permissions(temporary, earlier.permissions() & fs::perms::all, ignored);
+  if (!write_all(file.get(), contents) || !flush_file(file.get())) cannot("write", path, errno);
 }
 
 void AtomicFiles::commit() {
   for (const auto& [temporary, path] : staged_) {
-    if (rename(temporary.c_str(), path.c_str()) != 0) cannot("write", path, errno);
+    if (!replace_file(temporary, path)) cannot("write", path, errno);
   }
   staged_.clear();
 }
@@ -106,15 +106,15 @@ void write_file(const fs::path& path, std::string_view contents) {
 }
 
 LogFile::LogFile(fs::path path)
-    : path_(std::move(path)), file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+    : path_(std::move(path)), file_(open_file(path_, Opening::append)) {
   if (!file_.is_open()) cannot("write", path_, errno);
-  fsync(Descriptor(open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
+  flush_folder(path_.parent_path());
 }
 
-bool LogFile::lock() { return flock(file_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+bool LogFile::lock() { return lock_file(file_.get()); }
 
 void LogFile::clear() {
-  if (ftruncate(file_.get(), 0) != 0) cannot("write", path_, errno);
+  if (!empty_file(file_.get())) cannot("write", path_, errno);
 }
 
 void LogFile::append(std::string_view text) {
@@ -122,14 +122,12 @@ void LogFile::append(std::string_view text) {
 }
 
 void LogFile::sync() {
-  if (fdatasync(file_.get()) != 0 && errno != EINVAL) cannot("write", path_, errno);
+  if (!flush_data(file_.get()) && errno != EINVAL) cannot("write", path_, errno);
 }
 
 TemporaryFolder::TemporaryFolder() {
-  for (const std::string& parent : std::vector<std::string>{environment("TMPDIR"), "/tmp", "/dev/shm", "."}) {
-    std::string name = parent + "/svmcheck-XXXXXX";
-    if (parent.empty() || mkdtemp(name.data()) == nullptr) continue;
-    path_ = name;
+  for (const fs::path& parent : temporary_places()) {
+    if (parent.empty() || (path_ = make_private_folder(parent)).empty()) continue;
     // A full disk takes a folder, and nothing in it.
     if (std::ofstream(path_ / "probe") << '\n' << std::flush) return;
     std::error_code ignored;
