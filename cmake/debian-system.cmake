@@ -1,0 +1,18 @@
+# Cross-builds with Clang and lld against a Debian system of scripts/chroot, which holds all headers and libraries.
+# SVMCHECK_SYSTEM is its folder, and SVMCHECK_TRIPLE the likes of aarch64-linux-gnu; see docs/emulated.md.
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES SVMCHECK_SYSTEM SVMCHECK_TRIPLE)
+set(CMAKE_SYSTEM_NAME Linux)
+string(REGEX MATCH "^[^-]+" CMAKE_SYSTEM_PROCESSOR "${SVMCHECK_TRIPLE}")
+set(CMAKE_SYSROOT "${SVMCHECK_SYSTEM}")
+set(CMAKE_C_COMPILER clang)
+set(CMAKE_CXX_COMPILER clang++)
+set(CMAKE_C_COMPILER_TARGET "${SVMCHECK_TRIPLE}")
+set(CMAKE_CXX_COMPILER_TARGET "${SVMCHECK_TRIPLE}")
+foreach(type EXE SHARED MODULE)
+  set(CMAKE_${type}_LINKER_FLAGS_INIT -fuse-ld=lld)
+endforeach()
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(type LIBRARY INCLUDE PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${type} ONLY)
+endforeach()
+file(STRINGS "${SVMCHECK_SYSTEM}/.arch" CPACK_DEBIAN_PACKAGE_ARCHITECTURE)
