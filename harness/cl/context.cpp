@@ -87,8 +87,8 @@ Context& Context::pair() {
 }
 
 std::unique_ptr<Context> Context::of_two_halves() {
-  const std::array<cl_device_partition_property, 3> halves{CL_DEVICE_PARTITION_EQUALLY, capabilities_.compute_units / 2,
-                                                           0};
+  const std::array<cl_device_partition_property, 3> halves{
+      CL_DEVICE_PARTITION_EQUALLY, static_cast<cl_device_partition_property>(capabilities_.compute_units / 2), 0};
   // Three compute units make three parts of one.
   std::array<cl_device_id, 3> parts{};
   cl_uint count = 0;
