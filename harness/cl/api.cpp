@@ -4,8 +4,8 @@
 
 #include <climits>
 
+#include "harness/cl/library.hpp"
 #include "harness/cl/names.hpp"
-#include "harness/os/libraries.hpp"
 
 namespace svmcheck::cl {
 namespace {
@@ -15,17 +15,6 @@ CallObserver kernel_observer = nullptr;
 cl_platform_id extension_platform = nullptr;
 std::atomic<int> version_in_use = INT_MAX;
 
-void* loader() {
-  static void* const library = [] {
-    try {
-      return os::open_library("libOpenCL.so.1", os::Symbols::global);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("there is no OpenCL loader: {}", error.what()));
-    }
-  }();
-  return library;
-}
-
 void need_version(int since, const char* what) {
   // A device that gives no version still has the calls of the first.
   if (since > 100 && since > version_in_use)
@@ -33,13 +22,11 @@ void need_version(int since, const char* what) {
 }
 
 void* find_function(const char* name, bool extension) {
-  loader();
-  // The default scope, and not the loader's handle, so that a tracer in LD_PRELOAD sees the calls.
-  void* address =
-      extension ? api::clGetExtensionFunctionAddressForPlatform.raw(extension_platform, name) : os::find_symbol(name);
+  void* address = extension ? api::clGetExtensionFunctionAddressForPlatform.raw(extension_platform, name)
+                            : find_core_function(name);
   if (address != nullptr) return address;
   if (extension) throw Refused(name, fmt::format("The device claims the extension, but its driver has no {}.", name));
-  throw Unsupported(fmt::format("the OpenCL loader is too old to have {}", name));
+  throw Unsupported(fmt::format("the OpenCL {} is too old to have {}", is_direct() ? "library" : "loader", name));
 }
 
 }  // namespace
@@ -61,8 +48,6 @@ void note_unfinished_kernel(const char* name) {
 void use_platform(cl_platform_id platform) { extension_platform = platform; }
 
 void use_version(int version) { version_in_use = version; }
-
-std::string loader_path() { return os::library_at(os::find_symbol("clGetPlatformIDs", loader())); }
 
 std::uint64_t detail::Entry::make_call(Invoker invoker, std::span<std::uint64_t> arguments) const {
   const auto number_at = [&](int place) { return place < 0 ? 0 : arguments[place]; };

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "harness/cl/handles.hpp"
+#include "harness/cl/library.hpp"
 
 namespace svmcheck::cl {
 namespace {
@@ -91,6 +92,13 @@ void read_memory(cl_device_id device, Capabilities& found) {
   found.unified_memory = or_zero<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
 }
 
+// Such a library stands before newer devices under Wine, and on some phones.
+void keep_to_opencl_1_2(Capabilities& found) {
+  found.version = 120;
+  found.svm = found.usm_host = found.usm_device = found.usm_shared = found.usm_cross_device = 0;
+  found.extensions.erase("cl_ext_buffer_device_address");
+}
+
 }  // namespace
 
 int Capabilities::language() const {
@@ -98,6 +106,11 @@ int Capabilities::language() const {
     if (c_versions.contains(wanted)) return wanted;
   }
   return 0;
+}
+
+bool is_ahead_of_library(cl_device_id device) {
+  return find_core_function("clSVMAlloc") == nullptr &&
+         version_in(query_text(api::clGetDeviceInfo, device, CL_DEVICE_VERSION)) >= 200;
 }
 
 Capabilities read_capabilities(cl_device_id device) {
@@ -111,6 +124,7 @@ Capabilities read_capabilities(cl_device_id device) {
   found.version = version_in(query_text(api::clGetDeviceInfo, device, CL_DEVICE_VERSION));
   read_languages_and_extensions(device, found);
   read_memory(device, found);
+  if (is_ahead_of_library(device)) keep_to_opencl_1_2(found);
   found.compute_units = or_zero<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   found.images = or_zero<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
   found.images_3d = found.images && or_zero<std::size_t>(device, CL_DEVICE_IMAGE3D_MAX_DEPTH) != 0;

@@ -129,6 +129,9 @@ std::string heading(const Sequence& sequence, const Device& device, const Result
   text += "//\n" +
           commented(fmt::format("Device:    {}\nPlatform:  {}\nDriver:    {} (OpenCL {})", one_line(device.name),
                                 one_line(device.platform), one_line(device.driver_version), device.opencl_version()));
+  if (device.loader.empty())
+    text += commented("Library:   " + one_line(device.library.substr(device.library.rfind('/') + 1)) +
+                      ", with no loader: link it in the loader's place.");
   text += "//\n// What happens:\n" + commented(result.message, "  ");
   if (const auto& bytes = result.bytes)
     text += commented(

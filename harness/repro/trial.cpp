@@ -22,6 +22,17 @@ std::string first_line_with(const std::string& output, std::string_view word) {
   return "";
 }
 
+// The program asks for the library by the name inside it, which may be the loader's and need not be its file's. A
+// preloaded library answers to that name. Its path may hold no space, so its folder is named apart.
+std::map<std::string, std::string> finding(const std::filesystem::path& library) {
+  const auto after = [](const std::string& first, const char* variable) {
+    const std::string rest = os::environment(variable);
+    return rest.empty() ? first : first + ":" + rest;
+  };
+  return {{"LD_LIBRARY_PATH", after(library.parent_path().string(), "LD_LIBRARY_PATH")},
+          {"LD_PRELOAD", after(library.filename().string(), "LD_PRELOAD")}};
+}
+
 }  // namespace
 
 Trial try_out(const std::string& c_file, const Device& device, const Result& failure) {
@@ -32,14 +43,18 @@ Trial try_out(const std::string& c_file, const Device& device, const Result& fai
   if (compile.empty()) compile = {"cc"};
   const std::string compiler = compile[0];
   // The library's name for linking comes only with the loader's development package.
-  compile.insert(compile.end(), {program + ".c", "-o", program, "-l:libOpenCL.so.1", "-pthread"});
+  const bool direct = device.loader.empty();
+  compile.insert(compile.end(),
+                 {program + ".c", "-o", program, direct ? device.library : "-l:libOpenCL.so.1", "-pthread"});
   const os::Ended built = os::run_program(compile, {}, longest_trial);
   if (built.how == exited(os::cannot_execute))
     return {Trial::End::not_tried, "there is no C compiler named " + compiler};
   if (built.how != exited(0))
     return {Trial::End::not_tried, compiler + " cannot build it" + first_line_with(built.output, "error")};
 
-  const os::Ended ran = os::run_program({program}, cl::DriverChoice(device.icd).environment(), longest_trial);
+  const cl::DriverChoice choice(device.icd);
+  const os::Ended ran =
+      os::run_program({program}, direct ? finding(device.library) : choice.environment(), longest_trial);
   const bool hung = ran.how == "was killed by SIGALRM";
   const bool refused = ran.how == exited(call_refused);
   const bool checked = ran.how == exited(check_failed) && ran.output.find("FAIL") != std::string::npos;

@@ -186,6 +186,9 @@ std::string heading(const Run& run, const Device& device, const Result& failure)
   add("Got:", got);
   add("Case:", fmt::format("{} of svmcheck {}{}", failure.name, svmcheck_version(),
                            failure.after.empty() ? "" : fmt::format(", after {}", fmt::join(failure.after, ", "))));
+  if (device.loader.empty())
+    add("Library:", one_line(device.library.substr(device.library.rfind('/') + 1)) +
+                        ", with no loader: link it in place of -lOpenCL.");
   add("To run:", "cc FILE.c -lOpenCL -pthread && ./a.out [part of a device's name]; it exits 0 if the rule is kept.");
   return text;
 }

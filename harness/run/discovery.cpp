@@ -1,10 +1,12 @@
 #include "harness/run/discovery.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <list>
 #include <nlohmann/json.hpp>
 
+#include "harness/os/opencl_places.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/process_cases.hpp"
 #include "harness/run/drivers.hpp"
@@ -19,6 +21,8 @@ class Probe {
   explicit Probe(const std::string& library) : library_(library), process_({library}) {}
 
   const WorkerProcess& process() const { return process_; }
+
+  bool found_a_driver() const { return !devices_.empty() || death_; }
 
   // True once there is nothing more to wait for.
   bool advance(bool out_of_patience) {
@@ -89,18 +93,8 @@ class Probe {
   bool over_ = false;
 };
 
-}  // namespace
-
-Discovery discover(const std::vector<std::string>& drivers, double patience) {
-  Discovery discovery;
-  std::list<Probe> probes;
-  for (const std::string& library : driver_libraries(drivers, discovery.notes)) probes.emplace_back(library);
-  discovery.chosen_driver_failed = !drivers.empty() && !discovery.notes.empty();
-  if (probes.empty() && drivers.empty()) {
-    discovery.notes.emplace_back(
-        "No OpenCL driver is installed. Install one (on Debian, pocl-opencl-icd), or name one with --icd.");
-  }
-
+std::list<Probe> probed(const std::vector<std::string>& libraries, double patience) {
+  std::list<Probe> probes(libraries.begin(), libraries.end());
   const auto start = std::chrono::steady_clock::now();
   while (true) {
     const bool out_of_patience =
@@ -109,10 +103,40 @@ Discovery discover(const std::vector<std::string>& drivers, double patience) {
     for (Probe& probe : probes) {
       if (!probe.advance(out_of_patience)) waiting.push_back(&probe.process());
     }
-    if (waiting.empty()) break;
+    if (waiting.empty()) return probes;
     os::Child::wait_for_any(waiting);
   }
-  for (Probe& probe : probes) probe.add_to(discovery, !drivers.empty() || os::interrupted());
+}
+
+// They are mostly names of one driver, so the first that answers is taken. One that is not there is no news.
+bool try_usual_places(Discovery& discovery, double patience) {
+  for (const std::string& library : os::usual_opencl_libraries()) {
+    std::list<Probe> probes = probed({library}, patience);
+    const bool found = probes.front().found_a_driver();
+    std::error_code error;
+    if (found || os::interrupted() ||
+        (std::filesystem::path(library).is_absolute() && std::filesystem::exists(library, error)))
+      probes.front().add_to(discovery, os::interrupted());
+    if (found || os::interrupted()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Discovery discover(const std::vector<std::string>& drivers, double patience) {
+  Discovery discovery;
+  const std::vector<std::string> libraries = driver_libraries(drivers, discovery.notes);
+  discovery.chosen_driver_failed = !drivers.empty() && !discovery.notes.empty();
+  for (Probe& probe : probed(libraries, patience)) probe.add_to(discovery, !drivers.empty() || os::interrupted());
+  if (!drivers.empty() || !discovery.devices.empty() || !discovery.died.empty()) return discovery;
+
+  const bool guesses = !environment_names_drivers();
+  if ((guesses && try_usual_places(discovery, patience)) || !libraries.empty()) return discovery;
+  discovery.notes.emplace_back(
+      "No OpenCL driver is installed. Install one (on Debian, pocl-opencl-icd), or name one with --icd.");
+  if (guesses)
+    discovery.notes.push_back(fmt::format("These gave no device: {}.", fmt::join(os::usual_opencl_libraries(), ", ")));
   return discovery;
 }
 

@@ -12,7 +12,8 @@ struct Discovery {
   bool chosen_driver_failed = false;  // One that --icd named did not load.
 };
 
-// `drivers` are --icd arguments. A driver that says nothing for `patience` seconds is given up.
+// `drivers` are --icd arguments. With none, and no device from the system's list, its usual libraries are tried. A
+// driver that says nothing for `patience` seconds is given up.
 Discovery discover(const std::vector<std::string>& drivers, double patience = 60);
 
 // A selector picks nothing, so there is no device to give a verdict on: exit code 3.

@@ -92,4 +92,9 @@ std::vector<std::string> driver_libraries(const std::vector<std::string>& argume
   return list.libraries;
 }
 
+bool environment_names_drivers() {
+  return !(environment("OCL_ICD_FILENAMES") + environment("OCL_ICD_VENDORS") + environment("OPENCL_VENDOR_PATH"))
+              .empty();
+}
+
 }  // namespace svmcheck

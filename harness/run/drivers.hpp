@@ -10,5 +10,7 @@ namespace svmcheck {
 // /etc/OpenCL/vendors) and OCL_ICD_FILENAMES name. What cannot be read is added to `problems`.
 std::vector<std::string> driver_libraries(const std::vector<std::string>& arguments,
                                           std::vector<std::string>& problems);
+// Whether one of the loaders' variables takes the place of the system's list, or adds to it.
+bool environment_names_drivers();
 
 }  // namespace svmcheck

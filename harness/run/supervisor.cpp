@@ -323,7 +323,8 @@ class Supervisor {
     if (!lane.recorded[place]) ++done_;
     lane.recorded[place] = true;
     lane.device.results[place] = result;
-    lane.device.results[place].loader = catalog_.requirements.at(catalog_.cases[place].requirement).loader;
+    lane.device.results[place].loader =
+        !lane.device.loader.empty() && catalog_.requirements.at(catalog_.cases[place].requirement).loader;
   }
 
   void record(Lane& lane, const Result& result, bool settled) {

@@ -8,6 +8,7 @@
 
 #include "harness/cl/context.hpp"
 #include "harness/cl/driver_choice.hpp"
+#include "harness/cl/library.hpp"
 #include "harness/memory/kind.hpp"
 #include "harness/os/libraries.hpp"
 #include "harness/os/machine.hpp"
@@ -18,12 +19,8 @@ namespace {
 // A loader may ignore the choice of a driver, or add others to it. So the driver is asked which platforms are its own,
 // in the way that the loader asks it.
 std::vector<cl_platform_id> own_platforms(const std::string& library, std::vector<cl_platform_id> offered) {
-  using Finder = void* (*)(const char*);
-  using Lister = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
-  void* driver = os::loaded_library(library);
-  const auto find =
-      reinterpret_cast<Finder>(driver ? os::find_symbol("clGetExtensionFunctionAddress", driver) : nullptr);
-  const auto list = reinterpret_cast<Lister>(find != nullptr ? find("clIcdGetPlatformIDsKHR") : nullptr);
+  using Lister = cl_int(CL_API_CALL*)(cl_uint, cl_platform_id*, cl_uint*);
+  const auto list = reinterpret_cast<Lister>(cl::platform_lister_of(os::loaded_library(library)));
   cl_uint count = 0;
   if (list != nullptr) list(0, nullptr, &count);
   std::vector<cl_platform_id> own(count);
@@ -36,6 +33,20 @@ std::vector<cl_platform_id> own_platforms(const std::string& library, std::vecto
       fmt::format("the loader, {}, gives none of its platforms but another driver's, {}. It may be "
                   "ignoring OCL_ICD_VENDORS, as loaders do in a setuid process",
                   cl::loader_path(), other));
+}
+
+std::vector<cl_platform_id> platforms_through_loader(const std::string& library) {
+  cl::loader_path();
+  std::vector<cl_platform_id> platforms;
+  {
+    const cl::DriverChoice choice(library);
+    for (const auto& [name, value] : choice.environment()) os::set_environment(name.c_str(), value);
+    platforms = cl::platforms();
+  }
+  if (!platforms.empty()) return own_platforms(library, platforms);
+  // The loaders keep the reason to themselves.
+  os::open_library(library);
+  throw std::runtime_error("the library opens, but gives the loader no OpenCL platform");
 }
 
 std::string digest_of(const std::string& path) {
@@ -61,20 +72,11 @@ bool concerns_memory(std::string_view extension) {
 }  // namespace
 
 std::vector<cl_device_id> load_driver(const std::string& library) {
-  cl::loader_path();
-  std::vector<cl_platform_id> platforms;
-  {
-    const cl::DriverChoice choice(library);
-    for (const auto& [name, value] : choice.environment()) os::set_environment(name.c_str(), value);
-    platforms = cl::platforms();
-  }
-  if (platforms.empty()) {
-    // The loaders keep the reason to themselves.
-    os::open_library(library);
-    throw std::runtime_error("the library opens, but gives the loader no OpenCL platform");
-  }
+  const std::vector<cl_platform_id> platforms =
+      cl::call_directly(library) ? cl::platforms() : platforms_through_loader(library);
+  if (platforms.empty()) throw std::runtime_error("the library is the OpenCL API itself, but has no platform");
   std::vector<cl_device_id> devices;
-  for (cl_platform_id platform : own_platforms(library, platforms)) {
+  for (cl_platform_id platform : platforms) {
     for (cl_device_id device : cl::devices_of(platform)) devices.push_back(device);
   }
   return devices;
@@ -85,13 +87,20 @@ void describe_libraries(const std::string& library, std::vector<Device>& devices
   const std::string digest = digest_of(path);
   // The loader has many ways to find a layer, and drops some without a word: only what it has loaded counts.
   std::vector<std::string> layers = os::libraries_defining("clInitLayer");
-  const std::string preloaded = os::library_at(os::find_symbol("clGetPlatformIDs"));
-  if (preloaded != cl::loader_path()) layers.push_back(preloaded);
+  const std::string preloaded = os::library_at(cl::find_core_function("clGetPlatformIDs"));
+  if (!cl::is_direct() && preloaded != cl::loader_path()) layers.push_back(preloaded);
   for (Device& device : devices) {
     device.library = path;
     device.library_digest = digest;
     device.layers = layers;
   }
+}
+
+std::string shortfall_of_library(const std::vector<cl_device_id>& devices) {
+  if (!std::ranges::any_of(devices, cl::is_ahead_of_library)) return "";
+  return fmt::format(
+      "the {} has only the functions of OpenCL 1.2, so its devices are tested as such, though they claim more",
+      cl::is_direct() ? "library" : "loader");
 }
 
 Device describe_device(cl_device_id device) {

@@ -20,11 +20,14 @@ namespace {
 
 void describe_driver(const std::string& icd) {
   std::vector<Device> devices;
-  for (cl_device_id device : load_driver(icd)) devices.push_back(describe_device(device));
+  const std::vector<cl_device_id> found = load_driver(icd);
+  devices.reserve(found.size());
+  for (cl_device_id device : found) devices.push_back(describe_device(device));
   describe_libraries(icd, devices);
   Json message{{"event", "devices"}, {"devices", devices}};
   if (devices.empty())
     message["problem"] = fmt::format("its platform, {}, has no device", cl::platform_name(cl::platforms().front()));
+  if (!devices.empty() && !shortfall_of_library(found).empty()) message["problem"] = shortfall_of_library(found);
   send_to_supervisor(message);
 }
 
