@@ -5,19 +5,23 @@
 #include <map>
 
 #include "harness/os/files.hpp"
+#include "harness/os/opencl_places.hpp"
 
 namespace svmcheck::cl {
 
 class DriverChoice {
  public:
-  explicit DriverChoice(const std::string& library) { std::ofstream(folder_.path() / "driver.icd") << library << '\n'; }
+  explicit DriverChoice(const std::string& library) : library_(library) {
+    std::ofstream(folder_.path() / "driver.icd") << library << '\n';
+  }
 
   // It holds while this lives. An empty value stands for none.
   std::map<std::string, std::string> environment() const {
-    return {{"OCL_ICD_VENDORS", folder_.path().string() + "/"}, {"OCL_ICD_FILENAMES", ""}, {"OPENCL_VENDOR_PATH", ""}};
+    return os::loader_settings(library_, folder_.path().string());
   }
 
  private:
+  std::string library_;
   os::TemporaryFolder folder_;
 };
 

@@ -16,14 +16,14 @@ void* direct_library = nullptr;
 
 struct Loader {
   void* library = nullptr;
-  std::string absence = "this system has none";
+  std::string absence;
 };
 
 const Loader& system_loader() {
   static const auto* const loader = [] {
     auto* const found = new Loader;
     try {
-      if (!os::opencl_loader().empty()) found->library = os::open_library(os::opencl_loader(), os::Symbols::global);
+      found->library = os::open_library(os::opencl_loader(), os::Symbols::global);
     } catch (const std::runtime_error& error) {
       found->absence = error.what();
     }
@@ -41,7 +41,7 @@ void* needed_loader() {
 // A library that only uses OpenCL seems to export it too: a symbol is also sought in what a library depends on.
 bool exports_api(void* library) {
   const void* const first = os::find_symbol(first_function, library);
-  void* const loader = os::opencl_loader().empty() ? nullptr : os::loaded_library(os::opencl_loader());
+  void* const loader = os::loaded_library(os::opencl_loader());
   return first != nullptr &&
          (loader == nullptr || loader == library || first != os::find_symbol(first_function, loader));
 }

@@ -2,6 +2,7 @@
 
 #include "harness/os/files.hpp"
 #include "harness/os/machine.hpp"
+#include "harness/os/opencl_places.hpp"
 #include "harness/results/model.hpp"
 #include "harness/text/csv_line.hpp"
 #include "harness/text/text.hpp"
@@ -24,13 +25,13 @@ class LibraryList {
     } else if (lower_case(driver).ends_with(".icd")) {
       add_icd_file(driver);
     } else {
-      add_library(driver.find('/') == std::string::npos && fs::exists(driver, error) ? "./" + driver : driver);
+      add_library(!os::is_library_path(driver) && fs::exists(driver, error) ? "./" + driver : driver);
     }
   }
 
-  // A name with no slash is for dlopen to search.
+  // A name that is no path is for the system to search.
   void add_library(const std::string& name) {
-    const bool is_path = name.find('/') != std::string::npos;
+    const bool is_path = os::is_library_path(name);
     const std::string library = is_path ? fs::absolute(name).string() : name;
     std::error_code error;
     const fs::path real = is_path ? fs::canonical(library, error) : fs::path(library);
@@ -77,17 +78,19 @@ std::vector<std::string> driver_libraries(const std::vector<std::string>& argume
   }
   if (!arguments.empty()) return list.libraries;
 
-  for (const std::string& library : words_of(environment("OCL_ICD_FILENAMES"), ":")) list.add_library(library);
+  for (const std::string& library : words_of(environment("OCL_ICD_FILENAMES"), os::library_list_separator()))
+    list.add_library(library);
   const std::string usual =
-      environment("OPENCL_VENDOR_PATH").empty() ? "/etc/OpenCL/vendors" : environment("OPENCL_VENDOR_PATH");
+      environment("OPENCL_VENDOR_PATH").empty() ? os::vendors_folder() : environment("OPENCL_VENDOR_PATH");
   const std::string chosen = environment("OCL_ICD_VENDORS");
   std::error_code error;
-  if (chosen.ends_with(".icd") && chosen.find('/') == std::string::npos && fs::exists(usual + "/" + chosen, error)) {
+  if (chosen.ends_with(".icd") && !os::is_library_path(chosen) && fs::exists(usual + "/" + chosen, error)) {
     list.add(usual + "/" + chosen);
   } else if (!chosen.empty()) {
     list.add(chosen);
-  } else if (fs::exists(usual, error)) {
-    list.add(usual);
+  } else {
+    if (fs::exists(usual, error)) list.add(usual);
+    for (const std::string& library : os::registered_drivers()) list.add_library(library);
   }
   return list.libraries;
 }

@@ -7,7 +7,7 @@
 namespace svmcheck {
 
 // Each argument is a library, an .icd file or a folder of them. With none: what OCL_ICD_VENDORS (or else
-// /etc/OpenCL/vendors) and OCL_ICD_FILENAMES name. What cannot be read is added to `problems`.
+// the system's list) and OCL_ICD_FILENAMES name. What cannot be read is added to `problems`.
 std::vector<std::string> driver_libraries(const std::vector<std::string>& arguments,
                                           std::vector<std::string>& problems);
 // Whether one of the loaders' variables takes the place of the system's list, or adds to it.

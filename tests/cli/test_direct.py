@@ -83,7 +83,9 @@ class Direct(ProductTest):
         self.assertEqual(self.statuses("explored"), ["pass"])
         self.svmcheck(0, "measure", "--icd", ONLY_1_2, "--filter", "launch.svm_coarse", "--filter", "map.buffer",
                       "--out", "measured", env=lacking)
-        self.assertEqual(sorted(self.statuses("measured")), ["pass", "unsupported"])
+        measurements = self.results("measured")["devices"][0]["measurements"]
+        self.assertEqual({each["kind"]: bool(each.get("figures")) for each in measurements},
+                         {"buffer": True, "svm_coarse": False})
         self.svmcheck(0, "ctest", "lab", "--icd", ONLY_1_2, "--filter", MIDDLE, env=lacking)
         self.finish(self.start([os.environ["SVMCHECK_CTEST"], "--test-dir", "lab"], lacking), 0)
 
