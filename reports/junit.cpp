@@ -2,41 +2,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <pugixml.hpp>
 
 #include "harness/text/text.hpp"
 #include "reports/cause_list.hpp"
 #include "reports/findings.hpp"
 #include "reports/formats.hpp"
+#include "reports/junit_parts.hpp"
 
 namespace svmcheck {
 namespace {
 
-struct StringWriter : pugi::xml_writer {
-  void write(const void* data, std::size_t size) override { text.append(static_cast<const char*>(data), size); }
-  std::string text;
-};
-
-// XML cannot hold control characters or broken UTF-8 at all, escaped or not.
-void set(pugi::xml_node node, const char* name, std::string_view value) {
-  node.append_attribute(name) = one_line(value).c_str();
-}
-
-void add_outcome(pugi::xml_node test, const char* element, std::string_view type, std::string_view message,
-                 std::string_view detail) {
-  pugi::xml_node outcome = test.append_child(element);
-  set(outcome, "message", message);
-  if (std::string_view(element) != "skipped") set(outcome, "type", type);
-  if (!detail.empty()) outcome.text() = printable(detail).c_str();
-}
-
-pugi::xml_node add_test(pugi::xml_node suite, std::string_view group, std::string_view name, double seconds) {
-  pugi::xml_node test = suite.append_child("testcase");
-  set(test, "classname", group);
-  set(test, "name", name);
-  set(test, "time", fmt::format("{:.3f}", seconds));
-  return test;
-}
+using junit::add_outcome;
+using junit::add_test;
+using junit::set;
 
 void add_result(pugi::xml_node test, const Run& run, const Device& device, const Result& result, bool stops,
                 bool known) {
@@ -128,22 +106,6 @@ void add_gate_suite(pugi::xml_node root, const Run& run, const Verdict& verdict,
   suite.drop_if_empty();
 }
 
-void add_counts(pugi::xml_node root) {
-  constexpr std::array<std::pair<const char*, const char*>, 4> counts{
-      {{"tests", ""}, {"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}}};
-  for (const auto& [attribute, element] : counts) {
-    unsigned total = 0;
-    for (pugi::xml_node suite : root.children("testsuite")) {
-      unsigned count = 0;
-      for (const pugi::xml_node test : suite.children("testcase"))
-        count += *element == '\0' || !test.child(element).empty() ? 1 : 0;
-      suite.append_attribute(attribute) = count;
-      total += count;
-    }
-    root.append_attribute(attribute) = total;
-  }
-}
-
 }  // namespace
 
 std::string junit_report(const Run& run, const Verdict& verdict) {
@@ -173,10 +135,7 @@ std::string junit_report(const Run& run, const Verdict& verdict) {
     }
   }
   add_gate_suite(root, run, verdict, listed);
-  add_counts(root);
-  StringWriter writer;
-  document.save(writer, " ", pugi::format_default, pugi::encoding_utf8);
-  return std::move(writer.text);
+  return junit::finished(document);
 }
 
 }  // namespace svmcheck

@@ -7,6 +7,8 @@
 
 namespace svmcheck::html {
 
+// A form, style sheet or script, by its path below reports/.
+std::string_view embedded(std::string_view name);
 // Safe between tags and inside a quoted attribute.
 std::string escaped(std::string_view text);
 // Safe as a value in the page's URL.

@@ -14,8 +14,6 @@
 namespace svmcheck {
 namespace html {
 
-std::string_view embedded(std::string_view name);
-
 namespace {
 
 std::string style_sheet() {
