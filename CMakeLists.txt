@@ -5,7 +5,7 @@ project(svmcheck VERSION 0.2.0 LANGUAGES C CXX
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
-foreach(folder kernels harness/text harness/os harness/cl harness/memory harness/results harness/protocol
+foreach(folder checker kernels harness/text harness/os harness/cl harness/memory harness/results harness/protocol
                harness/verdict harness/repro harness/testing harness/worker harness/run harness/explore harness/measure suites reports
                cli)
   add_subdirectory(${folder})

@@ -7,7 +7,7 @@ source "$(dirname "$0")/../drivers/scratch.sh"
 # harness/explore/c and harness/repro/c are the text of reproducers.
 system_headers() (
   cd "$1"
-  local portable='<([a-z_]+|(CL|fmt|gtest|boost|nlohmann)/.*|pugixml\.hpp)>|"(harness|cli|reports|suites|kernels)/.*"'
+  local portable='<([a-z_]+|(CL|fmt|gtest|boost|nlohmann)/.*|pugixml\.hpp)>|"(harness|cli|reports|suites|kernels|checker/protocol)/.*"'
   grep -rnE '^\s*#\s*include' --include='*.[ch]pp' --include='*.[ch]' harness cli reports suites kernels |
     grep -vE "^harness/(os|explore/c|repro/c)/|include\s*($portable)"
 )
