@@ -6,7 +6,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 foreach(folder checker kernels harness/text harness/os harness/cl harness/memory harness/results harness/protocol
-               harness/verdict harness/repro harness/testing harness/worker harness/run harness/explore harness/measure suites reports
+               harness/verdict harness/repro harness/testing harness/worker harness/run harness/check harness/explore harness/measure suites reports
                cli)
   add_subdirectory(${folder})
 endforeach()

@@ -1,6 +1,6 @@
 svmcheck_folder(cli
   USES svmcheck_verdict
-  PRIVATE_USES svmcheck_run svmcheck_explore svmcheck_repro svmcheck_reports Boost::program_options)
+  PRIVATE_USES svmcheck_run svmcheck_check svmcheck_explore svmcheck_repro svmcheck_reports Boost::program_options)
 
 add_executable(svmcheck main.cpp)
 target_link_libraries(svmcheck PRIVATE svmcheck_cli svmcheck_worker svmcheck_suites svmcheck_static_runtime)

@@ -22,6 +22,7 @@ constexpr std::array commands{
     Command{"explain", explain_command, "show the rule that a case checks"},
     Command{"run", run_command, "run the cases on the devices, and write the matrix"},
     Command{"repro", repro_command, "write a C file that shows a failure without svmcheck"},
+    Command{"check", check_command, "run your own program, and find the rules that it breaks"},
     Command{"measure", measure_command, "measure zero-copy, bandwidth and latency"},
     Command{"compare", compare_command, "judge new results against old ones or a baseline"},
     Command{"baseline", baseline_command, "write or update a baseline from results"},
@@ -33,15 +34,15 @@ constexpr std::array commands{
 
 std::string overview() {
   std::string text =
-      "svmcheck checks that OpenCL drivers handle shared virtual memory and host pointers as the specification "
-      "says.\n\n"
+      "svmcheck checks that OpenCL drivers and programs handle shared virtual memory and host pointers as the\n"
+      "specification says.\n\n"
       "Usage: svmcheck COMMAND [options]\n\n";
   for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   return text +
          "\nStart with 'svmcheck run'. 'svmcheck COMMAND --help' has the options, 'svmcheck --version' the version.\n\n"
          "Exit code, the first that applies:\n"
          "  2  bad arguments or input files, or output that cannot be written\n"
-         "  1  a failure that no baseline expects, or another regression\n"
+         "  1  a failure that no baseline expects, another regression, or an error that check finds\n"
          "  3  no verdict: no device, a driver that will not load, nothing supported, or an incomplete run\n"
          "  0  cases ran and nothing unexpected happened\n";
 }

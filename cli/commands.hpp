@@ -13,6 +13,7 @@ struct Invocation {
 };
 
 ExitCode baseline_command(const Invocation& invocation);
+ExitCode check_command(const Invocation& invocation);
 ExitCode compare_command(const Invocation& invocation);
 ExitCode ctest_command(const Invocation& invocation);
 ExitCode devices_command(const Invocation& invocation);

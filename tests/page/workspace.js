@@ -64,3 +64,12 @@ export function comparison(name, older, newer) {
   svmcheck(['compare', saved(`${name}-old`, older), saved(`${name}-new`, newer), '--out', name], [0, 1, 3]);
   return reportIn(name);
 }
+
+/** The page of `svmcheck check`, for a process whose layer wrote this log. A shell plays the layer's part. */
+export function checkReport(name, log, suppressions) {
+  writeFileSync(path.join(folder, `${name}.log`), log);
+  writeFileSync(path.join(folder, `${name}.supp`), suppressions);
+  const play = ['sh', '-c', `cp ${name}.log "$SVMCHECK_CHECK_DIR"`];
+  svmcheck(['check', '--out', name, '--suppress', `${name}.supp`, '--', ...play], [0, 1]);
+  return path.join(folder, name, 'check.html');
+}
