@@ -113,6 +113,10 @@ class SuppressionReader {
     }
     // A list's bullet.
     if (words.size() > 1 && words[0] == "-") words.erase(words.begin());
+    // The check may follow its conditions.
+    const auto keyless =
+        std::ranges::find_if(words, [](const std::string& word) { return split_key(word).key.empty(); });
+    if (keyless != words.end() && !checks_meant_by(*keyless).empty()) std::rotate(words.begin(), keyless, keyless + 1);
     // "leak:libfoo.so", as the sanitizers have it.
     if (const std::size_t colon = words.empty() ? std::string::npos : words[0].find(':');
         colon != std::string::npos && !checks_meant_by(words[0].substr(0, colon)).empty()) {

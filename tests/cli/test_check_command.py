@@ -108,6 +108,7 @@ class Suppressions(Played):
     def test_files_as_people_save_them(self) -> None:
         clean = "leak in:libfoo.so\nundeclared_memory kernel:walk\n"
         for text in ("\ufeffLEAK;IN:LIBFOO.SO;\r\n;;\r\nUndeclared-Memory\tKernel = walk # ours\r\n", clean.encode("utf-16"),
+                     "in:libfoo.so,leak\nkernel:walk,undeclared_memory\n",
                      "Known findings\n\n- leaks:libfoo.so\n\"undeclared_memory\",\"kernel: walk\"",
                      "sep=,\nticket,check,in,kernel,reason\n12,leak,libfoo.so,,\"theirs, not ours\"\n"
                      ",undeclared_memory,,walk,later"):
