@@ -2,7 +2,7 @@
 // run() passes the call down with the arguments as they then stand.
 #pragma once
 
-#include "tests/layers/entry/layer.hpp"
+#include "checker/entry/layer.hpp"
 
 #define FAULTY_SLOT(function)               \
   decltype(cl_icd_dispatch::function) next; \

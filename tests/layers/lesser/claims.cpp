@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "tests/layers/entry/query.hpp"
+#include "checker/entry/query.hpp"
 #include "tests/layers/lesser/lesser.hpp"
 
 namespace lesser {
@@ -42,6 +42,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
   if (version < 300 && query >= first_unknown) return CL_INVALID_VALUE;
   if (query == CL_DEVICE_EXTENSIONS && lacks_extensions(device)) return text("cl_khr_byte_addressable_store");
 
+  if (asks(CL_DEVICE_TYPE, "gpu")) return number(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (asks(CL_DEVICE_PROFILE, "embedded")) return text("EMBEDDED_PROFILE");
   if (asks(CL_DEVICE_OPENCL_C_FEATURES, "embedded")) {
     const cl_name_version only{CL_MAKE_VERSION(3, 0, 0), "__opencl_c_atomic_scope_all_devices"};

@@ -7,6 +7,7 @@
 //   aligned       sub-buffers at multiples of 8 KiB
 //   coarse        coarse-grain SVM only. Like nosvm and the older versions, it has no USM and no device addresses.
 //   no_compiler no_images no_formats nosvm no_out_of_order no_partition unavailable big_endian
+//   gpu           it says that it is one, so that nobody may take its memory for the host's
 //   solitary      it shares a context with no other device
 //   one_context   it is not available to a second context
 //   second        all this holds for the platform's second device only
@@ -16,7 +17,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "tests/layers/entry/layer.hpp"
+#include "checker/entry/layer.hpp"
 
 namespace lesser {
 

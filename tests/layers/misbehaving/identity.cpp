@@ -1,5 +1,5 @@
 // What the devices say of themselves.
-#include "tests/layers/entry/query.hpp"
+#include "checker/entry/query.hpp"
 #include "tests/layers/misbehaving/misbehaving.hpp"
 
 namespace misbehaving {

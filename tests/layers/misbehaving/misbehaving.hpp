@@ -22,7 +22,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "tests/layers/entry/layer.hpp"
+#include "checker/entry/layer.hpp"
 
 namespace misbehaving {
 
