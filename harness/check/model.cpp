@@ -17,10 +17,7 @@ std::string Frame::place() const {
   return module.empty() ? "code with no file" : fmt::format("{}+{:#x}", file_name(module), address);
 }
 
-std::string Frame::text() const {
-  const std::string where = file.empty() ? place() : fmt::format("{}:{}", file, line);
-  return function.empty() ? where : fmt::format("{} ({})", function, where);
-}
+std::string Frame::text() const { return function.empty() ? place() : fmt::format("{} ({})", function, place()); }
 
 bool Frame::is_plumbing() const {
   constexpr std::array libraries{"libOpenCL.so", "libc.so", "libstdc++.so", "libc++.so", "libgcc_s.so", "ld-linux"};

@@ -18,7 +18,7 @@ struct Frame {
 
   // "app.c:12", or else "libfoo.so+0x1a2b".
   std::string place() const;
-  // "fill (/src/app.c:12)".
+  // "fill (app.c:12)".
   std::string text() const;
   // In the C or C++ library, the loader, or a header that the system has installed.
   bool is_plumbing() const;

@@ -55,6 +55,35 @@ std::string as_one_word(std::string_view name) {
   return word;
 }
 
+// The source lines in a finding's stacks, in the order of the stacks.
+std::vector<std::string> source_lines(const Finding& finding) {
+  std::vector<std::string> lines;
+  for (const Stack* stack : {&finding.stack, &finding.made, &finding.other_stack}) {
+    for (const Frame& frame : *stack) {
+      if (!frame.file.empty() && !frame.is_plumbing() && std::ranges::count(lines, frame.place()) == 0)
+        lines.push_back(frame.place());
+    }
+  }
+  return lines;
+}
+
+// Findings in one helper differ by its callers.
+void add_callers(std::vector<Finding>& findings) {
+  std::map<std::string, std::size_t> sharers;
+  std::map<std::pair<std::string, std::string>, std::size_t> sharers_with_line;
+  for (const Finding& finding : findings) {
+    ++sharers[finding.suppression];
+    for (const std::string& line : source_lines(finding)) ++sharers_with_line[{finding.suppression, line}];
+  }
+  for (Finding& finding : findings) {
+    const std::vector<std::string> lines = source_lines(finding);
+    const auto count_of = [&](const std::string& line) { return sharers_with_line[{finding.suppression, line}]; };
+    const auto rarest = std::ranges::min_element(lines, {}, count_of);
+    if (rarest != lines.end() && count_of(*rarest) < sharers[finding.suppression])
+      finding.suppression += " in:" + as_one_word(*rarest);
+  }
+}
+
 // A function's name outlasts edits, so the line number is added only where it tells two findings apart.
 void suggest_lines(std::vector<Finding>& findings) {
   std::map<std::string, std::set<std::string>> places;
@@ -69,6 +98,7 @@ void suggest_lines(std::vector<Finding>& findings) {
   for (Finding& finding : findings) {
     if (places[finding.suppression].size() > 1) finding.suppression += " at:" + as_one_word(finding.culprit()->place());
   }
+  add_callers(findings);
 }
 
 }  // namespace

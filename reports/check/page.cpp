@@ -44,8 +44,9 @@ std::string notices_html(const Report& report) {
 }
 
 std::string run_html(const Report& report) {
-  std::string text = fmt::format("{}. The program {} after {}{}.", report.date, report.ending,
-                                 duration_text(report.seconds), report.perturbed ? ", under --perturb" : "");
+  std::string text =
+      fmt::format("{}. The program {} after {}{}.", report.date.substr(0, report.date.find('T')), report.ending,
+                  duration_text(report.seconds), report.perturbed ? ", under --perturb" : "");
   const auto callers = std::ranges::count_if(report.processes, &Process::called);
   if (callers > 1) text += fmt::format(" {} processes called OpenCL.", callers);
   if (!report.devices.empty()) text += fmt::format(" On {}.", fmt::join(report.devices, "; "));
@@ -69,8 +70,11 @@ std::string overview_html(const Report& report) {
 std::string stack_html(const Stack& frames, const Frame* culprit) {
   std::string text;
   for (const Frame& frame : frames) {
-    const char* const tag = &frame == culprit ? "b" : frame.is_plumbing() ? "i" : "span";
-    text += fmt::format("{0}<{1}>{2}</{1}>", text.empty() ? "" : "\n", tag, escaped(one_line(frame.text())));
+    const char* const tag = culprit != nullptr && frame.text() == culprit->text() ? "b"
+                            : frame.is_plumbing()                                 ? "i"
+                                                                                  : "span";
+    text += fmt::format(R"({0}<{1} title="{2}">{3}</{1}>)", text.empty() ? "" : "\n", tag,
+                        escaped(frame.file.empty() ? frame.module : frame.file), escaped(one_line(frame.text())));
   }
   return fmt::format(R"(<pre tabindex="0">{}</pre>)", text);
 }
@@ -82,6 +86,7 @@ std::string finding_html(const Finding& finding, const std::string& id) {
   };
   const Check& check = *finding.check;
   add("Memory", escaped(finding.allocation));
+  add("Call", escaped(finding.call));
   add("Kernel", escaped(finding.kernel));
   for (const auto& [heading, frames] : stacks_of(finding)) add(heading, stack_html(*frames, finding.culprit()));
   add("Rule", fmt::format(R"({} <a href="{}">Specification</a>)", escaped(check.rule), escaped(check.link)));

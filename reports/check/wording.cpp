@@ -40,8 +40,7 @@ const char* severity_word(const Finding& finding) { return finding.is_error() ? 
 std::string where_text(const Finding& finding) {
   const Frame* const culprit = finding.culprit();
   if (culprit == nullptr) return "";
-  return one_line(culprit->function.empty() ? "at " + culprit->place()
-                                            : fmt::format("in {} ({})", culprit->function, culprit->place()));
+  return one_line("in " + culprit->text());
 }
 
 std::string times_text(const Finding& finding) {
@@ -54,9 +53,10 @@ std::vector<HeadedStack> stacks_of(const Finding& finding) {
   std::string other = one_line(finding.other);
   if (!other.empty() && other[0] >= 'a' && other[0] <= 'z') other[0] += 'A' - 'a';
   std::vector<HeadedStack> stacks{
-      {finding.call.empty() ? "At" : one_line(finding.call) + " was called at", &finding.stack},
-      {other + " at", &finding.other_stack},
-      {"Made at", &finding.made}};
+      {"At", &finding.stack}, {other + " at", &finding.other_stack}, {"Made at", &finding.made}};
+  // A leak's offence is its allocation.
+  if (std::ranges::equal(finding.stack, finding.made, {}, &Frame::address, &Frame::address))
+    stacks.erase(stacks.begin());
   std::erase_if(stacks, [](const HeadedStack& stack) { return stack.frames->empty(); });
   return stacks;
 }
@@ -64,6 +64,7 @@ std::vector<HeadedStack> stacks_of(const Finding& finding) {
 std::string finding_text(const Finding& finding, std::size_t most_frames) {
   std::string text = fmt::format("  What:     {}\n", one_line(finding.what));
   if (!finding.allocation.empty()) text += fmt::format("  Memory:   {}\n", one_line(finding.allocation));
+  if (!finding.call.empty()) text += fmt::format("  Call:     {}\n", one_line(finding.call));
   if (!finding.kernel.empty()) text += fmt::format("  Kernel:   {}\n", one_line(finding.kernel));
   for (const auto& [heading, frames] : stacks_of(finding)) {
     text += fmt::format("  {}:\n", heading);

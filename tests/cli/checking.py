@@ -2,12 +2,10 @@
 
 import json
 import subprocess
-import sys
-from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from product import ICD, PATIENCE, SVMCHECK, Document, ProductTest, main_with_driver
+from product import ICD, PATIENCE, SVMCHECK, Document, ProductTest
 
 
 class CheckTest(ProductTest):
@@ -27,10 +25,3 @@ class CheckTest(ProductTest):
 
     def junit(self) -> ElementTree.Element:
         return ElementTree.parse(self.folder / "out/check.xml").getroot()
-
-
-def main_with_layer() -> None:
-    if b"__asan_init" in Path(SVMCHECK).read_bytes():
-        print("Left out: a layer built with sanitizers loads only into programs that have them too.")
-        sys.exit(77)
-    main_with_driver()

@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from checking import CheckTest, main_with_layer
-from product import FIXTURES, ICD, SVMCHECK, Document, layer
+from checking import CheckTest
+from product import FIXTURES, ICD, SVMCHECK, Document, layer, main_with_driver
 
 SOURCE = FIXTURES / "check_subject.c"
 BUILT = tempfile.TemporaryDirectory(prefix="svmcheck-test-")
@@ -45,13 +45,14 @@ class Findings(CheckTest):
     def test_a_finding_has_its_rule_its_stacks_and_its_fix(self) -> None:
         summary = self.check(1, "--", APP, "store")
         (finding,) = self.report()["findings"]
-        self.assertEqual(finding["check"], "svm_without_map")
+        self.assertEqual(finding["check"], "access_after_unmap")
         self.assertEqual(places(finding["stack"]),
                          [("store_without_map", line_of("store")), ("main", line_of("call of store"))])
+        self.assertEqual(finding["stack"][0]["file"], str(SOURCE))
         self.assertEqual(places(finding["made"])[0], ("allocate", line_of("allocation")))
         failure = self.junit().find(".//failure").text
         for text in (finding["rule"], finding["link"], finding["fix"], finding["allocation"],
-                     f"store_without_map ({SOURCE}:{line_of('store')})"):
+                     f"store_without_map ({SOURCE.name}:{line_of('store')})"):
             self.assertIn(text, summary)
             self.assertIn(text, failure)
 
@@ -79,7 +80,7 @@ class Findings(CheckTest):
     def test_each_suggested_line_suppresses_its_own_finding(self) -> None:
         self.check(1, "--", APP, "store", "unmap")
         lines = [finding["suppression"] for finding in self.report()["findings"]]
-        self.assertEqual(lines, ["svm_without_map at:store_without_map"] + [
+        self.assertEqual(lines, ["access_after_unmap at:store_without_map"] + [
             f"unmap_not_mapped at:unmap_twice at:check_subject.c:{line_of(mark)}"
             for mark in ("first unmap", "second unmap")])
         (self.folder / "known").write_text(lines[1])
@@ -87,6 +88,13 @@ class Findings(CheckTest):
         self.assertEqual([finding["suppression"] for finding in self.report()["suppressed"]], [lines[1]])
         shutil.copy(self.folder / "out/check.supp", self.folder / "known")
         self.assertIn("3 suppressed", self.check(0, "--suppress", "known", "--", APP, "store", "unmap"))
+
+    def test_findings_in_one_helper_get_lines_of_their_own(self) -> None:
+        self.check(0, "--", APP, "leak", "other_leak")
+        lines = sorted(finding["suppression"] for finding in self.report()["findings"])
+        self.assertEqual(lines[0], f"leak at:allocate in:check_subject.c:{line_of('leak')}")
+        (self.folder / "known").write_text(lines[0])
+        self.assertIn("1 warning, 1 suppressed", self.check(0, "--suppress", "known", "--", APP, "leak", "other_leak"))
 
     def test_the_profile_gives_the_program_its_own_gate(self) -> None:
         self.check(0, "--", APP, "host_ptr")
@@ -102,20 +110,20 @@ class Programs(CheckTest):
         self.check(0, "--", APP, "threads")
         self.assertEqual(self.found(), [])
         self.assertIn("threads", self.report()["uses"])
-        self.check(1, "--", APP, "storing_threads")
+        self.check(1, "--", APP, "erring_threads")
         (finding,) = self.report()["findings"]
         self.assertEqual((finding["times"], [name for name, _ in places(finding["stack"])]),
-                         (4, ["store_without_map", "work"]))
+                         (4, ["work"]))
 
     def test_child_processes_are_checked_and_their_repeats_folded(self) -> None:
         summary = self.check(1, "--", "sh", "-c", 'cd /; "$0" store & "$0" store; wait; "$0" fork', APP)
         self.assertIn("2 times in 2 processes", summary)
-        self.assertEqual((self.found(), self.printed), (["svm_without_map"], 3 * SUM + "child 5\n"))
+        self.assertEqual((self.found(), self.printed), (["access_after_unmap"], 3 * SUM + "child 5\n"))
 
     def test_a_handler_of_its_own_gets_its_own_faults_and_no_others(self) -> None:
         for handler in ("early_handler", "handler"):
             self.check(1, "--", APP, handler, "fault", "store", "fault")
-            self.assertEqual((self.found(), self.printed), (["svm_without_map"], SUM + 2 * "recovered\n"))
+            self.assertEqual((self.found(), self.printed), (["access_after_unmap"], SUM + 2 * "recovered\n"))
             self.assertEqual(self.report()["ending"], "exited with code 0")
 
     def test_a_crash_is_no_verdict_and_loses_no_finding(self) -> None:
@@ -134,7 +142,7 @@ class Programs(CheckTest):
 
     def test_a_check_within_a_check_has_its_own_findings(self) -> None:
         self.check(3, "--", SVMCHECK, "check", "--out", "inner", "--", APP, "store")
-        self.assertEqual((self.folder / "inner/check.json").read_text().count('"check": "svm_without_map"'), 1)
+        self.assertEqual((self.folder / "inner/check.json").read_text().count('"check": "access_after_unmap"'), 1)
 
 
 class Silence(CheckTest):
@@ -169,4 +177,4 @@ class Silence(CheckTest):
 
 
 if __name__ == "__main__":
-    main_with_layer()
+    main_with_driver()

@@ -4,8 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from checking import CheckTest, main_with_layer
-from product import ICD
+from checking import CheckTest
+from product import ICD, main_with_driver
 
 EXAMPLES = Path("/usr/share/doc/python-pyopencl-doc/examples")
 PYTHON = "/usr/bin/python3"
@@ -31,4 +31,4 @@ if __name__ == "__main__":
     if not (EXAMPLES / "svm.py").exists():
         print("Left out: PyOpenCL under svmcheck check needs python3-pyopencl and python-pyopencl-doc.")
         sys.exit(77)
-    main_with_layer()
+    main_with_driver()

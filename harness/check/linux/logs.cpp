@@ -73,7 +73,7 @@ std::string identity_of(const Finding& finding) {
   std::string identity = fmt::format("{}\n{}\n{}", finding.check->id, finding.call, finding.kernel);
   for (const Stack* stack : {&finding.stack, &finding.made, &finding.other_stack}) {
     identity += '\n';
-    for (const Frame& frame : *stack) identity += frame.text() + '\t';
+    for (const Frame& frame : *stack) identity += frame.file + frame.text() + '\t';
   }
   return identity;
 }
