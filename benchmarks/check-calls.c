@@ -1,5 +1,6 @@
 // A million OpenCL calls with next to no work between them, for benchmarks/check-memory. It prints its resident memory
 // in MiB after a tenth, half and all of them, and the seconds. With "illegal", each round also stores with no map.
+// With "warm", it only fills the driver's cache of kernels.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <stdio.h>
@@ -71,6 +72,7 @@ int main(int words, char** word) {
   must(clBuildProgram(program, 0, NULL, "", NULL, NULL));
   cl_kernel add = clCreateKernel(program, "add", NULL);
   run_round(context, queue, add, 0, 0);
+  if (words > 1 && strcmp(word[1], "warm") == 0) return 0;
 
   const double start = seconds();
   for (int round = 1; round <= rounds; ++round) {

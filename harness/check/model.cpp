@@ -22,7 +22,7 @@ std::string Frame::text() const { return function.empty() ? place() : fmt::forma
 bool Frame::is_plumbing() const {
   constexpr std::array libraries{"libOpenCL.so", "libc.so", "libstdc++.so", "libc++.so", "libgcc_s.so", "ld-linux"};
   return module.empty() || file.starts_with("/usr/include/") || function.starts_with("std::") ||
-         function.starts_with("cl::") ||
+         function.starts_with("__gnu_cxx::") || function.starts_with("cl::") ||
          std::ranges::any_of(libraries, [&](const char* name) { return file_name(module).starts_with(name); });
 }
 

@@ -9,6 +9,22 @@
 #include "harness/text/text.hpp"
 
 namespace svmcheck::check {
+namespace {
+
+// Of the frames in the C++ library and its like, only the one that the program calls tells the reader anything.
+std::string frame_lines(const Stack& frames, std::size_t most) {
+  const bool all_plumbing = std::ranges::all_of(frames, &Frame::is_plumbing);
+  std::string text;
+  std::size_t shown = 0;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (!all_plumbing && frames[i].is_plumbing() && (i + 1 == frames.size() || frames[i + 1].is_plumbing())) continue;
+    if (shown++ == most) return text + fmt::format("      and {} more, in the report\n", frames.size() - i);
+    text += fmt::format("      {}\n", one_line(frames[i].text()));
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string command_text(const Report& report) {
   constexpr std::size_t longest = 200;
@@ -66,12 +82,8 @@ std::string finding_text(const Finding& finding, std::size_t most_frames) {
   if (!finding.allocation.empty()) text += fmt::format("  Memory:   {}\n", one_line(finding.allocation));
   if (!finding.call.empty()) text += fmt::format("  Call:     {}\n", one_line(finding.call));
   if (!finding.kernel.empty()) text += fmt::format("  Kernel:   {}\n", one_line(finding.kernel));
-  for (const auto& [heading, frames] : stacks_of(finding)) {
-    text += fmt::format("  {}:\n", heading);
-    const std::size_t shown = frames->size() - 1 > most_frames ? most_frames : frames->size();
-    for (std::size_t i = 0; i < shown; ++i) text += fmt::format("      {}\n", one_line((*frames)[i].text()));
-    if (shown < frames->size()) text += fmt::format("      and {} more, in the report\n", frames->size() - shown);
-  }
+  for (const auto& [heading, frames] : stacks_of(finding))
+    text += fmt::format("  {}:\n{}", heading, frame_lines(*frames, most_frames));
   return text + fmt::format("  Rule:     {}\n            {}\n  Fix:      {}\n  Suppress: {}\n", finding.check->rule,
                             finding.check->link, finding.check->fix, finding.suppression);
 }

@@ -14,6 +14,20 @@ SOURCE = FIXTURES / "check_subject.c"
 BUILT = tempfile.TemporaryDirectory(prefix="svmcheck-test-")
 APP = Path(BUILT.name) / "my app"
 SUM = "sum 12288\n"
+POOL = """
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <algorithm>
+namespace scene { namespace {
+template <class T, class U> struct Pool {
+  template <class V> T* operator()(T* start, V value) const { return std::fill(start, start + 9, value), start; }
+};
+} }
+int main() {
+  cl_context context = clCreateContextFromType(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr);
+  scene::Pool<int, char>()(static_cast<int*>(clSVMAlloc(context, 0, 4096, 0)), 1);
+}
+"""
 
 
 def build(program: Path, *options: str) -> Path:
@@ -60,6 +74,15 @@ class Findings(CheckTest):
         self.check(1, "--", build(self.folder / "fast", "-g", "-O2", "-no-pie"), "store")
         self.assertEqual([name for name, _ in places(self.report()["findings"][0]["stack"])],
                          ["store_without_map", "main"])
+
+    def test_names_in_cpp_are_short_and_the_library_is_not_blamed(self) -> None:
+        (self.folder / "pool.cpp").write_text(POOL)
+        subprocess.run(["c++", "-g", "pool.cpp", "-o", "pool", "-lOpenCL"], cwd=self.folder, check=True)
+        summary = self.check(1, "--", "./pool")
+        self.assertRegex(summary, r"At:\n +std::fill .*\n +scene::Pool::operator\(\) \(pool.cpp:\d+\)\n +main ")
+        self.assertIn("Suppress: svm_without_map at:scene::Pool::operator()\n", summary)
+        (self.folder / "known").write_text("svm_without_map at:Pool::*")
+        self.check(0, "--suppress", "known", "--", "./pool")
 
     def test_functions_are_named_without_debug_information_or_addr2line(self) -> None:
         self.assertIn("store_without_map (plain+0x", self.check(1, "--", build(self.folder / "plain"), "store"))
