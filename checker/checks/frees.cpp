@@ -36,8 +36,8 @@ std::shared_ptr<Block> judge_freed_pointer(const Origin& origin, const Context& 
 bool judge_free(const Origin& origin, Block& block, Ancestry* ancestry) {
   if (!block.context->judged) return false;
   const std::string deed = std::string(origin.call) + " frees " + block.noun;
-  for (const Use* use : block.uses) {
-    const Command& user = *use->command;
+  for (auto use = block.uses.rbegin(); use != block.uses.rend(); ++use) {
+    const Command& user = *(*use)->command;
     if (ancestry != nullptr && ancestry->includes(user)) continue;
     report(Finding("free_in_use", origin, deed + " that " + name_of(user.origin) + " may still be using.")
                .in(block)

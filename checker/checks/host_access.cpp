@@ -41,10 +41,13 @@ bool moves_data(const Use& use) {
 void on_host_ptr_touch(Block& block, const Touch& touch) {
   const Span range = touch.span.moved(-block.host_view);
   if (touch.by_driver) {
-    const auto may_write = [](const Use* use) { return use->writes == Writes::maybe; };
-    if (const auto use = std::ranges::find_if(block.uses, may_write); touch.writes && use != block.uses.end()) {
-      block.stale.add((*use)->scope());
-      block.last_use = (*use)->command->origin;
+    // Where its source does not say whether a kernel writes, its store does.
+    if (!touch.writes || !touch.is_in_kernel()) return;
+    for (const Use* use : block.uses) {
+      if (use->writes != Writes::maybe || !use->shape.overlaps(range)) continue;
+      block.stale.add(use->scope());
+      block.last_use = use->command->origin;
+      break;
     }
     return;
   }

@@ -6,7 +6,6 @@
 #include "checker/checks/budget.hpp"
 #include "checker/checks/host_access.hpp"
 #include "checker/checks/report.hpp"
-#include "checker/os/modules.hpp"
 #include "checker/tracking/order.hpp"
 
 namespace checker {
@@ -62,7 +61,7 @@ struct Snapshot {
 };
 
 // The kernel that is running now, unless a command that may use the block could be.
-const Command* culprit_among(const std::vector<Snapshot>& snapshots, const Block& block) {
+const Command* culprit_among(const std::vector<Snapshot>& snapshots, const Block& block, bool in_kernel) {
   std::set<const Command*> unfinished;
   const Command* culprit = nullptr;
   for (const auto& [command, event, status] : snapshots) {
@@ -72,7 +71,7 @@ const Command* culprit_among(const std::vector<Snapshot>& snapshots, const Block
                          return unfinished.contains(earlier.get());
                        }));
     if (waits || event || !command->accepted) unfinished.insert(command.get());
-    if (waits) continue;
+    if (waits || (in_kernel && (command->deed == Deed::map || command->deed == Deed::unmap))) continue;
     if (may_use(*command, block)) return nullptr;
     const bool holds_pointer = std::ranges::any_of(command->suspects, [&](const auto& each) { return each.get() == &block; });
     if (command->deed == Deed::kernel && (culprit == nullptr || holds_pointer)) culprit = command.get();
@@ -158,15 +157,13 @@ void blame_running_kernel(Block& block, const Touch& touch) {
   };
   if (has_lost_track() || std::ranges::none_of(pending_commands(), is_suspect)) return;
   // Inside a call, a driver may run a kernel. It may also copy what the program has handed it.
-  if (Role::current() == Party::driver &&
-      (touch.stack->frames.empty() || !os::module_at(touch.stack->frames.front()).path.empty()))
-    return;
+  if (Role::current() == Party::driver && !touch.is_in_kernel()) return;
   std::vector<Snapshot> snapshots;
   for (const auto& [serial, command] : pending_commands()) snapshots.push_back({command, command->event});
   budget::spend(200ns * snapshots.size());
   const size_t offset = touch.span.begin - block.address;
   // The kernel stands still until this returns.
-  Lock::afterwards([snapshots = std::move(snapshots), address = block.address, offset, writes = touch.writes]() mutable {
+  Lock::afterwards([snapshots = std::move(snapshots), address = block.address, offset, writes = touch.writes, in_kernel = touch.is_in_kernel()]() mutable {
     for (auto& [command, event, status] : snapshots) {
       if (event) {
         status = ask<cl_int>(driver.clGetEventInfo, static_cast<cl_event>(event->handle),
@@ -175,7 +172,7 @@ void blame_running_kernel(Block& block, const Touch& touch) {
     }
     const Lock lock;
     const auto reached = block_at(address);
-    if (const Command* culprit = reached ? culprit_among(snapshots, *reached) : nullptr) {
+    if (const Command* culprit = reached ? culprit_among(snapshots, *reached, in_kernel) : nullptr) {
       report(Finding("undeclared_memory", culprit->origin,
                      "The kernel " + culprit->origin.kernel + (writes ? " writes" : " reads") + " byte " +
                          std::to_string(offset) + " of " + reached->noun + " that it does not declare.")

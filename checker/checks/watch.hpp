@@ -8,6 +8,7 @@
 #include <memory>
 #include <string_view>
 
+#include "checker/os/modules.hpp"
 #include "checker/os/pages.hpp"
 #include "checker/os/stack.hpp"
 
@@ -16,6 +17,11 @@ namespace checker {
 enum class Forbids { freeing, writing, touching };
 
 struct Touch {
+  // A driver copies with its own code or libc's.
+  bool is_in_kernel() const {
+    return by_driver && !stack->frames.empty() && !os::in_libc(stack->frames[0]) && !os::in_driver(stack->frames[0]);
+  }
+
   Span span;
   bool reads = false;
   bool writes = false;

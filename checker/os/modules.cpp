@@ -1,6 +1,7 @@
 #include "checker/os/modules.hpp"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <sys/mman.h>
 
@@ -113,6 +114,11 @@ Module module_at(uintptr_t address) {
 
 bool in_executable(uintptr_t address) {
   static const Span span = images().front().span;
+  return holds(span, address);
+}
+
+bool in_libc(uintptr_t address) {
+  static const Span span = module_at(address_of(gnu_get_libc_version())).span;
   return holds(span, address);
 }
 

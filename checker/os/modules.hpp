@@ -18,6 +18,7 @@ struct Module {
 // With an empty path for code that was made at run time.
 Module module_at(uintptr_t address);
 bool in_executable(uintptr_t address);
+bool in_libc(uintptr_t address);
 bool in_layer(uintptr_t address);
 
 // The driver's modules are those that hold a dispatch table, and those that appear while it looks for devices.

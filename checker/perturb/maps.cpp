@@ -213,6 +213,9 @@ void hook_maps(cl_icd_dispatch& table) {
   table.clEnqueueSVMUnmap = [](cl_command_queue queue, void* pointer, auto... sync) {
     Enqueue command(queue, {sync...});
     use_svm_region(command.work, pointer, to_the_end);
+    // With nothing to unmap, PoCL crashes on the event that every command has here.
+    if (!command.work.uses.empty() && !mapping_to_close(command.work, pointer))
+      return command.send(below().clEnqueueMarkerWithWaitList);
     return send_unmap(command, pointer, below().clEnqueueSVMUnmap);
   };
 }

@@ -41,15 +41,17 @@ void coarse_life(Bench& bench) {
   if (!bench.has("launch_on_mapped_svm")) bench.unmap(data);
   bench.launch("twice", data);
   if (bench.has("launch_on_mapped_svm")) bench.unmap(data);
+  bench.finish();
+  bench.launch("twice", data);
 
   cl_command_queue other = bench.new_queue();
   if (!bench.has("race_on_svm")) bench.finish();
   must(clEnqueueSVMMemcpy(other, CL_TRUE, &source, data + 9, sizeof source, 0, nullptr, nullptr));
   must(clReleaseCommandQueue(other));
-  expect(bench.first_of(data) == 12);
+  expect(bench.first_of(data) == 24);
 
   if (!bench.has("read_unmapped_coarse")) bench.map(data, CL_MAP_READ);
-  expect(load(data) == 12);
+  expect(load(data) == 24);
   if (!bench.has("read_unmapped_coarse")) bench.unmap(data);
 
   bench.launch("twice", data);
