@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "checker/checks/frees.hpp"
+#include "checker/checks/host_access.hpp"
 #include "checker/checks/report.hpp"
 
 namespace checker {
@@ -39,7 +40,11 @@ void judge_mappings(const Command& command, const Use& use, Ancestry& ancestry) 
 bool must_meet(const Use& a, const Use& b) {
   if (!a.shape.overlaps(b.shape)) return false;
   if (a.exact && b.exact) return true;
-  if (a.exact || b.exact) return (a.exact ? a : b).shape.covers((a.exact ? b : a).shape.bounds());
+  if (a.exact || b.exact) {
+    const Use& vague = a.exact ? b : a;
+    const Span needed = vague.sure_part.empty() ? vague.shape.bounds() : vague.sure_part;
+    return (a.exact ? a : b).shape.covers(needed);
+  }
   const Command& first = *a.command;
   const Command& second = *b.command;
   return first.deed == Deed::kernel && second.deed == Deed::kernel && a.start == b.start &&
@@ -57,7 +62,7 @@ void judge_order(const Command& command, const Use& use, Ancestry& ancestry) {
     if (!other.started || !rival.certain || is_map_call(other) || (!rival.reads && rival.writes == Writes::no)) continue;
     if (use.writes != Writes::surely && rival.writes != Writes::surely) continue;
     // Atomics can order what kernels do to memory that they share.
-    if (use.block->host_visible && (command.has_atomics || other.has_atomics)) continue;
+    if (use.block->host_visible ? command.has_atomics || other.has_atomics : command.has_atomics && other.has_atomics) continue;
     if (!must_meet(use, rival) || ancestry.includes(other)) continue;
     const auto verb = [](const Use& each) { return each.writes == Writes::surely ? " writes" : " reads"; };
     report(Finding("unordered_commands", command.origin,
@@ -91,6 +96,8 @@ void judge_contents(const Command& command, const Use& use) {
   Block& block = *use.block;
   const Span range = use.shape.bounds();
   if (command.deed == Deed::discard) {
+    // A program may read such bytes and ignore them, so they are worth a word only where they have turned to junk.
+    if (!perturbing) return note_off({"undefined_contents"}, "undefined contents are followed only with --perturb");
     // The host may write what it can see at any time.
     if (!block.host_visible) block.undefined.add(range);
     block.discarded = command.origin;

@@ -236,7 +236,7 @@ void close_mapping(const Command& command, Block& block, Mapping& mapping) {
 
 // It would make a legal program take a fault, and so is no part of plain watching.
 void watch_first_touch(Block& block, Mapping& mapping) {
-  if (!perturbing) return note_off({"undefined_contents"}, "reads through an invalidating map are seen only with --perturb");
+  if (!perturbing) return note_off({"undefined_contents"}, "undefined contents are followed only with --perturb");
   const Terms terms{.span = mapping.on_host,
                     .forbids = Forbids::touching,
                     .check = "undefined_contents",

@@ -49,11 +49,6 @@ void add_pointer(Block& block, size_t offset, const std::weak_ptr<Block>& target
   if (block.pointers.size() < most_pointers) block.pointers[offset] = target;
 }
 
-bool may_use(const Command& command, const Block& block) {
-  return command.indirect.contains(block.reached_by) ||
-         std::ranges::any_of(command.uses, [&](const Use& use) { return use.block.get() == &block; });
-}
-
 struct Snapshot {
   std::shared_ptr<Command> command;
   std::shared_ptr<Event> event;
@@ -145,7 +140,7 @@ void follow_pointers(Command& launch, const Kernel& kernel) {
   // An earlier command that opens a suspect's pages would leave them open for this one.
   for (const auto& block : launch.suspects) {
     if (perturbing || block->uses.empty() || !budget::is_new(*launch.origin.stack)) continue;
-    await_briefly(*users_of(*block).back(), 1s);
+    await_briefly(*block->uses.back()->command, 1s);
     break;
   }
 }

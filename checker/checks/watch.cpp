@@ -311,6 +311,14 @@ void Watch::end_all() {
 }
 
 void Watch::rearm(bool all) {
+  // A library that was loaded since may have put its own handler in front.
+  if (const char* obstacle = all_watches.with_pages > 0 ? os::catch_faults() : nullptr) {
+    for (Watch* watch : all_watches.index.all({0, UINTPTR_MAX})) {
+      if (watch->has_pages()) note_off({watch->terms.check}, obstacle);
+      watch->set(Protection::open);
+    }
+    return;
+  }
   if (all || budget::at_new_place() || pending_commands().empty()) all_watches.resting.merge(all_watches.yielded);
   for (auto next = all_watches.resting.begin(); next != all_watches.resting.end();) {
     if (!budget::allows_more()) return note_off({(*next)->terms.check}, no_time);

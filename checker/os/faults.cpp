@@ -28,7 +28,6 @@ std::array<Action, most_generations> program_actions;
 std::atomic<int> generation = -1;
 FaultHandler layer_handler;
 std::atomic<pid_t> owner;  // a child of vfork shares these variables, but not the handlers
-bool some_thread_blocks;
 
 Fault describe(const siginfo_t& info, [[maybe_unused]] const ucontext_t& context) {
   Fault fault{address_of(info.si_addr), false, false};
@@ -139,6 +138,15 @@ bool blocks_faults(const std::filesystem::path& task) {
   return (mask >> (SIGSEGV - 1) & 1) != 0 && (mask >> 31 & 1) == 0;
 }
 
+bool any_thread_blocks_faults() {
+  std::error_code error;
+  for (std::filesystem::directory_iterator task("/proc/self/task", error), end; !error && task != end;
+       task.increment(error)) {
+    if (blocks_faults(task->path())) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void share_fault_signal(FaultHandler handler) {
@@ -156,13 +164,10 @@ void share_fault_signal(FaultHandler handler) {
   sigemptyset(&faults);
   sigaddset(&faults, SIGSEGV);
   pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
-  std::error_code error;
-  for (std::filesystem::directory_iterator task("/proc/self/task", error), end; !error && task != end;
-       task.increment(error))
-    some_thread_blocks = some_thread_blocks || blocks_faults(task->path());
 }
 
 const char* catch_faults() {
+  static const bool some_thread_blocks = any_thread_blocks_faults();
   if (some_thread_blocks) return "a thread of the program blocks SIGSEGV";
   Action current{};
   sigaction(SIGSEGV, nullptr, &current);

@@ -33,6 +33,11 @@ struct {
 void retire_usm(cl_context handle, const void* pointer, bool wait) {
   const Lock lock;
   const auto block = block_at(pointer);
+  // Where the memory is not the host's, its users are not known.
+  if (const auto context = find<Context>(handle); context && !context->on_host && wait) {
+    for (const auto& command : pending_commands(*context)) flush(*command->queue);
+    settle(*context);
+  }
   // The driver refuses anything else, and the allocation lives on.
   if (!block || block->address != pointer || block->context->handle != handle) return;
   if (block->storage == Storage::svm) return;

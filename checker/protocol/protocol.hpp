@@ -73,7 +73,7 @@ inline constexpr Check checks[] = {
      "The host may not read or write memory from clDeviceMemAllocINTEL.",
      "https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html",
      "Copy with clEnqueueMemcpyINTEL, or allocate host or shared memory."},
-    {"undefined_contents", Severity::error, "Contents are read that the program gave up",
+    {"undefined_contents", Severity::warning, "Contents are read that the program gave up",
      "After a map with CL_MAP_WRITE_INVALIDATE_REGION or a migration with CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, the "
      "contents are undefined until they are written.",
      SVMCHECK_API_SECTION "clEnqueueMapBuffer", "Write the memory before reading it, or leave that flag out."},

@@ -35,6 +35,17 @@ Placement allocate_pages(size_t size, cl_uint alignment, bool& aligns,
   return {room, os::page_above(address_of(room))};
 }
 
+void put_off_free(Block& block, const std::function<cl_int(cl_context, void*)>& deallocator) {
+  auto* const context = static_cast<cl_context>(block.context->handle);
+  Lock::afterwards([context] { driver.clRetainContext(context); });
+  block.keepsakes.emplace_back(block.from_driver, [context, deallocator](void* allocation) {
+    Lock::afterwards([=] {
+      deallocator(context, allocation);
+      driver.clReleaseContext(context);
+    });
+  });
+}
+
 void* CL_API_CALL svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   const Call call("clSVMAlloc");
   if (const Lock lock; const auto context = find<Context>(handle)) judge_svm_flags(call, *context, flags);
@@ -156,30 +167,27 @@ void* allocate(const Call& call, cl_context handle, const Nature& nature, size_t
 
 cl_int deallocate(const Call& call, cl_context handle, Storage storage, void* pointer, bool waits,
                   const std::function<cl_int(cl_context, void*)>& deallocator) {
-  if (const Lock lock; pointer != nullptr) {
-    const Origin origin = call.origin();
-    const auto context = find<Context>(handle);
-    const auto block = context ? judge_freed_pointer(origin, *context, storage, pointer) : nullptr;
-    // A USM free must refuse what is not its own. clSVMFree has no way to, and the driver may crash.
-    if (context && storage == Storage::svm && (!block || block->context->references == 0) &&
-        !(block && block->context == context))
-      return CL_SUCCESS;
-    if (block && (storage == Storage::svm || block->context == context)) {
-      handle = static_cast<cl_context>(block->context->handle);
-      pointer = block->from_driver;
-      if (waits) learn_ended(users_of(*block));
-      const bool in_use = judge_free(origin, *block, nullptr);
-      retire(*block, origin);
-      if (in_use && block->context->references > 0) {
-        Lock::afterwards([handle] { driver.clRetainContext(handle); });
-        block->keepsakes.emplace_back(pointer, [handle, deallocator](void* allocation) {
-          Lock::afterwards([=] { deallocator(handle, allocation), driver.clReleaseContext(handle); });
-        });
-        return CL_SUCCESS;
-      }
-    }
+  const Lock lock;
+  const Origin origin = call.origin();
+  const auto context = pointer != nullptr ? find<Context>(handle) : nullptr;
+  const auto block = context ? judge_freed_pointer(origin, *context, storage, pointer) : nullptr;
+  const bool is_own = block && block->context == context;
+  // A USM free must refuse what is not its own. clSVMFree has no way to, and the driver may crash.
+  if (context && storage == Storage::svm && !is_own && (!block || block->context->references == 0)) return CL_SUCCESS;
+  Commands awaited;
+  if (is_own || (block && storage == Storage::svm)) {
+    handle = static_cast<cl_context>(block->context->handle);
+    pointer = block->from_driver;
+    if (waits) awaited = users_of(*block);
+    const bool in_use = !waits && judge_free(origin, *block, nullptr);
+    retire(*block, origin);
+    if (in_use && block->context->references > 0) return put_off_free(*block, deallocator), CL_SUCCESS;
   }
-  return deallocator(handle, pointer);
+  Lock::release();
+  const cl_int status = deallocator(handle, pointer);
+  Lock::acquire();
+  learn_ended(awaited);
+  return status;
 }
 
 void retire(Block& block, const Origin& origin) {

@@ -156,6 +156,9 @@ void use_argument(Command& command, const Parameter& parameter, const Grid& grid
     const size_t first = grid.offset != nullptr ? grid.offset[0] : 0;
     use.shape = Span::at(use.start + first * element, grid.size[0] * element).within(use.scope());
     use.exact = !parameter.guarded;
+    use.sure_part = Span::at(use.shape.bounds().begin, 1);
+  } else if (parameter.stores_first) {
+    use.sure_part = Span::at(use.start, 1);
   }
   if (command.context->judged) judge_argument(command, parameter, use);
   command.uses.push_back(std::move(use));

@@ -133,6 +133,20 @@ cl_mem adopt_image(const Call& call, cl_mem handle, const Request& request, cons
   return handle;
 }
 
+// Pipes and the objects of graphics libraries are not judged.
+template <auto... creators>
+void leave_alone(cl_icd_dispatch& table) {
+  const auto hook = [&]<auto create>() {
+    table.*create = [](auto... arguments) {
+      cl_mem handle = (driver.*create)(arguments...);
+      const Lock lock;
+      forget(handle);
+      return handle;
+    };
+  };
+  (hook.template operator()<creators>(), ...);
+}
+
 struct Destructor {
   void(CL_CALLBACK* function)(cl_mem, void*);
   void* data;
@@ -218,6 +232,10 @@ void track_memory(cl_icd_dispatch& table) {
     cl_mem image = driver.clCreateImage3D(context, flags, format, width, height, depth, row, slice, host_ptr, error);
     return adopt_image(call, image, {context, flags, host_ptr}, &description);
   };
+  using Table = cl_icd_dispatch;
+  leave_alone<&Table::clCreatePipe, &Table::clCreateFromGLBuffer, &Table::clCreateFromGLTexture,
+              &Table::clCreateFromGLTexture2D, &Table::clCreateFromGLTexture3D, &Table::clCreateFromGLRenderbuffer,
+              &Table::clCreateFromEGLImageKHR>(table);
   table.clSetMemObjectDestructorCallback = set_destructor;
 }
 

@@ -84,6 +84,10 @@ void drop_oldest() {
 void Queue::let_go() {
   flush(*this);
   dropped.erase(this);
+  // The host may never ask about these, and their events keep the driver's queue alive.
+  for (const auto& [serial, command] : pending) {
+    if (command->queue.get() == this) command->event.reset();
+  }
 }
 
 Commands commands_of(cl_uint count, const cl_event* list) {
@@ -102,9 +106,16 @@ Commands tails_of(const Queue& queue) {
   return tails;
 }
 
+bool may_use(const Command& command, const Block& block) {
+  return command.indirect.contains(block.reached_by) ||
+         std::ranges::any_of(command.uses, [&](const Use& use) { return use.block.get() == &block; });
+}
+
 Commands users_of(const Block& block) {
   Commands users;
-  for (const Use* use : block.uses) users.push_back(pending.at(use->command->serial));
+  for (const auto& [serial, command] : pending) {
+    if (command->context == block.context && may_use(*command, block)) users.push_back(command);
+  }
   return users;
 }
 

@@ -17,6 +17,8 @@ struct Ordering {
 // The pending commands behind these events.
 Commands commands_of(cl_uint count, const cl_event* list);
 Commands tails_of(const Queue& queue);
+// It names the block, or is a kernel to which all such blocks are open.
+bool may_use(const Command& command, const Block& block);
 Commands users_of(const Block& block);
 const std::map<uint64_t, std::shared_ptr<Command>>& pending_commands();
 

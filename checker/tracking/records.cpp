@@ -53,6 +53,8 @@ void adopt(const std::shared_ptr<Object>& record, const char* noun, void* handle
   records[handle] = record;
 }
 
+void forget(const void* handle) { records.erase(handle); }
+
 void enter(Context& context, const Call& call) {
   if (context.several_threads || call.from_callback() || std::this_thread::get_id() == context.first_thread) return;
   context.several_threads = true;

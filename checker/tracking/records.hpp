@@ -192,6 +192,7 @@ struct Use {
   bool exact = true;    // false if a kernel uses some unknown part of the shape
   bool certain = true;  // false if the command may leave the memory alone
   bool declared = false;  // through exec info
+  Span sure_part;  // of a shape that is not exact, if one is known
   uintptr_t start = 0;  // of a kernel's argument
   Command* command = nullptr;
 };
@@ -243,6 +244,8 @@ std::shared_ptr<Record> find(const void* handle) {
 // Starts the record of a new handle. Without `given`, the handle is the layer's alone.
 void adopt(const std::shared_ptr<Object>& record, const char* noun, void* handle, Origin made,
            std::shared_ptr<Context> context, bool given = true);
+// The driver has given the handle to an object of which the layer keeps no record.
+void forget(const void* handle);
 // Notes that the calling thread works in the context.
 void enter(Context& context, const Call& call);
 

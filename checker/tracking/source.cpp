@@ -104,6 +104,8 @@ class Body {
       stored = stored || (!store.empty() && !optional_[at]);
       parameter.only_stored_to = parameter.only_stored_to && store == "=";
       const Tokens index = token_at(tokens_, at + 1) == "[" ? inside(tokens_, at + 1) : Tokens();
+      const bool at_first = token_at(tokens_, at - 1) == "*" || (index.size() == 1 && index[0] == "0");
+      parameter.stores_first = parameter.stores_first || (at_first && !store.empty() && !optional_[at]);
       parameter.by_global_id = parameter.by_global_id && token_at(tokens_, at - 1) != "&" &&
                                (is_global_id(index) || (index.size() == 1 && global_ids_.contains(index[0])));
     }
@@ -127,8 +129,11 @@ class Body {
       while (end < tokens_.size() && !is_any(tokens_[end], {";", ","})) ++end;
       const Tokens value = tokens_.subspan(at + 1, end - at - 1);
       if (is_letter(name[0]) && depends_on_work_item(value) && !has_any(value, {"["})) indices_.insert(name);
-      assigned.insert(name).second&& is_global_id(value) ? void(global_ids_.insert(name))
-                                                         : void(global_ids_.erase(name));
+      if (assigned.insert(name).second && is_global_id(value)) {
+        global_ids_.insert(name);
+      } else {
+        global_ids_.erase(name);
+      }
     }
   }
 
@@ -150,15 +155,25 @@ class Body {
     }
   }
 
+  Token callee_around(size_t at) const {
+    for (int depth = 1; depth > 0 && at > 0;) {
+      --at;
+      depth += tokens_[at] == ")" ? 1 : tokens_[at] == "(" ? -1 : 0;
+    }
+    return token_at(tokens_, at - 1);
+  }
+
   // The operator with which the pointer at `at` is stored through, if it is.
   Token store_at(size_t at) const {
     const Token before = token_at(tokens_, at - 1);
     const Token outer = token_at(tokens_, at - 2);
     if (before == "(" && outer.starts_with("write_image")) return "=";
-    if (before == "*") return is_any(outer, {"", ";", "{", "}", ")"}) && token_at(tokens_, at + 1).ends_with('=') &&
-                                      assigns(tokens_[at + 1])
-                                  ? tokens_[at + 1]
-                                  : "";
+    const Token callee = before == "(" ? outer : before == "&" && outer == "(" ? token_at(tokens_, at - 3) : "";
+    if (callee.starts_with("atom") && !callee.starts_with("atomic_load")) return "+=";
+    if (before == "," && token_at(tokens_, at + 1) == ")" && callee_around(at).starts_with("vstore")) return "=";
+    if (before == "*" && is_any(outer, {"", ";", "{", "}", ")"}) && assigns(token_at(tokens_, at + 1)))
+      return tokens_[at + 1];
+    if (before == "*") return "";
     size_t next = at + 1;
     if (!is_any(token_at(tokens_, next), {"[", "->"})) return "";
     next = tokens_[next] == "[" ? closing(tokens_, next) + 1 : next + 2;

@@ -16,6 +16,7 @@ struct Parameter {
   Writes writes = Writes::maybe;
   bool used = true;
   bool only_stored_to = false;
+  bool stores_first = false;  // to the element that it points to
   bool by_global_id = false;  // each work-item uses the one element at get_global_id(0)
   bool guarded = false;       // but some may leave it out
 };

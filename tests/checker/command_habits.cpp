@@ -407,7 +407,7 @@ std::vector<Habit> command_habits() {
       {"map_twice_for_writing", "overlapping_maps", map_twice_for_writing, defined},
       {"write_read_only", "write_to_read_only", write_read_only<false>},
       {"helper_writes_read_only", "write_to_read_only", write_read_only<true>, trapped | perturbed},
-      {"read_discarded", "undefined_contents", read_discarded, defined},
+      {"read_discarded", "undefined_contents", read_discarded, perturbed | defined},
       {"undeclared_fine", "undeclared_memory", undeclared_fine},
       {"undeclared_read", "undeclared_memory", undeclared_read},
       {"undeclared_in_struct", "undeclared_memory", undeclared_in_struct},
