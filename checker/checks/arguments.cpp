@@ -80,7 +80,8 @@ void judge_svm_pointer(const Origin& origin, cl_device_svm_capabilities claimed,
   if (pointer == nullptr || block_at(address_of(pointer))) return;
   // Where any memory is SVM, a freed allocation's address may be in honest use again.
   if ((claimed & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0) return note_use("svm_system");
-  if (freed_block_at(address_of(pointer))) return report_freed_use(origin, address_of(pointer));
+  if (const auto freed = freed_block_at(address_of(pointer)); freed && freed->address == address_of(pointer))
+    return report_freed_use(origin, address_of(pointer));
   report({"unclaimed_capability", origin,
           std::string(origin.call) + " gets a pointer that is not from clSVMAlloc, and the device claims no system SVM."});
 }

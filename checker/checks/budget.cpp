@@ -25,7 +25,7 @@ struct Account {
 };
 
 Account work{20ms, 12};
-Account waiting{20ms, 16};
+Account waiting{200ms, 8};
 bool latest_is_new = false;
 
 }  // namespace
@@ -42,7 +42,7 @@ bool at_new_place() { return latest_is_new; }
 bool allows_more() { return work.balance() > 0ns; }
 void spend(std::chrono::nanoseconds cost) { work.credit -= cost; }
 
-Clock::duration patience() { return waiting.balance(); }
-void spend_patience(Clock::duration waited) { waiting.credit -= std::min(waited, waiting.limit); }
+Clock::duration patience() { return std::clamp<Clock::duration>(waiting.balance(), 1ms, 100ms); }
+void spend_patience(Clock::duration waited) { waiting.credit -= waited; }
 
 }  // namespace checker::budget

@@ -114,6 +114,7 @@ class Plan {
                                  .on_host = block_.context->on_host,
                                  .padded = block_.padded && part.end == block_.on_host().end,
                                  .hashed = hashed,
+                                 .after_unmap = block_.last_unmap.stack != nullptr && check.ends_with("without_map"),
                                  .borrowed = check == "access_after_unmap"},
                            map);
     }
@@ -165,8 +166,6 @@ void plan_block(Plan& plan, const Block& block) {
   } else {
     for (const Span span : block.unmapped.spans()) plan.forbid(span, Forbids::touching, "access_after_unmap", false);
   }
-  if (!on_host && block.host_view != 0 && block.last_unmap.stack != nullptr)
-    note_off({"access_after_unmap"}, "the device is no processor, so the host's accesses cannot be trapped");
 }
 
 // The addresses that the host owes to a transfer.
@@ -364,11 +363,12 @@ void take_effect(Command& command) {
 void before_host_resumes(const std::shared_ptr<Command>& command) {
   const auto has_pages = [](const auto& watches) { return std::ranges::any_of(watches, &Watch::has_pages); };
   const auto opens_pages = [&](const Use& use) { return moves_data(use) && has_pages(use.block->watches); };
-  const bool waits = !perturbing && budget::is_new(*command->origin.stack) &&
+  // A kernel with atomics may be waiting for the host.
+  const bool waits = !perturbing && !command->has_atomics && budget::is_new(*command->origin.stack) &&
                      (has_pages(command->watches) || std::ranges::any_of(command->uses, opens_pages));
   if (waits) {
     const auto start = budget::Clock::now();
-    await_briefly(*command, std::max<std::chrono::nanoseconds>(budget::patience(), 1ms));
+    await_briefly(*command, budget::patience());
     budget::spend_patience(budget::Clock::now() - start);
   }
   Watch::rearm(waits);

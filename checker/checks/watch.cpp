@@ -173,6 +173,12 @@ constexpr size_t piece_size = 4096;
 constexpr size_t most_pieces = 64;
 constexpr const char* no_time = "in busy loops memory was watched in samples, to keep the program's speed";
 
+// What forbids an access with no map also forbids one after an unmap.
+void note_blind(const Terms& terms, const char* reason) {
+  note_off({terms.check}, reason);
+  if (terms.after_unmap) note_off({"access_after_unmap"}, reason);
+}
+
 // Empty if the memory cannot be read.
 std::vector<size_t> hashes_of(const std::vector<Span>& pieces) {
   static auto& bytes = *new std::array<char, 2 * most_pieces * piece_size>;
@@ -213,7 +219,7 @@ Protection Watch::wanted() const {
 void Watch::find_pages() {
   const bool hashes_suffice = terms.hashed && terms.forbids == Forbids::writing;
   const auto lacks_pages = [&](const char* reason) {
-    if (!hashes_suffice) note_off({terms.check}, reason);
+    if (!hashes_suffice) note_blind(terms, reason);
   };
   if (!terms.on_host) return lacks_pages("the device is no processor, so the host's accesses cannot be trapped");
   if (os::on_this_stack(terms.span)) return lacks_pages("memory on a stack cannot be protected");
@@ -242,10 +248,10 @@ void Watch::arm() {
   if (!has_pages() || protection_ == wanted()) return;
   all_watches.yielded.erase(this);
   all_watches.resting.insert(this);
-  if (!budget::allows_more()) return note_off({terms.check}, no_time);
+  if (!budget::allows_more()) return note_blind(terms, no_time);
   if (std::ranges::any_of(all_watches.loans, [&](Span loan) { return loan.overlaps(pages_); })) return;
   all_watches.resting.erase(this);
-  if (const char* obstacle = os::catch_faults()) return note_off({terms.check}, obstacle);
+  if (const char* obstacle = os::catch_faults()) return note_blind(terms, obstacle);
   set(wanted());
 }
 
@@ -256,7 +262,7 @@ void Watch::set(Protection protection) {
 
 void Watch::take_hashes() {
   if (all_watches.disturbances.any(terms.span) || has_lost_track()) return;
-  if (!budget::allows_more()) return note_off({terms.check}, no_time);
+  if (!budget::allows_more()) return note_blind(terms, no_time);
   const Span span = terms.span;
   for (const Span part : {span.within({0, has_pages() ? pages_.begin : 0}), span.within({pages_.end, UINTPTR_MAX})}) {
     const size_t count = (part.size() + piece_size - 1) / piece_size;
@@ -314,14 +320,14 @@ void Watch::rearm(bool all) {
   // A library that was loaded since may have put its own handler in front.
   if (const char* obstacle = all_watches.with_pages > 0 ? os::catch_faults() : nullptr) {
     for (Watch* watch : all_watches.index.all({0, UINTPTR_MAX})) {
-      if (watch->has_pages()) note_off({watch->terms.check}, obstacle);
+      if (watch->has_pages()) note_blind(watch->terms, obstacle);
       watch->set(Protection::open);
     }
     return;
   }
   if (all || budget::at_new_place() || pending_commands().empty()) all_watches.resting.merge(all_watches.yielded);
   for (auto next = all_watches.resting.begin(); next != all_watches.resting.end();) {
-    if (!budget::allows_more()) return note_off({(*next)->terms.check}, no_time);
+    if (!budget::allows_more()) return note_blind((*next)->terms, no_time);
     (*next++)->arm();
   }
 }

@@ -41,6 +41,7 @@ struct Terms {
   bool on_host = false;    // the driver's memory is the host's, so pages may be protected
   bool padded = false;     // the rest of the last page is nobody's
   bool hashed = false;
+  bool after_unmap = false;
   bool borrowed = false;  // the memory is the driver's, which may put it to other use
 };
 

@@ -111,7 +111,8 @@ cl_int Enqueue::after_driver(cl_int status) {
   accept(command, ordering);
   // A blocking write need not have ended, by one reading of the specification. The other gives no false finding.
   if (blocking != CL_FALSE) learn_ended({command});
-  before_host_resumes(command);
+  // A callback may be on the very thread that would run the command.
+  if (!call_.from_callback()) before_host_resumes(command);
   return status;
 }
 

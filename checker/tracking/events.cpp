@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "checker/checks/commands.hpp"
+#include "checker/checks/host_access.hpp"
 #include "checker/checks/report.hpp"
 #include "checker/tracking/enqueue.hpp"
 #include "checker/tracking/hooks.hpp"
@@ -79,15 +80,22 @@ cl_event CL_API_CALL create_user_event(cl_context context, cl_int* error) {
 
 cl_int CL_API_CALL set_user_event_status(cl_event handle, cl_int status) {
   const Call call("clSetUserEventStatus");
-  if (const Lock lock; const auto event = find<Event>(handle)) {
-    call.origin();
-    if (status < 0 && event->unset) {
+  const Lock lock;
+  call.origin();
+  Commands started;
+  if (const auto event = find<Event>(handle); event && event->unset && status <= CL_COMPLETE) {
+    if (status < 0) {
       note_use("failed_events");
       stop_judging(*event->context, "a command failed");
     }
-    if (status <= CL_COMPLETE && event->unset) set_user_event(*std::exchange(event->unset, nullptr));
+    started = set_user_event(*std::exchange(event->unset, nullptr));
   }
-  return driver.clSetUserEventStatus(handle, status);
+  Lock::release();
+  const cl_int error = driver.clSetUserEventStatus(handle, status);
+  Lock::acquire();
+  const auto watched = std::ranges::find_if(started, [](const auto& command) { return !command->watches.empty(); });
+  if (watched != started.end() && !call.from_callback()) before_host_resumes(*watched);
+  return error;
 }
 
 cl_int CL_API_CALL get_event_info(cl_event handle, cl_event_info name, size_t capacity, void* value, size_t* size_out) {

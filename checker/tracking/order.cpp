@@ -29,7 +29,8 @@ void start(Command& command) {
   if (command.accepted) begin(command);
 }
 
-void release_successors(Command& first) {
+Commands release_successors(Command& first) {
+  Commands started;
   std::map<uint64_t, std::shared_ptr<Command>> freed;
   const auto release = [&](Command& command) {
     for (const auto& weak : std::exchange(command.held_successors, {})) {
@@ -38,9 +39,10 @@ void release_successors(Command& first) {
   };
   for (release(first); !freed.empty();) {
     const auto command = std::move(freed.extract(freed.begin()).mapped());
-    if (!command->done) start(*command);
+    if (!command->done) start(*started.emplace_back(command));
     release(*command);
   }
+  return started;
 }
 
 void remove(Command& command) {
@@ -160,9 +162,9 @@ void withdraw(const std::shared_ptr<Command>& command) {
   if (!command->done) remove(*command);
 }
 
-void set_user_event(Command& event) {
+Commands set_user_event(Command& event) {
   event.started = event.done = true;
-  release_successors(event);
+  return release_successors(event);
 }
 
 void flush(Queue& queue) { queue.flushed_until = next_serial; }

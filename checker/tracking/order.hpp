@@ -28,7 +28,8 @@ void accept(const std::shared_ptr<Command>& command, Ordering ordering);
 void withdraw(const std::shared_ptr<Command>& command);
 
 // A user event is a command that holds its successors back.
-void set_user_event(Command& event);
+// Returns the commands that start.
+Commands set_user_event(Command& event);
 
 void flush(Queue& queue);
 // The host knows that these have ended, and so all that they follow.

@@ -121,7 +121,7 @@ class Habits(unittest.TestCase):
                     self.expect_found(driver, pairs[first : first + 300], settings)
 
     def test_a_gpu_gets_what_needs_no_trap_and_is_told_of_the_rest(self) -> None:
-        self.expect_found(DRIVERS[-1], [(habit,) for habit in habits("trapped", "at_exit")], AS_GPU)
+        self.expect_found(DRIVERS[-1], [(habit,) for habit in habits("trapped", "perturbed", "at_exit")], AS_GPU)
         trapped = [habit for habit in habits("perturbed") if "trapped" in habit.traits]
         off = {line[1] for line in self.log([habit.name for habit in trapped], AS_GPU) if "no processor" in line[-1]}
         self.assertLessEqual({f"check={habit.check}" for habit in trapped} - {"check=device_memory_on_host"}, off)
@@ -147,7 +147,7 @@ class Habits(unittest.TestCase):
             self.assertEqual([found[item].checks for item in items], [{"unclaimed_capability"}] * len(items))
 
     def test_a_finding_names_its_places(self) -> None:
-        lines = self.log(["launch_on_mapped", "legal:keep_mapped_pointer"], {})
+        lines = self.log(["launch_on_mapped", "legal:write_past_map"], {})
         self.assertEqual([line[0] for line in lines[:3]], ["loaded", "called", "device"])
         self.assertIn(["uses", "word=use_host_ptr"], lines)
         self.assertTrue([line for line in lines if line[0] == "off" and "shares a page" in line[-1]])
