@@ -6,7 +6,6 @@
 #include "checker/checks/budget.hpp"
 #include "checker/checks/host_access.hpp"
 #include "checker/checks/report.hpp"
-#include "checker/os/modules.hpp"
 #include "checker/tracking/order.hpp"
 
 namespace checker {
@@ -50,11 +49,6 @@ void add_pointer(Block& block, size_t offset, const std::weak_ptr<Block>& target
   if (block.pointers.size() < most_pointers) block.pointers[offset] = target;
 }
 
-bool may_use(const Command& command, const Block& block) {
-  return command.indirect.contains(block.reached_by) ||
-         std::ranges::any_of(command.uses, [&](const Use& use) { return use.block.get() == &block; });
-}
-
 struct Snapshot {
   std::shared_ptr<Command> command;
   std::shared_ptr<Event> event;
@@ -62,7 +56,7 @@ struct Snapshot {
 };
 
 // The kernel that is running now, unless a command that may use the block could be.
-const Command* culprit_among(const std::vector<Snapshot>& snapshots, const Block& block) {
+const Command* culprit_among(const std::vector<Snapshot>& snapshots, const Block& block, bool in_kernel) {
   std::set<const Command*> unfinished;
   const Command* culprit = nullptr;
   for (const auto& [command, event, status] : snapshots) {
@@ -72,7 +66,7 @@ const Command* culprit_among(const std::vector<Snapshot>& snapshots, const Block
                          return unfinished.contains(earlier.get());
                        }));
     if (waits || event || !command->accepted) unfinished.insert(command.get());
-    if (waits) continue;
+    if (waits || (in_kernel && (command->deed == Deed::map || command->deed == Deed::unmap))) continue;
     if (may_use(*command, block)) return nullptr;
     const bool holds_pointer = std::ranges::any_of(command->suspects, [&](const auto& each) { return each.get() == &block; });
     if (command->deed == Deed::kernel && (culprit == nullptr || holds_pointer)) culprit = command.get();
@@ -146,7 +140,7 @@ void follow_pointers(Command& launch, const Kernel& kernel) {
   // An earlier command that opens a suspect's pages would leave them open for this one.
   for (const auto& block : launch.suspects) {
     if (perturbing || block->uses.empty() || !budget::is_new(*launch.origin.stack)) continue;
-    await_briefly(*users_of(*block).back(), 1s);
+    await_briefly(*block->uses.back()->command, 1s);
     break;
   }
 }
@@ -158,15 +152,13 @@ void blame_running_kernel(Block& block, const Touch& touch) {
   };
   if (has_lost_track() || std::ranges::none_of(pending_commands(), is_suspect)) return;
   // Inside a call, a driver may run a kernel. It may also copy what the program has handed it.
-  if (Role::current() == Party::driver &&
-      (touch.stack->frames.empty() || !os::module_at(touch.stack->frames.front()).path.empty()))
-    return;
+  if (Role::current() == Party::driver && !touch.is_in_kernel()) return;
   std::vector<Snapshot> snapshots;
   for (const auto& [serial, command] : pending_commands()) snapshots.push_back({command, command->event});
   budget::spend(200ns * snapshots.size());
   const size_t offset = touch.span.begin - block.address;
   // The kernel stands still until this returns.
-  Lock::afterwards([snapshots = std::move(snapshots), address = block.address, offset, writes = touch.writes]() mutable {
+  Lock::afterwards([snapshots = std::move(snapshots), address = block.address, offset, writes = touch.writes, in_kernel = touch.is_in_kernel()]() mutable {
     for (auto& [command, event, status] : snapshots) {
       if (event) {
         status = ask<cl_int>(driver.clGetEventInfo, static_cast<cl_event>(event->handle),
@@ -175,7 +167,7 @@ void blame_running_kernel(Block& block, const Touch& touch) {
     }
     const Lock lock;
     const auto reached = block_at(address);
-    if (const Command* culprit = reached ? culprit_among(snapshots, *reached) : nullptr) {
+    if (const Command* culprit = reached ? culprit_among(snapshots, *reached, in_kernel) : nullptr) {
       report(Finding("undeclared_memory", culprit->origin,
                      "The kernel " + culprit->origin.kernel + (writes ? " writes" : " reads") + " byte " +
                          std::to_string(offset) + " of " + reached->noun + " that it does not declare.")

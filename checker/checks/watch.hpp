@@ -8,6 +8,7 @@
 #include <memory>
 #include <string_view>
 
+#include "checker/os/modules.hpp"
 #include "checker/os/pages.hpp"
 #include "checker/os/stack.hpp"
 
@@ -16,6 +17,11 @@ namespace checker {
 enum class Forbids { freeing, writing, touching };
 
 struct Touch {
+  // A driver copies with its own code or libc's.
+  bool is_in_kernel() const {
+    return by_driver && !stack->frames.empty() && !os::in_libc(stack->frames[0]) && !os::in_driver(stack->frames[0]);
+  }
+
   Span span;
   bool reads = false;
   bool writes = false;
@@ -35,6 +41,7 @@ struct Terms {
   bool on_host = false;    // the driver's memory is the host's, so pages may be protected
   bool padded = false;     // the rest of the last page is nobody's
   bool hashed = false;
+  bool after_unmap = false;
   bool borrowed = false;  // the memory is the driver's, which may put it to other use
 };
 
