@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import signal
 import subprocess
@@ -9,7 +10,7 @@ import unittest
 from typing import Any
 
 from checking import CheckTest
-from product import PATIENCE, SVMCHECK, is_alive
+from product import HERE, PATIENCE, SVMCHECK, is_alive
 
 START = "loaded\tversion=1\tpid=1\tprogram=app\ncalled\ndevice\tname=cpu\tdriver=1.0\n"
 # Each argument is copied as the log of a process.
@@ -52,6 +53,11 @@ class Reports(Played):
         self.assertIn("PASS: no error, 1 check off", summary)
         self.assertIsNotNone(self.junit().find(".//testcase[@name='svm_without_map']/skipped"))
         self.assertEqual(list(self.junit().find(".//testcase[@name='double_free']")), [])
+
+    def test_the_manual_lists_every_check(self) -> None:
+        self.play(0, START)
+        listed = re.findall(r"(?m)^\| `(\w+)` \|.*\| (?:error|warning) \|$", (HERE.parents[1] / "docs/check.md").read_text())
+        self.assertEqual(listed, [test.get("name") for test in self.junit().iter("testcase")][1:])
 
     def test_a_failed_program_is_no_verdict_unless_it_has_an_error(self) -> None:
         self.assertIn("NO VERDICT\n  The program exited with code 7.", self.play(3, START, then="exit 7"))

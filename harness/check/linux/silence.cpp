@@ -38,9 +38,9 @@ std::string why_no_layer(const Device& tried, const std::string& program, const 
                        better_loader);
   }
   return fmt::format(
-      "The loader {} takes the layer. So the program most likely made no call; or else it opens another loader or a "
-      "driver itself, drops OPENCL_LAYERS from its environment, runs as another user or in a container, or is built "
-      "for another architecture.",
+      "The loader {} takes the layer, so the program most likely made no call.\nOr else it cannot load the driver, "
+      "opens another loader itself, drops OPENCL_LAYERS from its environment,\nruns as another user or in a "
+      "container, or is built for another architecture.",
       tried.loader);
 }
 
