@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
 #include <span>
 
@@ -14,25 +15,35 @@
 namespace svmcheck::check {
 namespace {
 
+// The length of what follows the word "operator" in its name, where brackets do not pair.
+std::size_t operator_length(std::string_view rest) {
+  if (rest.starts_with("()") || rest.starts_with("[]")) return 2;
+  if (rest.starts_with(' ')) return std::min(rest.find_first_of("(<"), rest.size());
+  const std::size_t signs = std::min(rest.find_first_not_of("+-*/%^&|~!=<>,"), rest.size());
+  const bool opens_template = signs > 1 && rest[signs - 1] == '<' && rest.find_first_of("( ") != signs;
+  return signs - (opens_template ? 1 : 0);
+}
+
 // "int ns::f<int>(char) const [clone .cold]" becomes "ns::f".
 std::string plain_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol.substr(0, symbol.find_first_of(".@"));
   std::string full = boost::core::demangle(symbol.c_str());
-  for (const char* noise : {"(anonymous namespace)::", " const", " &&", " &"}) boost::erase_all(full, noise);
+  boost::erase_all(full, "(anonymous namespace)::");
+  for (const char* qualified : {") const", ") &&", ") &"}) boost::replace_all(full, qualified, ")");
   std::string name;
   int depth = 0;
   for (std::size_t i = 0; i < full.size(); ++i) {
-    if (depth == 0 && name.ends_with("operator")) {
-      const std::size_t end = std::min(full.find_first_of("( ", i + 1), full.size());
-      name += full.substr(i, end - i);
-      i = end - 1;
-    } else if (std::string_view("<([").find(full[i]) != std::string_view::npos) {
+    if (std::string_view("<([").find(full[i]) != std::string_view::npos) {
       ++depth;
     } else if (std::string_view(">)]").find(full[i]) != std::string_view::npos) {
       --depth;
     } else if (depth == 0 && full[i] != ' ') {
       name += full[i];
-    } else if (depth == 0 && name.find("operator") == std::string::npos && full.compare(i, 2, " [") != 0) {
+      const bool is_operator = name == "operator" || name.ends_with("::operator");
+      const std::size_t length = is_operator ? operator_length(std::string_view(full).substr(i + 1)) : 0;
+      name.append(full, i + 1, length);
+      i += length;
+    } else if (depth == 0 && full.compare(i, 2, " [") != 0 && full.compare(i, 2, " <") != 0) {
       name.clear();  // That was the type that it returns.
     }
   }
