@@ -30,6 +30,9 @@ Catalog chosen_cases(const Catalog& all, const Selection& selection) {
   }
   Selection unsharded = selection;
   unsharded.shard = {};
+  Selection at_length = unsharded;
+  at_length.quick = false;
+  if (!selects_any(unsharded) && selects_any(at_length)) throw InputError("--quick leaves none of the chosen cases");
   Selection for_any_application = unsharded;
   for_any_application.uses.clear();
   if (!selects_any(unsharded) && selects_any(for_any_application))

@@ -1,6 +1,7 @@
 #include "cli/diagnosis.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "cli/reproducing.hpp"
 #include "harness/os/signals.hpp"
@@ -8,22 +9,36 @@
 #include "harness/run/workarounds.hpp"
 
 namespace svmcheck {
+namespace {
 
-void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options) {
+// Experiments and recordings run side by side, and write to different members of the causes.
+void diagnose(const Run& run, Device& device, const Catalog& catalog, const std::set<std::string>& known,
+              std::optional<double> timeout, unsigned width) {
+  const auto is_known = [&](const std::string& name) { return known.contains(name); };
+  std::vector<Cause*> unexpected;
+  for (Cause& cause : device.causes) {
+    if (cause.valid_program && !std::ranges::all_of(cause.cases, is_known)) unexpected.push_back(&cause);
+  }
+  // A hang that is recorded could hold up the others.
+  if (device.type != "cpu" && std::ranges::count(device.results, Status::timeout, &Result::status) > 0) width = 1;
+  const unsigned half = std::max(width / 2, 1U);
+  std::future<void> experiments = std::async(width > 1 ? std::launch::async : std::launch::deferred, [&] {
+    if (!unexpected.empty()) find_workarounds(run, device, catalog, unexpected, half);
+  });
+  if (width == 1) experiments.wait();
+  add_reproducers(run, device, catalog, known, timeout, unexpected.empty() ? width : half);
+  experiments.get();
+}
+
+}  // namespace
+
+void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options, const std::vector<unsigned>& widths) {
   find_causes(run);
   const auto has_causes = [](const Device& device) { return !device.causes.empty(); };
-  if (options.fail_fast || os::interrupted() || std::ranges::none_of(run.devices, has_causes)) return;
+  if (options.fail_fast || run.selection.quick || os::interrupted() || std::ranges::none_of(run.devices, has_causes)) return;
   const Verdict verdict = judge(run, options.baseline, options.gate);
-  for (std::size_t i = 0; i < run.devices.size(); ++i) {
-    const auto is_known = [&](const std::string& name) { return verdict.known_failures[i].contains(name); };
-    std::vector<Cause*> unexpected;
-    for (Cause& cause : run.devices[i].causes) {
-      if (cause.valid_program && !std::ranges::all_of(cause.cases, is_known)) unexpected.push_back(&cause);
-    }
-    if (!unexpected.empty()) find_workarounds(run, run.devices[i], catalog, unexpected);
-  }
-  find_causes(run);
-  add_reproducers(run, catalog, verdict, options.timeout);
+  for (std::size_t i = 0; i < run.devices.size(); ++i)
+    diagnose(run, run.devices[i], catalog, verdict.known_failures[i], options.timeout, i < widths.size() ? widths[i] : 1);
 }
 
 }  // namespace svmcheck

@@ -209,7 +209,7 @@ class Exploration {
       over = over || explore::Clock::now() >= batch.deadline;
     };
     // Only just after a result, so that a hang is waited for and never passed over.
-    options.on_progress = [&](std::size_t /*done*/, std::size_t /*total*/) {
+    options.on_progress = [&](const Advance& /*now*/) {
       if (over) throw TimeIsUp();
     };
     try {

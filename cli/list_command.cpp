@@ -15,6 +15,7 @@ ExitCode list_command(const Invocation& invocation) {
       .filters(selection)
       .uses(selection.uses)
       .own_cases(selection.own_cases)
+      .flag("quick", selection.quick, "only the cases of 'run --quick'")
       .flag("large", selection.large, "also list the cases that need --large")
       .flag("json", as_json, "print JSON, with the requirements, descriptions and what each case uses")
       .parse(invocation.words);

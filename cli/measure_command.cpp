@@ -58,7 +58,7 @@ void measure_device(Run& run, Device& device, SupervisorOptions options) {
   }
   say(fmt::format("Measuring {}.\n", device.title()));
   ProgressLine progress;
-  options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
+  options.on_progress = [&](const Advance& now) { progress.show(now.done, now.total, now.to_retry); };
   const std::vector<Result> results = run_undisturbed(run, device, cases, options);
   for (std::size_t i = 0; i < cases.size(); ++i) device.measurements.push_back(measurement_from(cases[i], results[i]));
   withdraw_contradicted_copies(device);

@@ -28,7 +28,7 @@ ExitCode report_command(const Invocation& invocation) {
       const std::string left_out = narrow(runs.emplace_back(load_results(source)), profile, source);
       if (!left_out.empty()) say(fmt::format("{}{}\n", sources.size() > 1 ? one_line(source) + ": " : "", left_out));
     }
-    write_report(file, report_for(file, runs), sources);
+    write_report(file, report_for(file, std::move(runs)), sources);
   } catch (const InputError&) {
     retire_results(file, sources);
     throw;

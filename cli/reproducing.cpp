@@ -40,9 +40,28 @@ void keep_file(const Run& run, const Device& device, const Recording& recording,
   }
 }
 
+}  // namespace
+
+std::vector<Result> run_once(Trials& trials, const Catalog& all, const std::vector<std::string>& names,
+                             const char* treatment, unsigned workers) {
+  std::vector<CaseInfo> cases;
+  for (const std::string& name : names) {
+    const auto info = std::ranges::find(all.cases, name, &CaseInfo::name);
+    if (info == all.cases.end()) throw InputError(fmt::format("there is no case named '{}'", name));
+    cases.emplace_back(*info).treatment = treatment;
+  }
+  return trials.run(cases, workers);
+}
+
+Recording record(Trials& trials, const Catalog& all, const Result& failure) {
+  std::vector<std::string> names = failure.after;
+  names.push_back(failure.name);
+  return recording_of(failure, run_once(trials, all, names, repro::record));
+}
+
 // Valid programs come first among the causes, so no invalid call can have damaged their worker.
 void add_reproducers(const Run& run, Device& device, const Catalog& all, const std::set<std::string>& known,
-                     std::optional<double> timeout) {
+                     std::optional<double> timeout, unsigned workers) {
   Trials trials(device, run.seed, seconds_for_files, timeout);
   std::vector<std::pair<Cause*, const Result*>> alone;
   std::vector<std::string> names;
@@ -63,33 +82,9 @@ void add_reproducers(const Run& run, Device& device, const Catalog& all, const s
       names.push_back(failure.name);
     }
   }
-  const std::vector<Result> recorded = run_once(trials, all, names, repro::record);
+  const std::vector<Result> recorded = run_once(trials, all, names, repro::record, workers);
   for (std::size_t i = 0; i < alone.size(); ++i)
     keep_file(run, device, recording_of(*alone[i].second, {&recorded[i], 1}), *alone[i].first);
-}
-
-}  // namespace
-
-std::vector<Result> run_once(Trials& trials, const Catalog& all, const std::vector<std::string>& names,
-                             const char* treatment) {
-  std::vector<CaseInfo> cases;
-  for (const std::string& name : names) {
-    const auto info = std::ranges::find(all.cases, name, &CaseInfo::name);
-    if (info == all.cases.end()) throw InputError(fmt::format("there is no case named '{}'", name));
-    cases.emplace_back(*info).treatment = treatment;
-  }
-  return trials.run(cases);
-}
-
-Recording record(Trials& trials, const Catalog& all, const Result& failure) {
-  std::vector<std::string> names = failure.after;
-  names.push_back(failure.name);
-  return recording_of(failure, run_once(trials, all, names, repro::record));
-}
-
-void add_reproducers(Run& run, const Catalog& all, const Verdict& verdict, std::optional<double> timeout) {
-  for (std::size_t i = 0; i < run.devices.size(); ++i)
-    add_reproducers(run, run.devices[i], all, verdict.known_failures[i], timeout);
 }
 
 }  // namespace svmcheck

@@ -3,13 +3,12 @@
 
 #include "harness/repro/writer.hpp"
 #include "harness/run/trials.hpp"
-#include "harness/verdict/gate.hpp"
 
 namespace svmcheck {
 
 // Runs the cases once, in this order, and gives a result for each.
 std::vector<Result> run_once(Trials& trials, const Catalog& all, const std::vector<std::string>& names,
-                             const char* treatment = "");
+                             const char* treatment = "", unsigned workers = 1);
 
 // A case's recording, behind those of the cases that must come before it.
 struct Recording {
@@ -19,7 +18,9 @@ struct Recording {
 
 Recording record(Trials& trials, const Catalog& all, const Result& failure);
 
-// Gives each cause of the run its C file, or the reason why it has none. The files are not compiled.
-void add_reproducers(Run& run, const Catalog& all, const Verdict& verdict, std::optional<double> timeout);
+// Gives each cause of the device its C file, or the reason why it has none, and changes nothing else. The files are not
+// compiled. `known` are the failures that the baseline expects.
+void add_reproducers(const Run& run, Device& device, const Catalog& all, const std::set<std::string>& known,
+                     std::optional<double> timeout, unsigned workers);
 
 }  // namespace svmcheck

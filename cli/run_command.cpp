@@ -49,12 +49,13 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
       .label(request.label)
       .text("out", "DIR", request.out, "where the results go (default: svmcheck-results)")
       .text("baseline", "PATH", request.baseline, "known failures: a baseline file, a results.json or its folder")
-      .number("jobs", jobs, 1, 256, "workers at once (default: up to 6 for CPU devices, and one for each other device)")
+      .number("jobs", jobs, 1, 256, "workers at once (default: up to 6 for the CPU devices, and up to 6 for each other)")
       .seconds("timeout", request.options.timeout,
                "for each case, kernel builds aside (default: scaled from the device's speed)")
       .number("seed", request.seed, 0, UINT64_MAX, "for the data and for --shuffle (default: 1)")
       .flag("fail-fast", request.options.fail_fast, "stop at the first unexpected failure")
       .flag("shuffle", request.selection.shuffle, "run the cases in an order drawn from the seed")
+      .flag("quick", request.selection.quick, "only the cases that catch most for their time: for slow boards and emulators")
       .flag("large", request.selection.large, "also run the cases that allocate gigabytes")
       .text("shard", "I/N", shard, "run part I of N, counting from 1; 'svmcheck merge' joins the parts")
       .number("repeat", request.repeat, 1, 10'000, "run every case N times, to find those that do not always end alike")
@@ -67,6 +68,7 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
   if (shard) request.selection.shard = parse_shard(*shard);
   if (!request.baseline && !request.options.gate.pairs.empty()) throw InputError("--pair needs --baseline");
   if (!request.baseline && request.options.gate.whole) throw InputError("--whole needs --baseline");
+  if (request.selection.quick && request.selection.large) throw InputError("give --quick or --large, not both");
   if (request.repeat && request.resume) throw InputError("give --repeat or --resume, not both");
   return request;
 }
@@ -128,7 +130,7 @@ void repeat_cases(Run& run, const Catalog& catalog, SupervisorOptions options, s
     options.gate.pairs.clear();
     options.fail_fast = false;
     ProgressLine progress;
-    options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
+    options.on_progress = [&](const Advance& now) { progress.show(now.done, now.total, now.to_retry); };
     supervise(runs.emplace_back(NamedRun{"", run}).run, catalog, options);
   }
   run = join_repeats(std::move(runs));
@@ -185,23 +187,24 @@ ExitCode run_command(const Invocation& invocation) {
 
   SupervisorOptions& options = request.options;
   options.baseline = baseline ? &*baseline : nullptr;
+  std::vector<unsigned> widths;
   if (journal) {
-    say(fmt::format("Running {} on {}.\n", counted(catalog.cases.size(), "case"),
-                    counted(run.devices.size(), "device")));
+    say(fmt::format("Running {} on {}{}.\n", counted(catalog.cases.size(), "case"),
+                    counted(run.devices.size(), "device"), run.selection.quick ? ", as a quick run" : ""));
     ProgressLine progress;
     options.journal = &*journal;
     options.resumed = resuming ? &*earlier : nullptr;
-    options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
+    options.on_progress = [&](const Advance& now) { progress.show(now.done, now.total, now.to_retry); };
     options.on_result = [&](const Device& /*device*/, const Result& result, bool expected) {
       if (is_failure(result.status) && !expected) progress.count_failure();
     };
-    supervise(run, catalog, options);
+    widths = supervise(run, catalog, options);
   }
   if (journal && request.repeat) repeat_cases(run, catalog, options, *request.repeat);
   const bool every_case_ran = run.complete;
   run.complete = run.complete && all_drivers_loaded;
   add_dead_drivers(run, died);
-  diagnose(run, catalog, options);
+  diagnose(run, catalog, options, widths);
   if (!run.selection.uses.empty() && !request.for_ctest) run.notes.push_back(left_out_note(all, run.selection));
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 

@@ -15,7 +15,7 @@ class ProgressLine {
   ~ProgressLine();
 
   void count_failure() { ++failures_; }
-  void show(std::size_t done, std::size_t total);
+  void show(std::size_t done, std::size_t total, std::size_t to_retry);
 
  private:
   bool live_;

@@ -9,4 +9,4 @@ add_custom_command(
   DEPENDS ${sources} suites.txt "${PROJECT_SOURCE_DIR}/cmake/Describe.cmake"
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
   VERBATIM)
-svmcheck_embed(svmcheck_suites svmcheck::suite_texts "${descriptions}" uses.txt)
+svmcheck_embed(svmcheck_suites svmcheck::suite_texts "${descriptions}" uses.txt quick.txt)

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <ctime>
+#include <fstream>
 #include <mutex>
 #include <vector>
 
+#include "harness/os/files.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck::cl {
@@ -12,8 +14,7 @@ namespace {
 
 struct SharedBinaries {
   cl_device_id device = nullptr;
-  Binaries known;
-  std::function<void(const std::string&, const std::string&)> tell;
+  std::filesystem::path folder;
   std::clock_t slow_build = 0;
   bool may_probe = false;
   std::mutex mutex;
@@ -42,14 +43,32 @@ std::string binary_of(cl_program program) {
   return got ? binary : "";
 }
 
+// Workers leave each other marks, as empty folders. Returns whether this one is the first to leave it.
+bool leave_mark(const std::string& name) {
+  std::error_code ignored;
+  return std::filesystem::create_directories(shared_binaries.folder / name, ignored);
+}
+
+bool is_there(const std::string& name) {
+  std::error_code ignored;
+  return std::filesystem::exists(shared_binaries.folder / name, ignored);
+}
+
+// A full disk costs only the time of more builds.
+void keep(const std::string& name, const std::string& binary) {
+  if (binary.empty() || !leave_mark(name + ".claimed")) return;
+  const std::filesystem::path draft = shared_binaries.folder / (name + ".draft");
+  std::error_code ignored;
+  if (std::ofstream(draft, std::ios::binary) << binary << std::flush)
+    std::filesystem::rename(draft, shared_binaries.folder / name, ignored);
+}
+
 }  // namespace
 
-void share_binaries(cl_device_id device, Binaries known, bool may_probe,
-                    std::function<void(const std::string& key, const std::string& binary)> tell) {
+void share_binaries(cl_device_id device, std::filesystem::path folder, bool may_probe) {
   shared_binaries.device = device;
-  shared_binaries.known = std::move(known);
+  shared_binaries.folder = std::move(folder);
   shared_binaries.may_probe = may_probe;
-  shared_binaries.tell = std::move(tell);
   // Processor time, against that of this process's start, says the same on a slow machine and on a busy one.
   shared_binaries.slow_build = 3 * std::clock();
 }
@@ -60,25 +79,25 @@ Program load_or_build(cl_context context, cl_device_id whole, std::span<const cl
   SharedBinaries& shared = shared_binaries;
   if (whole == nullptr || whole != shared.device) return from_source();
   const std::lock_guard lock(shared.mutex);
-  const auto [entry, first_build] =
-      shared.known.try_emplace(std::to_string(stable_hash(options + std::string(source))));
-  if (!entry->second.empty()) {
-    if (Program program = from_binary(context, devices, entry->second, options); program.get() != nullptr)
+  const std::string name = std::to_string(stable_hash(options + std::string(source)));
+  if (is_there(name)) {
+    if (Program program = from_binary(context, devices, os::read_file(shared.folder / name), options);
+        program.get() != nullptr)
       return program;
   }
   if (devices.size() > 1) return from_source();
-  const auto any_binary = [](const auto& other) { return !other.second.empty(); };
-  bool sharing = std::ranges::any_of(shared.known, any_binary);
+  const bool built_before = is_there(name + ".built");
   Program program;
   const auto timed_build = [&] {
     const std::clock_t start = std::clock();
     program = from_source();
     return std::clock() - start;
   };
-  if (const std::clock_t took = timed_build(); took > shared.slow_build && !sharing)
-    sharing = !first_build || (shared.may_probe && shared.known.size() == 1 && timed_build() > took / 3);
-  if (sharing) entry->second = binary_of(program.get());
-  shared.tell(entry->first, entry->second);
+  if (const std::clock_t took = timed_build(); took > shared.slow_build && !is_there("slow")) {
+    if (built_before || (shared.may_probe && leave_mark("probed") && timed_build() > took / 3)) leave_mark("slow");
+  }
+  leave_mark(name + ".built");
+  if (is_there("slow")) keep(name, binary_of(program.get()));
   return program;
 }
 

@@ -2,8 +2,8 @@
 // driver never sees a binary: making one may cost it far more than a build.
 #pragma once
 
+#include <filesystem>
 #include <functional>
-#include <map>
 #include <span>
 #include <string>
 
@@ -11,13 +11,9 @@
 
 namespace svmcheck::cl {
 
-// By a digest of source and options. An empty one says that the program has been built, and its binary not kept.
-using Binaries = std::map<std::string, std::string>;
-
-// From here on, builds for this device use and add to `known`. `tell` is given each new entry. Binaries are
-// kept once a program has been slow to build for a second time. With `may_probe`, the first is built twice to find out.
-void share_binaries(cl_device_id device, Binaries known, bool may_probe,
-                    std::function<void(const std::string& key, const std::string& binary)> tell);
+// From here on, builds for this device use and add to the binaries in `folder`. They are kept once a program has been
+// slow to build for a second time. With `may_probe`, one worker builds its first program twice to find out.
+void share_binaries(cl_device_id device, std::filesystem::path folder, bool may_probe);
 
 // A program for `devices`, which are `whole` or parts of it: from the binary, where there is one that the driver takes,
 // and otherwise that of `from_source`.

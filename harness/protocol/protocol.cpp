@@ -5,17 +5,15 @@
 namespace svmcheck::protocol {
 
 std::string Job::text() const {
-  Json job{{"icd", icd}, {"seed", seed}, {"cases", cases}, {"exit_handlers", exit_handlers}};
+  Json job{{"icd", icd}, {"seed", seed}, {"cases", cases}, {"exit_handlers", exit_handlers}, {"binaries", binaries}};
   if (device) job["device"] = *device;
-  if (binaries) job["binaries"] = *binaries;
   return json_text(job);
 }
 
 Job Job::parse(std::string_view text) {
   const Json json = Json::parse(text);
-  Job job{json.at("icd"), {}, json.at("seed"), json.at("cases"), json.at("exit_handlers")};
+  Job job{json.at("icd"), {}, json.at("seed"), json.at("cases"), json.at("exit_handlers"), json.at("binaries")};
   if (json.contains("device")) json["device"].get_to(job.device.emplace());
-  if (json.contains("binaries")) json["binaries"].get_to(job.binaries.emplace());
   return job;
 }
 

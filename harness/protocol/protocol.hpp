@@ -3,9 +3,9 @@
 // The worker is given a Job, and answers with JSON lines on the channel, each with an "event":
 //   devices  "devices", and "problem" when there is none    ready  the context exists
 //   start    it then waits for one byte before it runs       end    "result", "driver_seconds", and
-//                                                                   "last" if the context is of no more use
+//                                                                   "last" if the context is of no more use,
+//                                                                   or "start" as the event for the next case
 //   problem  "message": it cannot run cases at all           done   it has released the context
-//   program  "key", "binary": it has built one
 //   payload  "text": more of the result's payload, which outlives a crash
 #pragma once
 
@@ -25,8 +25,7 @@ struct Job {
   std::uint64_t seed = 0;
   std::vector<CaseInfo> cases;
   bool exit_handlers = false;  // It ends as a program does, and so tests what the driver does at exit.
-  // Those that earlier workers have reported, in hexadecimal. Absent where none are to be shared.
-  std::optional<std::map<std::string, std::string>> binaries;
+  std::string binaries;  // The folder through which the device's workers share them; empty where they are not to.
 
   std::string text() const;
   static Job parse(std::string_view text);

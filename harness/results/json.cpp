@@ -2,52 +2,27 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
 #include "harness/os/files.hpp"
 #include "harness/results/causes_json.hpp"
+#include "harness/results/document.hpp"
+#include "harness/results/json_members.hpp"
 #include "harness/results/known_cases.hpp"
 #include "harness/results/measurement_json.hpp"
+#include "harness/results/result_json.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck {
 namespace {
 
-const Json& member(const Json& json, const char* key) {
-  if (!json.is_object() || !json.contains(key)) throw InputError(fmt::format("the key \"{}\" is missing", key));
-  return json[key];
-}
-
-template <class T>
-void need(const Json& json, const char* key, T& value) {
-  const Json& found = member(json, key);
-  try {
-    found.get_to(value);
-  } catch (const Json::exception&) {
-    throw InputError(fmt::format("\"{}\" holds a wrong kind of value ({})", key, found.type_name()));
-  }
-}
-
-template <class T>
-void want(const Json& json, const char* key, T& value) {
-  if (json.contains(key) && !json[key].is_null()) need(json, key, value);
-}
+using namespace json_members;
 
 const Json& array_member(const Json& json, const char* key) {
   const Json& found = member(json, key);
   if (!found.is_array()) throw InputError(fmt::format("\"{}\" is not a list", key));
   return found;
-}
-
-template <class Parse>
-auto word(const Json& json, const char* key, Parse parse) {
-  std::string text;
-  need(json, key, text);
-  const auto value = parse(text);
-  if (!value) throw InputError(fmt::format("\"{}\" is not a known {}", text, key));
-  return *value;
 }
 
 // Texts that are written and read as they are.
@@ -60,50 +35,6 @@ const Texts<Device> device_texts{{"vendor", &Device::vendor},
                                  {"selector", &Device::selector},
                                  {"library", &Device::library},
                                  {"library_digest", &Device::library_digest}};
-const Texts<Result> rare_result_texts{{"output", &Result::output},
-                                      {"repeat", &Result::repeat},
-                                      {"payload", &Result::payload},
-                                      {"evidence", &Result::evidence},
-                                      {"case_requirement", &Result::case_requirement}};
-
-double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
-
-// The parser's memory grows with depth and with the number of values, so both are checked before it starts. Results
-// spend nine bytes or more on what is counted as one here.
-void refuse_costly_shapes(std::string_view text) {
-  const std::size_t most_values = 100'000 + text.size() / 6;
-  std::size_t values = 0;
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (in_string) {
-      if (c == '\\') ++i;
-      in_string = c != '"';
-    } else if (c == '"') {
-      in_string = true;
-    } else if (c == ']' || c == '}') {
-      --depth;
-    } else if ((c == '[' || c == '{') && ++depth > max_json_depth) {
-      throw InputError(fmt::format("nested deeper than the limit of {} levels", max_json_depth));
-    } else if ((values += c == ',' ? 1 : c == '[' || c == '{' ? 4 : 0) > most_values) {
-      throw InputError("not svmcheck results: it is past the limit of one value in 6 bytes");
-    }
-  }
-}
-
-Json parse_document(std::string_view text) {
-  if (trimmed(text).empty()) throw InputError("the file is empty");
-  refuse_costly_shapes(text);
-  try {
-    return Json::parse(text);
-  } catch (const Json::parse_error& error) {
-    if (error.byte >= text.size()) throw InputError("the file is cut short: its JSON does not end");
-    throw InputError(fmt::format("not valid JSON at byte {}, so not svmcheck results", error.byte));
-  } catch (const Json::exception&) {
-    throw InputError("a number in it is out of range");
-  }
-}
 
 Requirement read_requirement(const std::string& id, const Json& json) {
   Requirement requirement{id};
@@ -113,24 +44,20 @@ Requirement read_requirement(const std::string& id, const Json& json) {
   want(json, "since", requirement.since);
   want(json, "untestable", requirement.untestable);
   want(json, "loader", requirement.loader);
-  requirement.fault_class = word(json, "class", parse_class);
+  requirement.fault_class = word(member(json, "class"), "class", parse_class);
   return requirement;
 }
 
-Device read_device_with_results(const Json& json) {
+Device read_device_with_results(const Json& json, DeviceResults read) {
   auto device = json.get<Device>();
-  const Json& results = array_member(json, "results");
-  device.results.reserve(results.size());
-  std::unordered_set<std::string_view> seen;
-  for (const Json& entry : results) {
-    try {
-      device.results.push_back(entry.get<Result>());
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("result {} of {}: {}", device.results.size() + 1, device.name, error.what()));
-    }
-    if (!seen.insert(device.results.back().name).second) {
-      throw InputError(fmt::format("{} has two results for {}", device.name, device.results.back().name));
-    }
+  array_member(json, "results");
+  device.results = std::move(read.results);
+  if (!read.error.empty())
+    throw InputError(fmt::format("result {} of {}: {}", device.results.size(), device.name, read.error));
+  std::unordered_set<std::string_view> seen(device.results.size());
+  for (const Result& result : device.results) {
+    if (!seen.insert(result.name).second)
+      throw InputError(fmt::format("{} has two results for {}", device.name, result.name));
   }
   device.causes = read_causes(json);
   device.measurements = read_measurements(json);
@@ -143,7 +70,10 @@ std::size_t result_count(const Run& run) {
   return count;
 }
 
-Run read_run(const Json& json) {
+Run read_run(std::string_view text) {
+  Json tree;
+  std::map<std::size_t, DeviceResults> results = parse_document(text, tree);
+  const Json& json = tree;
   if (!json.is_object() || !json.contains("format") || !json["format"].is_number_integer() || json["format"] < 1) {
     throw InputError("not svmcheck results: it has no \"format\" number");
   }
@@ -171,7 +101,7 @@ Run read_run(const Json& json) {
   for (const auto& [id, entry] : member(json, "requirements").items()) {
     run.requirements.emplace(id, read_requirement(id, entry));
   }
-  for (const Json& entry : array_member(json, "devices")) run.devices.push_back(read_device_with_results(entry));
+  for (const Json& entry : array_member(json, "devices")) run.devices.push_back(read_device_with_results(entry, std::move(results[run.devices.size()])));
   std::size_t written = 0;
   want(json, "result_count", written);
   run.lost_results = written - std::min(written, result_count(run));
@@ -211,57 +141,11 @@ void from_json(const Json& json, CaseInfo& info) {
   want(json, "treatment", info.treatment);
 }
 
-void to_json(Json& json, const Result& result) {
-  json = Json::object();
-  json["case"] = result.name;
-  json["status"] = name_of(result.status);
-  json["class"] = name_of(result.fault_class);
-  json["requirement"] = result.requirement;
-  json["kind"] = result.kind;
-  json["call"] = result.call;
-  json["message"] = result.message;
-  json["seconds"] = to_microseconds(result.seconds);
-  for (const auto& [key, text] : rare_result_texts) {
-    if (!(result.*text).empty()) json[key] = result.*text;
-  }
-  if (result.loader) json["loader"] = true;
-  if (result.refused) json["refused"] = true;
-  if (result.first_status) json["first_status"] = name_of(*result.first_status);
-  if (!result.after.empty()) json["after"] = result.after;
-  if (const auto& bytes = result.bytes) {
-    json["bytes"] = {{"offset", bytes->offset}, {"expected", bytes->expected}, {"got", bytes->got}};
-  }
-}
-
-void from_json(const Json& json, Result& result) {
-  need(json, "case", result.name);
-  result.status = word(json, "status", parse_status);
-  result.fault_class = word(json, "class", parse_class);
-  need(json, "requirement", result.requirement);
-  want(json, "kind", result.kind);
-  want(json, "loader", result.loader);
-  want(json, "call", result.call);
-  want(json, "message", result.message);
-  for (const auto& [key, text] : rare_result_texts) want(json, key, result.*text);
-  want(json, "refused", result.refused);
-  want(json, "after", result.after);
-  want(json, "seconds", result.seconds);
-  if (json.contains("first_status")) result.first_status = word(json, "first_status", parse_status);
-  // svmcheck 0.1.0 told only in words what a warning stands for.
-  if (result.status == Status::warn && !result.first_status && !result.message.starts_with("Not tested"))
-    result.first_status = result.message.starts_with("The process ") ? Status::crash : Status::fail;
-  if (json.contains("bytes")) {
-    ByteDifference& bytes = result.bytes.emplace();
-    need(json["bytes"], "offset", bytes.offset);
-    need(json["bytes"], "expected", bytes.expected);
-    need(json["bytes"], "got", bytes.got);
-  }
-}
-
 void to_json(Json& json, const Selection& selection) {
   json = {{"filters", selection.filters}, {"excludes", selection.excludes},
           {"devices", selection.devices}, {"shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count)},
           {"large", selection.large},     {"shuffle", selection.shuffle}};
+  if (selection.quick) json["quick"] = true;
   if (!selection.parts.empty()) json["parts"] = selection.parts;
   if (!selection.uses.empty()) json["uses"] = selection.uses;
   if (!selection.own_cases.folder.empty()) json["cases"] = selection.own_cases.folder;
@@ -276,6 +160,7 @@ void from_json(const Json& json, Selection& selection) {
   want(json, "shard", shard);
   want(json, "large", selection.large);
   want(json, "shuffle", selection.shuffle);
+  want(json, "quick", selection.quick);
   want(json, "parts", selection.parts);
   want(json, "uses", selection.uses);
   want(json, "cases", selection.own_cases.folder);
@@ -365,7 +250,7 @@ std::string results_json(const Run& run, Json (*derived)(const Device&)) {
 
 Run parse_results(std::string_view text, const std::string& source) {
   try {
-    return read_run(parse_document(text));
+    return read_run(text);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", source, error.what()));
   }

@@ -50,8 +50,11 @@ std::string_view description_of(const Run& run, std::string_view id) {
 Descriptions descriptions_for(const Run& run) {
   Descriptions descriptions;
   for (const Device& device : run.devices) {
+    std::string_view last;
     for (const Result& result : device.results) {
-      for (const std::string_view id : {suite_of(result.name), scenario_of(result.name)}) {
+      const std::string_view scenario = scenario_of(result.name);
+      if (std::exchange(last, scenario) == scenario) continue;
+      for (const std::string_view id : {suite_of(result.name), scenario}) {
         if (!descriptions.contains(id)) descriptions.emplace(id, description_of(run, id));
       }
     }

@@ -66,6 +66,7 @@ struct CaseInfo {
   std::set<std::string> extensions;  // Those of its rule and of the memory kinds that it uses.
   std::string treatment;             // What its worker is to do with its calls, such as "record"; usually nothing.
   std::set<std::string> uses;        // Its memory kinds and features, as the words of --uses.
+  bool quick = false;                // It is among the cases of --quick.
 };
 
 // A word of --uses: a memory kind or a feature.

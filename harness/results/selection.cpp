@@ -87,7 +87,11 @@ bool Selection::includes(std::string_view case_name) const {
   const auto matches = [&](const std::string& filter) { return filter_matches(filter, case_name); };
   // Any case may lead to a death outside a case.
   const auto asks = [&](const std::string& filter) { return matches(filter) || process::is_id(filter); };
-  return (large || !needs_large(case_name)) && (!own_cases.folder.empty() || !is_own_case(case_name)) &&
+  const auto is_quick = [&] {
+    const CaseInfo* const info = known_case(case_name);
+    return info != nullptr ? info->quick : is_own_case(case_name) || process::is_case(case_name);
+  };
+  return (!quick || is_quick()) && (large || !needs_large(case_name)) && (!own_cases.folder.empty() || !is_own_case(case_name)) &&
          shard.holds(case_name) && (filters.empty() || std::ranges::any_of(filters, asks)) &&
          std::ranges::none_of(excludes, matches) && is_within(uses, case_name) &&
          (parts.empty() || std::ranges::any_of(parts, [&](const Selection& part) { return part.includes(case_name); }));
@@ -99,19 +103,19 @@ bool Selection::covers(std::string_view glob) const {
   const auto spans = [&](const std::string& filter) {
     return filter.find('?') == std::string::npos && glob_matches(filter, glob);
   };
-  return excludes.empty() && shard.count == 1 && uses.empty() && (large || !needs_large(glob)) &&
+  return !quick && excludes.empty() && shard.count == 1 && uses.empty() && (large || !needs_large(glob)) &&
          (!own_cases.folder.empty() || !is_own_case(glob)) &&
          (filters.empty() || std::any_of(filters.begin(), filters.end(), spans)) &&
          (parts.empty() || std::ranges::any_of(parts, [&](const Selection& part) { return part.covers(glob); }));
 }
 
 bool Selection::is_partial() const {
-  return !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1 || !uses.empty() ||
+  return quick || !filters.empty() || !excludes.empty() || !devices.empty() || shard.count > 1 || !uses.empty() ||
          (!parts.empty() && std::ranges::all_of(parts, &Selection::is_partial));
 }
 
 std::string Selection::arguments() const {
-  std::string text;
+  std::string text = quick ? " --quick" : "";
   for (const std::string& glob : filters) text += " --filter " + shell_word(glob);
   for (const std::string& glob : excludes) text += " --exclude " + shell_word(glob);
   if (shard.count > 1) text += fmt::format(" --shard {}/{}", shard.index, shard.count);
@@ -142,9 +146,10 @@ Selection united(const Selection& a, const Selection& b) {
                  a.shard == b.shard ? a.shard : Shard{}, a.large || b.large, a.shuffle};
   std::erase_if(both.excludes, [&](const std::string& glob) { return std::ranges::count(b.excludes, glob) == 0; });
   if (a.uses == b.uses) both.uses = a.uses;
+  both.quick = a.quick && b.quick;
   both.own_cases = a.own_cases.folder.empty() ? b.own_cases : a.own_cases;
   if (a.excludes == b.excludes && a.large == b.large && a.shard == b.shard && a.uses == b.uses &&
-      a.own_cases == b.own_cases && a.parts.empty() && b.parts.empty())
+      a.own_cases == b.own_cases && a.quick == b.quick && a.parts.empty() && b.parts.empty())
     return both;
   for (const Selection* side : {&a, &b}) {
     Selection whole = *side;

@@ -59,6 +59,7 @@ struct Selection {
   std::vector<Selection> parts;
   Profile uses;
   OwnCases own_cases;
+  bool quick = false;  // Of the built-in cases, only those that catch most for their time.
 
   bool includes(std::string_view case_name) const;
   // Whether it surely includes every case that the glob matches.

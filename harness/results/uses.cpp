@@ -23,6 +23,12 @@ Needs needs_of(const Run& run, const Result& result) {
           result.kind.empty() ? Profile() : meaning_of({result.kind})};
 }
 
+bool is_valid_program(const Run& run, const Result& result) {
+  static const std::string invalid(invalid_calls);
+  const CaseInfo* const info = known_case(result.name);
+  return info != nullptr ? !info->uses.contains(invalid) : needs_of(run, result).valid_program;
+}
+
 std::set<std::string> meaning_of(const Profile& profile) {
   const std::vector<UseWord>& words = built_in_catalog().use_words;
   std::set<std::string> meaning;

@@ -19,6 +19,8 @@ struct Needs {
 Needs needs_of(std::string_view case_name);
 // The same, but the result speaks for a case that this build does not have.
 Needs needs_of(const Run& run, const Result& result);
+// The same, without the cost of a list of uses.
+bool is_valid_program(const Run& run, const Result& result);
 
 // The profile's words with all that they mean, which is what Needs::uses is held against.
 std::set<std::string> meaning_of(const Profile& profile);

@@ -14,6 +14,8 @@ struct Batch {
   std::set<std::string> passed_alone;
   unsigned retries_left = 0;
   bool ended = false;
+  // This worker or one that took over from it has cases left.
+  std::shared_ptr<bool> goes_on = std::make_shared<bool>(true);
 };
 
 namespace {
@@ -27,10 +29,24 @@ void make_flaky(Result& result) {
 }
 
 // The wrong codes of isolated cases count as one fault for each scenario, since each retry of those takes a process.
-std::tuple<std::string, Status, FaultClass> fault_of(const CaseInfo& info, const Result& result) {
+Fault fault_of(const CaseInfo& info, const Result& result) {
   const bool by_scenario = info.alone && result.severity() == Severity::wrong_code;
   const std::string scenario(scenario_of(info.name));
   return {by_scenario ? scenario : result.requirement, result.status, result.fault_class};
+}
+
+bool is_wrong_code(const Fault& fault) {
+  return severity_of(Status::fail, std::get<FaultClass>(fault)) == Severity::wrong_code;
+}
+
+// One fault can fail hundreds of cases. Once it has shown itself in fresh workers, more of them would only cost time.
+unsigned confirmations_for(const Fault& fault) { return is_wrong_code(fault) ? 1 : 3; }
+
+Result not_yet_run(const Result& result) {
+  return {result.name,        Status::notrun,
+          result.fault_class, result.requirement,
+          result.kind,        "",
+          "Another worker may have held the device up, and the run stopped before this case was tried again."};
 }
 
 }  // namespace
@@ -39,39 +55,75 @@ void Schedule::add(std::vector<const CaseInfo*> batch) {
   tasks_.push_back({Task::Purpose::first, std::move(batch), std::make_shared<Batch>()});
 }
 
-// One fault can fail hundreds of cases. Once it has shown itself in fresh workers, more of them would only cost time.
-bool Schedule::needs_retry(const CaseInfo& info, const Result& result) const {
-  const auto seen = confirmed_.find(fault_of(info, result));
-  return seen == confirmed_.end() ||
-         seen->second < (severity_of(Status::fail, result.fault_class) == Severity::wrong_code ? 1U : 3U);
+bool Schedule::is_confirmed(const Fault& fault) { return retries_[fault].confirmed >= confirmations_for(fault); }
+
+bool Schedule::can_share(const Task& retry) {
+  return retry.may_share && (is_wrong_code(retry.fault) || retries_[retry.fault].confirmed > 0);
+}
+
+// Spares the retry, queues it or parks it. The more of a fault's retries pass, the more of them run at once.
+void Schedule::follow_up(Task retry) {
+  const Retries& so_far = retries_[retry.fault];
+  const unsigned at_once = retry.may_share ? 1 : confirmations_for(retry.fault) - so_far.confirmed;
+  if (is_confirmed(retry.fault)) {
+    settle(retry.cases[0]->name);
+    --retry.origin->retries_left;
+    replay_if_due(retry.origin);
+  } else if (can_share(retry) || so_far.under_way >= at_once + so_far.passed) {
+    parked_.push_back(std::move(retry));
+  } else {
+    queue(std::move(retry));
+  }
+}
+
+void Schedule::queue(Task retry) {
+  ++retries_[retry.fault].under_way;
+  // A hang is cheap to wait for beside other work, so it goes first.
+  if (retry.hung) {
+    tasks_.push_front(std::move(retry));
+  } else {
+    tasks_.push_back(std::move(retry));
+  }
+}
+
+void Schedule::share_parked() {
+  std::vector<Task> waiting = std::exchange(parked_, {});
+  // Backwards, so that a failure which needs the case before it does not find that case there again.
+  std::ranges::reverse(waiting);
+  Task shared{Task::Purpose::confirm};
+  for (Task& retry : waiting) {
+    Retries& so_far = retries_[retry.fault];
+    const bool wanted = is_wrong_code(retry.fault) || so_far.confirmed + so_far.under_way < confirmations_for(retry.fault);
+    const bool goes = wanted && can_share(retry) && !*retry.origin->goes_on;
+    so_far.under_way += goes ? 1 : 0;
+    (goes ? shared.retries : parked_).push_back(std::move(retry));
+  }
+  std::ranges::reverse(parked_);
+  // An invalid call may damage the process for what follows.
+  std::stable_partition(shared.retries.begin(), shared.retries.end(),
+                        [](const Task& retry) { return !is_wrong_code(retry.fault); });
+  for (const Task& retry : shared.retries) shared.cases.push_back(retry.cases[0]);
+  if (!shared.cases.empty()) tasks_.push_back(shared.cases.size() == 1 ? shared.retries[0] : shared);
 }
 
 const Task* Schedule::peek() {
-  while (!tasks_.empty() && tasks_.front().purpose == Task::Purpose::retry &&
-         !needs_retry(*tasks_.front().cases[0], unsettled_.at(tasks_.front().cases[0]->name))) {
-    const Task spared = pop();
-    settle(spared.cases[0]->name);
-    --spared.origin->retries_left;
-    replay_if_due(spared.origin);
+  if (tasks_.empty() && std::exchange(parked_are_due_, false)) {
+    for (Task& retry : std::exchange(parked_, {})) follow_up(std::move(retry));
+    share_parked();
   }
   return tasks_.empty() ? nullptr : &tasks_.front();
 }
 
-Task Schedule::pop() {
+Task Schedule::take() {
   Task task = std::move(tasks_.front());
   tasks_.pop_front();
   return task;
 }
 
-Task Schedule::take() {
-  const auto may_share = [](const Task& task) { return task.may_share; };
-  if (!tasks_.front().may_share || std::count_if(tasks_.begin(), tasks_.end(), may_share) < 2) return pop();
-  // Backwards, so that a failure which needs the case before it does not find that case there again.
-  Task shared{Task::Purpose::confirm};
-  std::copy_if(tasks_.rbegin(), tasks_.rend(), std::back_inserter(shared.retries), may_share);
-  std::erase_if(tasks_, may_share);
-  for (const Task& retry : shared.retries) shared.cases.push_back(retry.cases[0]);
-  return shared;
+void Schedule::end_retry(const Task& retry) {
+  --retries_[retry.fault].under_way;
+  --retry.origin->retries_left;
+  replay_if_due(retry.origin);
 }
 
 // `result` is null for a case that the shared worker did not reach.
@@ -79,21 +131,26 @@ void Schedule::finish_confirmation(Task retry, const Result* result) {
   const Result& first = unsettled_.at(retry.cases[0]->name);
   if (result != nullptr && result->status == first.status && result->fault_class == first.fault_class) {
     finish_retry(*retry.origin, *retry.cases[0], *result);
-    --retry.origin->retries_left;
-    replay_if_due(retry.origin);
+    end_retry(retry);
   } else {
+    --retries_[retry.fault].under_way;
     retry.may_share = false;
-    tasks_.push_back(std::move(retry));
+    parked_.push_back(std::move(retry));
   }
 }
 
-void Schedule::finish_case(Task& task, const Result& result) {
+void Schedule::finish_case(Task& task, const Result& result, bool in_doubt) {
   const CaseInfo* info = task.cases.at(task.finished++);
-  if (task.purpose == Task::Purpose::confirm) return finish_confirmation(task.retries[task.finished - 1], &result);
+  if (task.purpose == Task::Purpose::confirm)
+    return finish_confirmation(task.retries[task.finished - 1], in_doubt ? nullptr : &result);
   Batch& origin = *task.origin;
-  if (task.purpose == Task::Purpose::retry) return finish_retry(origin, *info, result);
+  if (task.in_doubt) return settle(result.name, [&](Result& first) { first = result; });
+  if (task.purpose == Task::Purpose::retry) {
+    retries_[task.fault].passed += is_failure(result.status) ? 0 : 1;
+    return in_doubt ? settle(result.name) : finish_retry(origin, *info, result);
+  }
   if (task.purpose == Task::Purpose::replay) {
-    if (!is_failure(result.status) || origin.passed_alone.erase(result.name) == 0) return;
+    if (!is_failure(result.status) || in_doubt || origin.passed_alone.erase(result.name) == 0) return;
     const std::size_t earlier = task.finished - 1;
     return settle(result.name, [&](Result& first) {
       first.message += fmt::format("\nIt passes alone, and fails again after the {} before it in its worker.",
@@ -103,21 +160,20 @@ void Schedule::finish_case(Task& task, const Result& result) {
     });
   }
 
-  origin.ran.push_back(info);
-  const bool retry = is_failure(result.status) && !hooks_.expected(result) && needs_retry(*info, result);
-  hooks_.record(result, !retry);
+  // A replay is to spare the device what may have held it up.
+  if (!in_doubt) origin.ran.push_back(info);
+  const bool retry =
+      in_doubt || (is_failure(result.status) && !hooks_.expected(result) && !is_confirmed(fault_of(*info, result)));
+  hooks_.record(in_doubt ? not_yet_run(result) : result, !retry);
   if (!retry) return;
-  unsettled_[result.name] = result;
+  unsettled_[result.name] = in_doubt ? not_yet_run(result) : result;
   ++origin.retries_left;
-  // A hang is cheap to wait for beside other work, so it goes first.
   Task again{Task::Purpose::retry, {info}, task.origin};
-  again.may_share = result.severity() == Severity::wrong_code && !info->alone;
-  again.hung = result.status == Status::timeout;
-  if (again.hung) {
-    tasks_.push_front(std::move(again));
-  } else {
-    tasks_.push_back(std::move(again));
-  }
+  again.fault = fault_of(*info, result);
+  again.may_share = result.status == Status::fail && !info->alone;
+  again.hung = result.status == Status::timeout && !in_doubt;
+  again.in_doubt = in_doubt;
+  in_doubt ? queue(std::move(again)) : follow_up(std::move(again));
 }
 
 void Schedule::finish_retry(Batch& origin, const CaseInfo& info, const Result& result) {
@@ -127,7 +183,7 @@ void Schedule::finish_retry(Batch& origin, const CaseInfo& info, const Result& r
     origin.passed_alone.insert(result.name);
     return;
   }
-  ++confirmed_[fault_of(info, result)];
+  ++retries_[fault_of(info, result)].confirmed;
   // What it does alone is what the command in the report will show; but worse evidence is never dropped.
   settle(result.name, [&](Result& first) {
     // Whether a known mishandling of an invalid call also kills the process can turn on what lay in memory before.
@@ -140,6 +196,7 @@ void Schedule::finish_retry(Batch& origin, const CaseInfo& info, const Result& r
 }
 
 std::vector<const CaseInfo*> Schedule::end_task(Task& task) {
+  parked_are_due_ = true;
   std::vector<const CaseInfo*> left(task.cases.begin() + task.finished, task.cases.end());
   if (task.purpose == Task::Purpose::confirm) {
     for (std::size_t i = task.finished; i < task.retries.size(); ++i) finish_confirmation(task.retries[i], nullptr);
@@ -151,16 +208,16 @@ std::vector<const CaseInfo*> Schedule::end_task(Task& task) {
   }
   if (task.purpose == Task::Purpose::retry) {
     if (!left.empty()) settle(left[0]->name);
-    --task.origin->retries_left;
-    replay_if_due(task.origin);
+    end_retry(task);
     return {};
   }
   task.origin->ended = true;
   replay_if_due(task.origin);
-  if (left.empty() || dropping_) return {};
   const unsigned false_starts = task.finished == 0 ? task.false_starts + 1 : 0;
-  if (false_starts >= 2) return left;
-  tasks_.push_front({Task::Purpose::first, std::move(left), std::make_shared<Batch>(), 0, false_starts});
+  *task.origin->goes_on = !left.empty() && !dropping_ && false_starts < 2;
+  if (!*task.origin->goes_on) return dropping_ ? std::vector<const CaseInfo*>() : left;
+  const auto rest = std::make_shared<Batch>(Batch{.goes_on = task.origin->goes_on});
+  tasks_.push_front({Task::Purpose::first, std::move(left), rest, 0, false_starts});
   return {};
 }
 
@@ -179,34 +236,11 @@ void Schedule::settle(const std::string& case_name, const std::function<void(Res
 }
 
 void Schedule::drop_first_attempts() {
-  dropping_ = true;
-  std::erase_if(tasks_, [](const Task& task) { return task.purpose == Task::Purpose::first; });
-}
-
-std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const CaseInfo*>& cases,
-                                                       const Catalog& catalog, unsigned workers, std::size_t least) {
-  // A driver that accepts an invalid call may damage its own state, so those cases stay apart from the rest.
-  std::vector<std::vector<const CaseInfo*>> batches;
-  std::vector<const CaseInfo*> invalid_calls;
-  std::vector<const CaseInfo*> programs;
-  for (const CaseInfo* info : cases) {
-    if (info->alone) {
-      batches.push_back({info});
-    } else {
-      (catalog.requirements.at(info->requirement).fault_class == FaultClass::error_code ? invalid_calls : programs)
-          .push_back(info);
-    }
+  dropping_ = parked_are_due_ = true;
+  for (const Task& task : tasks_) {
+    if (task.purpose == Task::Purpose::first) *task.origin->goes_on = false;
   }
-  // They go first: theirs is the longest of the small batches, and what it builds may spare the others a build.
-  if (!invalid_calls.empty()) batches.insert(batches.begin(), std::move(invalid_calls));
-  if (programs.empty()) return batches;
-
-  // Neighbours use the same kernels, and each worker must build those that it uses.
-  const std::size_t count = std::clamp<std::size_t>(programs.size() / least, 1, workers);
-  const std::size_t first = batches.size();
-  batches.resize(first + count);
-  for (std::size_t i = 0; i < programs.size(); ++i) batches[first + i * count / programs.size()].push_back(programs[i]);
-  return batches;
+  std::erase_if(tasks_, [](const Task& task) { return task.purpose == Task::Purpose::first; });
 }
 
 }  // namespace svmcheck

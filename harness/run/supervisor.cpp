@@ -7,9 +7,10 @@
 #include <list>
 #include <unordered_map>
 
-#include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/process_cases.hpp"
+#include "harness/run/batches.hpp"
+#include "harness/run/company.hpp"
 #include "harness/run/deadlines.hpp"
 #include "harness/run/deaths.hpp"
 #include "harness/run/schedule.hpp"
@@ -21,9 +22,6 @@ namespace svmcheck {
 namespace {
 
 constexpr std::size_t most_workers_waiting = 16;
-
-// Each worker builds the kernels anew, and a CPU driver has threads of its own.
-unsigned usual_jobs() { return std::clamp(os::usable_cores(), 2U, 6U); }
 
 // Whether the device has only a preview of an extension that the case rests on.
 bool has_only_preview(const Device& device, const CaseInfo& info) {
@@ -44,8 +42,11 @@ struct Lane {
   Schedule schedule;
   std::vector<bool> recorded;
   Deaths deaths;
-  Worker::Binaries binaries;
+  Company company;
+  unsigned width = usual_workers(device);  // Workers at once. The CPU devices have that many between them.
   bool started = false;  // A worker has got a context on it.
+
+  bool is_cpu() const { return device.type == "cpu"; }
 };
 
 struct Assignment {
@@ -54,14 +55,24 @@ struct Assignment {
         task(std::move(its_task)),
         invalid_calls(invalid),
         exit_handlers(exits),
-        worker(lane.device, task.cases, seed, exit_handlers, lane.deadlines, lane.binaries) {}
+        worker(lane.device, task.cases, seed, exit_handlers, lane.deadlines),
+        crowded(lane.company.size() > 0) {
+    lane.company.join(worker);
+  }
+  Assignment(const Assignment&) = delete;
+  Assignment& operator=(const Assignment&) = delete;
+  ~Assignment() { lane.company.leave(worker); }
 
   Lane& lane;
   Task task;
   bool invalid_calls;
   bool exit_handlers;
   Worker worker;
+  bool crowded;  // Others had the device when it started.
 };
+
+// On a device that is no CPU: what is likely to hang it, or needs its memory, or is to show a case's own doing.
+bool needs_whole_device(const Task& task) { return task.hung || task.in_doubt || needs_large(task.cases[0]->name); }
 
 class Supervisor {
  public:
@@ -86,15 +97,17 @@ class Supervisor {
 
   void run() {
     if (options_.resumed != nullptr) resume(*options_.resumed);
-    const unsigned jobs = options_.jobs.value_or(usual_jobs());
     for (Lane& lane : lanes_) {
-      const unsigned workers =
-          lane.device.type == "cpu" || options_.jobs ? (jobs + lanes_.size() - 1) / lanes_.size() : 1;
-      for (auto& batch : make_batches(cases_left(lane), catalog_, workers, options_.least_per_worker))
+      lane.width = options_.jobs.value_or(lane.width);
+      unsigned workers =
+          lane.is_cpu() || options_.jobs ? (lane.width + lanes_.size() - 1) / lanes_.size() : lane.width;
+      if (std::getenv("XB")) workers = std::atoi(std::getenv("XB"));
+      for (auto& batch : make_batches(cases_left(lane), catalog_, lane.device, workers, options_.least_per_worker))
         lane.schedule.add(std::move(batch));
     }
-    work(jobs);
+    work(options_.jobs);
     for (Lane& lane : lanes_) {
+      for (const Result& warning : lane.company.unexplained(lane.device.results)) record(lane, warning, true);
       // A device that never starts has no verdict, and its cases say why.
       for (const Result& death : lane.deaths.results()) {
         if (lane.started || death.name != process::start) process::add_death(run_, lane.device, death);
@@ -106,6 +119,12 @@ class Supervisor {
       return std::none_of(device.results.begin(), device.results.end(),
                           [](const Result& result) { return result.status == Status::notrun; });
     });
+  }
+
+  std::vector<unsigned> widths() const {
+    std::vector<unsigned> widths;
+    for (const Lane& lane : lanes_) widths.push_back(lane.width);
+    return widths;
   }
 
  private:
@@ -156,7 +175,7 @@ class Supervisor {
     }
   }
 
-  void work(unsigned jobs) {
+  void work(std::optional<unsigned> jobs) {
     auto last = std::chrono::steady_clock::now();
     while (true) {
       if (os::interrupted()) stop_workers([](const Task& /*task*/) { return true; });
@@ -175,11 +194,14 @@ class Supervisor {
       const double elapsed = std::min(std::chrono::duration<double>(now - std::exchange(last, now)).count(), 0.25);
       running_.remove_if([&](Assignment& each) { return advance(each, elapsed); });
       if (options_.journal != nullptr) options_.journal->sync_now_and_then();
-      if (options_.on_progress) options_.on_progress(done_, lanes_.size() * catalog_.cases.size());
+      Advance so_far{done_, lanes_.size() * catalog_.cases.size()};
+      for (const Lane& lane : lanes_) so_far.to_retry += lane.schedule.unsettled();
+      so_far.done -= so_far.to_retry;
+      if (options_.on_progress) options_.on_progress(so_far);
     }
   }
 
-  void start_workers(unsigned jobs) {
+  void start_workers(std::optional<unsigned> jobs) {
     for (bool started = true; started;) {
       started = false;
       for (Lane& lane : lanes_) {
@@ -195,18 +217,20 @@ class Supervisor {
     }
   }
 
-  bool has_room(const Lane& lane, const Task& task, unsigned jobs) const {
-    const auto count = [&](auto predicate) {
-      return static_cast<unsigned>(std::count_if(running_.begin(), running_.end(), predicate));
-    };
-    if (options_.jobs || jobs == 1) return running_.size() < jobs;
-    // On any other device, one case's hang could make its neighbours miss their deadlines.
-    if (lane.device.type != "cpu") return count([&](const Assignment& each) { return &each.lane == &lane; }) == 0;
+  bool has_room(const Lane& lane, const Task& task, std::optional<unsigned> jobs) const {
+    if (jobs && running_.size() >= *jobs) return false;
+    if (!lane.is_cpu()) {
+      const auto keeps_it = [&](const Assignment& each) { return &each.lane == &lane && needs_whole_device(each.task); };
+      return lane.company.size() < (needs_whole_device(task) ? 1 : lane.width) &&
+             std::ranges::none_of(running_, keeps_it);
+    }
     // A worker that only waits for its deadline leaves its core to another.
     const bool will_wait = task.hung && task.cases[0]->brief;
-    const unsigned busy =
-        count([](const Assignment& each) { return each.lane.device.type == "cpu" && !each.worker.seems_hung(); });
-    return (busy < jobs || will_wait) && running_.size() < jobs + most_workers_waiting;
+    const auto on_cpu = [](const Assignment& each) { return each.lane.is_cpu(); };
+    const auto is_busy = [](const Assignment& each) { return each.lane.is_cpu() && !each.worker.seems_hung(); };
+    const std::size_t busy = std::ranges::count_if(running_, is_busy);
+    const std::size_t all = std::ranges::count_if(running_, on_cpu);
+    return (busy < lane.width || will_wait) && all < lane.width + most_workers_waiting;
   }
 
   template <class Predicate>
@@ -236,7 +260,17 @@ class Supervisor {
     if (result.status == Status::crash || result.status == Status::timeout) {
       result.fault_class = catalog_.requirements.at(result.requirement).fault_class;
     }
-    each.lane.schedule.finish_case(each.task, judged(each.lane, std::move(result)));
+    const bool failed = is_failure(result.status);
+    result = judged(each.lane, std::move(result));
+    const bool doubt = failed && in_doubt(each, result) && !expects(each.lane, result);
+    if (each.task.in_doubt) each.lane.company.retried(result.name);
+    each.lane.schedule.finish_case(each.task, result, doubt);
+    // Its context may be lost.
+    if (doubt) each.worker.stop();
+  }
+
+  static bool in_doubt(Assignment& each, const Result& failure) {
+    return !each.lane.is_cpu() && each.lane.company.may_explain(each.worker, failure);
   }
 
   // True when the worker is gone.
@@ -244,10 +278,17 @@ class Supervisor {
     Lane& lane = each.lane;
     const Worker::Hooks hooks{[&](const CaseInfo& info) { return start_case(each, info); },
                               [&](Result result, double seconds) { finish_case(each, std::move(result), seconds); }};
-    if (!each.worker.advance(elapsed, hooks)) return false;
+    if (!each.worker.advance(elapsed, hooks, lane.is_cpu() ? 1 : lane.company.starting())) return false;
 
+    // A device may be set up to serve one process at a time.
+    if (!lane.is_cpu() && !each.worker.started() && !each.worker.trouble().empty() && !each.worker.death() &&
+        (each.crowded || lane.company.size() > 1)) {
+      lane.width = 1;
+      lane.schedule.put_back(std::move(each.task));
+      return true;
+    }
     if (!each.worker.trouble().empty()) note(lane.device.title() + ": " + each.worker.trouble());
-    count_ending(each);
+    if (!each.worker.death() || !in_doubt(each, *each.worker.death())) count_ending(each);
     if (os::interrupted()) return true;
     for (const CaseInfo* info : lane.schedule.end_task(each.task)) {
       record(lane, blank(*info, Status::notrun, "No worker could run it: " + each.worker.trouble()), true);
@@ -354,8 +395,10 @@ class Supervisor {
 
 }  // namespace
 
-void supervise(Run& run, const Catalog& catalog, const SupervisorOptions& options) {
-  Supervisor(run, catalog, options).run();
+std::vector<unsigned> supervise(Run& run, const Catalog& catalog, const SupervisorOptions& options) {
+  Supervisor supervisor(run, catalog, options);
+  supervisor.run();
+  return supervisor.widths();
 }
 
 }  // namespace svmcheck

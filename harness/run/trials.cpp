@@ -6,6 +6,12 @@
 #include "harness/os/signals.hpp"
 
 namespace svmcheck {
+namespace {
+
+// Roughly what one more process costs, with the programs that it has to load.
+constexpr double seconds_for_a_worker = 0.4;
+
+}  // namespace
 
 Trials::Trials(const Device& device, std::uint64_t seed, double seconds, std::optional<double> timeout)
     : device_(device),
@@ -15,31 +21,73 @@ Trials::Trials(const Device& device, std::uint64_t seed, double seconds, std::op
 
 bool Trials::must_stop() const { return os::interrupted() || std::chrono::steady_clock::now() > end_; }
 
-std::vector<Result> Trials::run(const std::vector<CaseInfo>& cases) {
-  std::vector<Result> results;
-  const auto hung = [&](const CaseInfo& info) {
-    const auto earlier = std::ranges::find(device_.results, info.name, &Result::name);
-    return earlier != device_.results.end() && earlier->status == Status::timeout;
-  };
-  const Worker::Hooks hooks{hung,
-                            [&](Result result, double /*driver_seconds*/) { results.push_back(std::move(result)); }};
-  while (results.size() < cases.size() && !must_stop()) {
-    const std::size_t done = results.size();
-    std::vector<const CaseInfo*> rest;
-    for (std::size_t i = done; i < cases.size(); ++i) rest.push_back(&cases[i]);
-    Worker worker(device_, std::move(rest), seed_, false, deadlines_, binaries_);
-    auto last = std::chrono::steady_clock::now();
-    for (bool gone = false, stopped = false; !gone;) {
-      // How the worker ends is of no interest here.
-      if ((must_stop() || results.size() == cases.size()) && !std::exchange(stopped, true)) worker.stop();
-      os::Child::wait_for_any({&worker.process()});
-      const auto now = std::chrono::steady_clock::now();
-      gone = worker.advance(std::chrono::duration<double>(now - std::exchange(last, now)).count(), hooks);
-    }
-    if (results.size() == done) break;
+// Cases that are still to be run, and the worker that is at them.
+struct Trials::Stretch {
+  std::size_t next = 0;
+  std::size_t end = 0;
+  std::size_t worker_began_at = 0;
+  std::optional<Worker> worker;
+};
+
+const Result& Trials::earlier_result(const CaseInfo& info) const {
+  static const Result none;
+  const auto earlier = std::ranges::find(device_.results, info.name, &Result::name);
+  return earlier != device_.results.end() ? *earlier : none;
+}
+
+// Into stretches that should take equally long.
+std::list<Trials::Stretch> Trials::split(const std::vector<CaseInfo>& cases, unsigned workers) const {
+  std::vector<double> ends;
+  for (const CaseInfo& info : cases) {
+    const Result& earlier = earlier_result(info);
+    const bool takes_a_worker = earlier.status == Status::crash || earlier.status == Status::timeout;
+    ends.push_back((ends.empty() ? 0 : ends.back()) + earlier.seconds + (takes_a_worker ? seconds_for_a_worker : 0));
   }
-  results.resize(cases.size());
-  return results;
+  std::list<Stretch> stretches;
+  const double length = std::max(seconds_for_a_worker, ends.empty() ? 0 : ends.back() / workers);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (i == 0 || (stretches.size() < workers && ends[i - 1] >= length * static_cast<double>(stretches.size())))
+      stretches.emplace_back().next = i;
+    stretches.back().end = i + 1;
+  }
+  return stretches;
+}
+
+// True when there is nothing more to do for it.
+bool Trials::advance(Stretch& stretch, double elapsed, const std::vector<CaseInfo>& cases,
+                     std::vector<Result>& results) {
+  const auto is_over = [&] { return must_stop() || stretch.next == stretch.end; };
+  if (stretch.worker) {
+    const Worker::Hooks hooks{
+        [&](const CaseInfo& info) { return earlier_result(info).status == Status::timeout; },
+        [&](Result result, double /*driver_seconds*/) { results[stretch.next++] = std::move(result); }};
+    if (!stretch.worker->advance(elapsed, hooks)) {
+      // How the worker ends is of no interest here.
+      if (is_over()) stretch.worker->stop();
+      return false;
+    }
+    if (stretch.next == stretch.worker_began_at) return true;
+  }
+  if (is_over()) return true;
+  std::vector<const CaseInfo*> rest;
+  for (std::size_t i = stretch.next; i < stretch.end; ++i) rest.push_back(&cases[i]);
+  stretch.worker_began_at = stretch.next;
+  stretch.worker.emplace(device_, std::move(rest), seed_, false, deadlines_);
+  return false;
+}
+
+std::vector<Result> Trials::run(const std::vector<CaseInfo>& cases, unsigned workers) {
+  std::vector<Result> results(cases.size());
+  std::list<Stretch> stretches = split(cases, workers);
+  for (auto last = std::chrono::steady_clock::now();;) {
+    const auto now = std::chrono::steady_clock::now();
+    const double elapsed = std::chrono::duration<double>(now - std::exchange(last, now)).count();
+    stretches.remove_if([&](Stretch& stretch) { return advance(stretch, elapsed, cases, results); });
+    if (stretches.empty()) return results;
+    std::vector<const os::Child*> processes;
+    for (const Stretch& stretch : stretches) processes.push_back(&stretch.worker->process());
+    os::Child::wait_for_any(processes);
+  }
 }
 
 }  // namespace svmcheck

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <list>
 
 #include "harness/run/worker.hpp"
 
@@ -14,17 +15,22 @@ class Trials {
   Trials(const Device& device, std::uint64_t seed, double seconds, std::optional<double> timeout);
 
   // A result for each, in their order; `notrun` for those that time or an interrupt cut off. A case may be there
-  // several times. They share a worker, until one kills it.
-  std::vector<Result> run(const std::vector<CaseInfo>& cases);
+  // several times. They share a worker, until one kills it. With more `workers`, each takes a stretch of them, if
+  // that is worth a process.
+  std::vector<Result> run(const std::vector<CaseInfo>& cases, unsigned workers = 1);
 
  private:
+  struct Stretch;
+
   bool must_stop() const;
+  const Result& earlier_result(const CaseInfo& info) const;
+  std::list<Stretch> split(const std::vector<CaseInfo>& cases, unsigned workers) const;
+  bool advance(Stretch& stretch, double elapsed, const std::vector<CaseInfo>& cases, std::vector<Result>& results);
 
   const Device& device_;
   std::uint64_t seed_;
   std::chrono::steady_clock::time_point end_;
   Deadlines deadlines_;
-  Worker::Binaries binaries_;
 };
 
 }  // namespace svmcheck

@@ -98,8 +98,8 @@ struct Inquiry {
 
 class Experiments {
  public:
-  Experiments(const Run& run, const Device& device, const Catalog& catalog)
-      : trials_(device, run.seed, std::max(seconds_for_trials, run.seconds / 4), longest_trial), neighbours_(device) {
+  Experiments(const Run& run, const Device& device, const Catalog& catalog, unsigned workers)
+      : trials_(device, run.seed, std::max(seconds_for_trials, run.seconds / 4), longest_trial), workers_(workers), neighbours_(device) {
     for (const CaseInfo& info : catalog.cases) infos_.emplace(info.name, &info);
     for (const Result& result : device.results) results_.emplace(result.name, &result);
   }
@@ -111,9 +111,9 @@ class Experiments {
     std::stable_partition(inquiries.begin(), inquiries.end(),
                           [](const Inquiry& each) { return !crashes(*each.failures.front()); });
     for (Inquiry& inquiry : inquiries) plan_first_tries(inquiry);
-    outcomes_ = trials_.run(std::exchange(batch_, {}));
+    outcomes_ = trials_.run(std::exchange(batch_, {}), workers_);
     for (Inquiry& inquiry : inquiries) plan_confirmation(inquiry);
-    outcomes_ = trials_.run(std::exchange(batch_, {}));
+    outcomes_ = trials_.run(std::exchange(batch_, {}), workers_);
     for (Inquiry& inquiry : inquiries) conclude(inquiry);
   }
 
@@ -233,6 +233,7 @@ class Experiments {
   }
 
   Trials trials_;
+  unsigned workers_;
   causes::Neighbours neighbours_;
   std::unordered_map<std::string_view, const CaseInfo*> infos_;
   std::unordered_map<std::string_view, const Result*> results_;
@@ -242,8 +243,8 @@ class Experiments {
 
 }  // namespace
 
-void find_workarounds(const Run& run, const Device& device, const Catalog& catalog, const std::vector<Cause*>& causes) {
-  Experiments(run, device, catalog).run(std::span(causes).first(std::min(causes.size(), most_causes_tried)));
+void find_workarounds(const Run& run, const Device& device, const Catalog& catalog, const std::vector<Cause*>& causes, unsigned workers) {
+  Experiments(run, device, catalog, workers).run(std::span(causes).first(std::min(causes.size(), most_causes_tried)));
 }
 
 }  // namespace svmcheck

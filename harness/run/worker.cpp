@@ -10,26 +10,29 @@
 namespace svmcheck {
 namespace {
 
+// It lasts as long as this process, so that repeats and experiments gain from it too.
+std::string folder_for_binaries(const Device& device) {
+  static const os::TemporaryFolder folder;
+  return (folder.path() / fmt::format("{:x}-{}", stable_hash(device.icd), device.position)).string();
+}
+
 protocol::Job job_for(const Device& device, const std::vector<const CaseInfo*>& cases, std::uint64_t seed,
-                      bool exit_handlers, const Worker::Binaries& binaries) {
+                      bool exit_handlers) {
   protocol::Job job{device.icd, device.position, seed, {}, exit_handlers};
   for (const CaseInfo* info : cases) job.cases.push_back(*info);
   // A layer may need a kernel's source.
-  if (device.layers.empty() && !std::ranges::all_of(job.cases, &CaseInfo::brief)) job.binaries = binaries;
+  if (device.layers.empty()) job.binaries = folder_for_binaries(device);
   return job;
 }
 
 }  // namespace
 
 Worker::Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, bool exit_handlers,
-               Deadlines& deadlines, Binaries& binaries)
-    : cases_(std::move(cases)),
-      deadlines_(deadlines),
-      binaries_(binaries),
-      process_(job_for(device, cases_, seed, exit_handlers, binaries)) {}
+               Deadlines& deadlines)
+    : cases_(std::move(cases)), deadlines_(deadlines), process_(job_for(device, cases_, seed, exit_handlers)) {}
 
-bool Worker::advance(double elapsed, const Hooks& hooks) {
-  age_ += elapsed;
+bool Worker::advance(double elapsed, const Hooks& hooks, std::size_t starting) {
+  age_ += elapsed / static_cast<double>(std::max<std::size_t>(starting, 1));
   const std::optional<std::string> ending = process_.ending();
   const std::vector<Json> messages = process_.receive();
   if (process_.killed()) {
@@ -40,7 +43,7 @@ bool Worker::advance(double elapsed, const Hooks& hooks) {
   for (const Json& message : messages) handle(message, hooks);
   if (!ending) {
     check_deadlines(messages.empty() ? elapsed : 0, hooks);
-  } else if (!excused_ && (!done_ || !process_.succeeded())) {
+  } else if (!excused_ && !process_.killed() && (!done_ || !process_.succeeded())) {
     blame(Status::crash, *ending, hooks);
   }
   return ending.has_value();
@@ -52,12 +55,8 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
   if (event == "ready") {
     started_ = true;
     deadlines_.saw_start_up(age_);
-  } else if (event == "start" && next_ < cases_.size()) {
-    current_ = cases_[next_++];
-    in_case_ = 0;
-    process_.take_output();
-    hang_expected_ = hooks.starting(*current_);
-    process_.wake();
+  } else if (event == "start") {
+    start_case(hooks);
   } else if (event == "end" && current_ != nullptr) {
     auto result = message["result"].get<Result>();
     result.payload += std::exchange(payload_, {});
@@ -66,10 +65,9 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     if (result.status != Status::pass) result.output = process_.take_output();
     deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
     hooks.finished(std::move(result), message["driver_seconds"]);
+    if (message.value("start", false)) start_case(hooks);
   } else if (event == "payload") {
     payload_ += message["text"].get<std::string>();
-  } else if (event == "program") {
-    if (std::string& binary = binaries_[message["key"]]; binary.empty()) binary = message["binary"];
   } else if (event == "problem") {
     trouble_ = message["message"];
     done_ = true;
@@ -78,10 +76,21 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
   }
 }
 
+void Worker::start_case(const Hooks& hooks) {
+  if (next_ == cases_.size() || process_.killed()) return;
+  current_ = cases_[next_++];
+  in_case_ = longest_silence_ = 0;
+  process_.take_output();
+  hang_expected_ = hooks.starting(*current_);
+  process_.wake();
+}
+
 void Worker::check_deadlines(double elapsed, const Hooks& hooks) {
   const std::uint64_t steps = process_.progress().steps;
   silent_ = std::exchange(steps_, steps) == steps ? silent_ + elapsed : 0;
-  if (current_ == nullptr || process_.call_in_flight() == "clBuildProgram") {
+  const bool building = process_.call_in_flight() == "clBuildProgram";
+  if (started_ && !building) longest_silence_ = std::max(longest_silence_, silent_);
+  if (current_ == nullptr || building) {
     // A driver that hangs as its context is released does so in every worker, so that wait is kept short.
     const bool leaving = current_ == nullptr && next_ > 0 && next_ == cases_.size();
     if (silent_ > (leaving ? deadlines_.silence(CaseInfo{}, false) : deadlines_.start_up_or_build()))

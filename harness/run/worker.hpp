@@ -16,19 +16,22 @@ class Worker {
     std::function<void(Result, double driver_seconds)> finished;
   };
 
-  using Binaries = std::map<std::string, std::string>;
-
-  // `deadlines` and `binaries` are the device's, and learn from each of its workers.
+  // `deadlines` are the device's, and learn from each of its workers.
   Worker(const Device& device, std::vector<const CaseInfo*> cases, std::uint64_t seed, bool exit_handlers,
-         Deadlines& deadlines, Binaries& binaries);
+         Deadlines& deadlines);
 
   const WorkerProcess& process() const { return process_; }
-  // `elapsed` is the time since the last call. True once the process is gone, or has been left behind.
-  bool advance(double elapsed, const Hooks& hooks);
+  // `elapsed` is the time since the last call. `starting` workers, this one included, have been taking turns at getting
+  // a context. True once the process is gone, or has been left behind.
+  bool advance(double elapsed, const Hooks& hooks, std::size_t starting = 1);
   // Ends it with no blame, and returns the case that this cuts off, if any.
   const CaseInfo* stop();
   // It is in a brief case that should long have ended.
   bool seems_hung() const;
+  // The case in flight, if any.
+  const CaseInfo* current() const { return current_; }
+  // Seconds, since its last case began. Builds do not count.
+  double longest_silence() const { return longest_silence_; }
   // It got its context.
   bool started() const { return started_; }
   // It has given up its context, and had only to exit.
@@ -40,12 +43,12 @@ class Worker {
 
  private:
   void handle(const Json& message, const Hooks& hooks);
+  void start_case(const Hooks& hooks);
   void check_deadlines(double elapsed, const Hooks& hooks);
   void blame(Status status, const std::string& what, const Hooks& hooks);
 
   std::vector<const CaseInfo*> cases_;
   Deadlines& deadlines_;
-  Binaries& binaries_;
   WorkerProcess process_;
   std::size_t next_ = 0;
   const CaseInfo* current_ = nullptr;
@@ -57,6 +60,7 @@ class Worker {
   std::uint64_t steps_ = 0;
   double silent_ = 0;   // Since a call last started or returned, or a message came.
   double in_case_ = 0;  // Without kernel builds.
+  double longest_silence_ = 0;
   double age_ = 0;
   std::string trouble_;
   std::string payload_;  // Of the case in flight.

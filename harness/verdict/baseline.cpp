@@ -103,6 +103,7 @@ Baseline baseline_of(const Run& run, const std::string& source) {
     expected.identity = device;
     if (device.causes.empty()) expected.identity.causes = causes_of(run, device);
     expected.identity.results = std::vector<Result>();
+    expected.cases.reserve(device.results.size());
     for (const Result& result : device.results) {
       expected.cases.emplace(result.name, Expectation::of(result));
       baseline.known_cases.insert(result.name);
@@ -119,10 +120,11 @@ Baseline baseline_of(const Run& run, const std::string& source) {
 
 Baseline load_baseline(const std::filesystem::path& path) {
   const std::string source = results_file(path).string();
-  const std::string text = os::read_file(source);
+  std::string text = os::read_file(source);
   const std::string_view start = trimmed(std::string_view(text).substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
   if (start.starts_with('{') || start.starts_with('[') || (source.ends_with(".json") && !start.starts_with('#'))) {
     const Run run = parse_results_file(text, source);
+    std::string().swap(text);
     Baseline baseline = baseline_of(run, source);
     if (!run.complete && !run.notes.empty()) baseline.incomplete += ":\n" + run.notes.back();
     return baseline;

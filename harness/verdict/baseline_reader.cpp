@@ -237,6 +237,8 @@ class BaselineReader {
       selection.shard = parse_shard(value);
     } else if (key == "uses") {
       for (const std::string& word : words_of(lower_case(value))) selection.uses.insert(word);
+    } else if (key == "quick") {
+      selection.quick = true;
     } else if (key == "large") {
       selection.large = true;
     } else if (key == "device") {

@@ -66,6 +66,7 @@ std::string selection_lines(const Selection& selection) {
     text += directive("shard", fmt::format("{}/{}", selection.shard.index, selection.shard.count));
   }
   if (!selection.uses.empty()) text += directive("uses", fmt::format("{}", fmt::join(selection.uses, " ")));
+  if (selection.quick) text += directive("quick", "");
   if (selection.large) text += directive("large", "");
   for (const Selection& part : selection.parts) text += directive("part", "") + selection_lines(part);
   return text;

@@ -80,10 +80,10 @@ bool gives_evidence(const CaseInfo& info) { return !info.requirement.empty() && 
 class ChannelReporter final : public ::testing::EmptyTestEventListener {
  public:
   ChannelReporter(const std::vector<CaseInfo>& cases, const cl::Context& context)
-      : context_(context), next_(cases.begin()) {}
+      : context_(context), next_(cases.begin()), end_(cases.end()) {}
 
   void OnTestStart(const ::testing::TestInfo& /*test*/) override {
-    send_to_supervisor({{"event", "start"}});
+    if (!std::exchange(announced_, true)) send_to_supervisor({{"event", "start"}});
     wait_for_supervisor();
     shared_evidence() = {};
     if (gives_evidence(*next_)) begin_evidence(shared_evidence());
@@ -101,6 +101,7 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
     send_to_supervisor({{"event", "end"},
                         {"result", result},
                         {"last", Case::context_abandoned()},
+                        {"start", next_ != end_ && !Case::context_abandoned()},
                         {"driver_seconds", driver_seconds() - driver_seconds_before_}});
     // The supervisor gives the rest of the batch to a new worker.
     if (Case::context_abandoned()) end_worker();
@@ -109,6 +110,8 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
  private:
   const cl::Context& context_;
   std::vector<CaseInfo>::const_iterator next_;
+  std::vector<CaseInfo>::const_iterator end_;
+  bool announced_ = false;  // The end of a case announces the next, so that the supervisor wakes once for both.
   std::chrono::steady_clock::time_point started_;
   double driver_seconds_before_ = 0;
 };

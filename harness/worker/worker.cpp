@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/hex.hpp>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
@@ -33,14 +32,9 @@ void run_job(const protocol::Job& job, unsigned position) {
   if (position >= devices.size()) throw std::runtime_error("the device is no longer there");
   cl::Context context({devices[position]});
   // A recording needs the source of each program.
-  if (job.binaries && job.cases.front().treatment != repro::record) {
-    cl::Binaries known;
-    for (const auto& [key, digits] : *job.binaries) known[key] = boost::algorithm::unhex(digits);
-    const bool part_of_a_long_run = job.cases.size() >= 1000;
-    cl::share_binaries(
-        context.device(), std::move(known), part_of_a_long_run, [](const std::string& key, const std::string& binary) {
-          send_to_supervisor({{"event", "program"}, {"key", key}, {"binary", boost::algorithm::hex(binary)}});
-        });
+  if (!job.binaries.empty() && job.cases.front().treatment != repro::record) {
+    const bool part_of_a_long_run = job.cases.size() >= 500;
+    cl::share_binaries(context.device(), job.binaries, part_of_a_long_run);
   }
   send_to_supervisor({{"event", "ready"}});
   run_cases(job.cases, context, job.seed);

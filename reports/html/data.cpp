@@ -38,10 +38,11 @@ class DataWriter {
   explicit DataWriter(const std::vector<Column>& columns) : columns_(columns) {
     // Later columns win, so that a case is described as its newest run has it.
     for (const Column& column : columns) {
-      for (const Result& result : column.device->results) cases_[result.name] = {column.run, &result};
+      for (const Result& result : column.device->results) by_name_[result.name] = {column.run, &result};
     }
+    for (auto& [name, known] : by_name_) cases_.emplace(name, &known);
     std::size_t row = 0;
-    for (auto& [name, known] : cases_) known.row = row++;
+    for (auto& [name, known] : cases_) known->row = row++;
   }
 
   Json write(const Verdict* verdict) {
@@ -51,14 +52,16 @@ class DataWriter {
               {"requirements", Json::object()},
               {"descriptions", Json::object()}};
     for (const auto& [name, known] : cases_) {
-      const Result& model = *known.model;
-      data["cases"].push_back(Json::array({text(name), text(known.requirement()), text(kind_key(model.kind)),
-                                           needs_place(needs_of(*known.run, model))}));
-      if (model.kind.empty() && !can_touch_svm(*known.run, model)) data["beside_svm"].push_back(known.row);
+      const Result& model = *known->model;
+      data["cases"].push_back(Json::array({text(name), text(known->requirement()), text(kind_key(model.kind)),
+                                           needs_place(needs_of(*known->run, model))}));
+      if (model.kind.empty() && !can_touch_svm(*known->run, model)) data["beside_svm"].push_back(known->row);
     }
     std::map<std::string_view, const Requirement*> requirements;
+    const Run* described = nullptr;
     for (const Column& column : columns_) {
       data["columns"].push_back(column_json(column));
+      if (std::exchange(described, column.run) == column.run) continue;
       for (const auto& [id, requirement] : column.run->requirements) requirements[id] = &requirement;
       for (const auto& [id, sentence] : descriptions_for(*column.run))
         data["descriptions"][printable(id)] = one_line(sentence);
@@ -76,6 +79,9 @@ class DataWriter {
     const Run* run = nullptr;
     const Result* model = nullptr;
     std::size_t row = 0;
+    // Its last cell that holds nothing of a column's own. The next column's is nearly always the same.
+    const Reading* plain = nullptr;
+    std::size_t plain_cell = 0;
 
     const std::string& requirement() const {
       return model->case_requirement.empty() ? model->requirement : model->case_requirement;
@@ -92,7 +98,7 @@ class DataWriter {
   Json rows_of(const std::vector<std::string>& names) const {
     Json rows = Json::array();
     for (const std::string& name : names) {
-      if (const auto found = cases_.find(name); found != cases_.end()) rows.push_back(found->second.row);
+      if (const auto found = by_name_.find(name); found != by_name_.end()) rows.push_back(found->second.row);
     }
     return rows;
   }
@@ -118,6 +124,23 @@ class DataWriter {
       if (!repro.empty()) cell["repro"] = text(repro);
     }
     return cell;
+  }
+
+  std::size_t cell_place(const Column& column, const Reading& reading, KnownCase& known,
+                         const std::string& command_start) {
+    const auto shown = [](const Reading& each) {
+      const Result& result = *each.result;
+      return std::tie(each.outcome, each.valid_program, result.status, result.fault_class, result.message,
+                      result.output, result.call, result.after, result.requirement, result.repeat);
+    };
+    if (known.plain != nullptr && !reading.result->bytes && shown(*known.plain) == shown(reading))
+      return known.plain_cell;
+    Json cell = cell_json(column, reading, known, command_start);
+    const bool plain = !is_failure(reading.result->status) && !reading.result->bytes && !cell.contains("command") &&
+                       reading.result->repeat.empty();
+    const std::size_t place = cells_.place_of(std::move(cell));
+    if (plain) std::tie(known.plain, known.plain_cell) = std::pair(&reading, place);
+    return place;
   }
 
   Json causes_json(const Device& device, bool with_files) {
@@ -164,8 +187,8 @@ class DataWriter {
     command_start.pop_back();
     std::vector<std::int64_t> cells(cases_.size(), -1);
     for (const Reading& reading : column.readings) {
-      const KnownCase& known = cases_.at(reading.result->name);
-      cells[known.row] = cells_.place_of(cell_json(column, reading, known, command_start));
+      KnownCase& known = by_name_.at(reading.result->name);
+      cells[known.row] = cell_place(column, reading, known, command_start);
     }
     return {{"device", device},
             {"version", one_line(device.driver_version)},
@@ -236,7 +259,8 @@ class DataWriter {
   }
 
   const std::vector<Column>& columns_;
-  std::map<std::string_view, KnownCase> cases_;
+  std::unordered_map<std::string_view, KnownCase> by_name_;
+  std::map<std::string_view, KnownCase*> cases_;
   ValueTable texts_;
   ValueTable cells_;
   ValueTable needs_;

@@ -36,7 +36,7 @@ std::vector<Reading> readings_of(const Run& run, const Device& device) {
     const auto found = causes.find(result.name);
     const Cause* cause = found != causes.end() ? found->second : nullptr;
     // A case about an invalid call can fail at a valid one, in its set-up.
-    const bool valid = cause != nullptr ? cause->valid_program : needs_of(run, result).valid_program;
+    const bool valid = cause != nullptr ? cause->valid_program : is_valid_program(run, result);
     readings.push_back({&result, cause, outcome_of(result, valid), valid});
   }
   return readings;

@@ -1,0 +1,53 @@
+#include "harness/run/batches.hpp"
+
+#include <algorithm>
+
+namespace svmcheck {
+namespace {
+
+// Such a case ends before its first call, so it can harm no other.
+bool lacks_its_kind(const Device& device, const CaseInfo& info) {
+  const auto entry = device.capabilities.find("memory_kinds");
+  const auto* kinds =
+      entry == device.capabilities.end() ? nullptr : std::get_if<std::vector<std::string>>(&entry->second);
+  return kinds != nullptr && !info.kind.empty() && std::ranges::count(*kinds, info.kind) == 0;
+}
+
+}  // namespace
+
+std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const CaseInfo*>& cases,
+                                                       const Catalog& catalog, const Device& device, unsigned workers,
+                                                       std::size_t least) {
+  // A driver that accepts an invalid call may damage its own state, so those cases stay apart from the rest.
+  std::vector<const CaseInfo*> invalid_calls;
+  std::vector<const CaseInfo*> programs;
+  std::vector<const CaseInfo*> loners;
+  for (const CaseInfo* info : cases) {
+    if (info->alone && !lacks_its_kind(device, *info)) {
+      loners.push_back(info);
+    } else {
+      (catalog.requirements.at(info->requirement).fault_class == FaultClass::error_code ? invalid_calls : programs)
+          .push_back(info);
+    }
+  }
+  std::vector<std::vector<const CaseInfo*>> batches;
+  // They go first, since their crashes and hangs make a chain of workers.
+  if (!invalid_calls.empty()) batches.push_back(std::move(invalid_calls));
+
+  const std::size_t count = programs.empty() ? 0 : std::clamp<std::size_t>(programs.size() / least, 1, workers);
+  const std::size_t first = batches.size();
+  batches.resize(first + count);
+  // Neighbours use the same kernels, which on a CPU is what takes long. On another device it is a few scenarios, most of
+  // them neighbours, so the scenarios are dealt out in turn.
+  std::size_t scenario = 0;
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    scenario += i > 0 && scenario_of(programs[i]->name) != scenario_of(programs[i - 1]->name) ? 1 : 0;
+    batches[first + (device.type == "cpu" ? i * count / programs.size() : scenario % count)].push_back(programs[i]);
+  }
+  std::erase_if(batches, [](const auto& batch) { return batch.empty(); });
+  // The smallest come last, to fill the time until the longest batch has ended.
+  for (const CaseInfo* info : loners) batches.push_back({info});
+  return batches;
+}
+
+}  // namespace svmcheck
