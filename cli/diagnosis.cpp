@@ -35,10 +35,12 @@ void diagnose(const Run& run, Device& device, const Catalog& catalog, const std:
 void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options, const std::vector<unsigned>& widths) {
   find_causes(run);
   const auto has_causes = [](const Device& device) { return !device.causes.empty(); };
-  if (options.fail_fast || run.selection.quick || os::interrupted() || std::ranges::none_of(run.devices, has_causes)) return;
+  if (options.fail_fast || run.selection.quick || os::interrupted() || std::ranges::none_of(run.devices, has_causes))
+    return;
   const Verdict verdict = judge(run, options.baseline, options.gate);
   for (std::size_t i = 0; i < run.devices.size(); ++i)
-    diagnose(run, run.devices[i], catalog, verdict.known_failures[i], options.timeout, i < widths.size() ? widths[i] : 1);
+    diagnose(run, run.devices[i], catalog, verdict.known_failures[i], options.timeout,
+             i < widths.size() ? widths[i] : 1);
 }
 
 }  // namespace svmcheck

@@ -49,13 +49,14 @@ RunRequest parse_run_request(const std::vector<std::string>& words) {
       .label(request.label)
       .text("out", "DIR", request.out, "where the results go (default: svmcheck-results)")
       .text("baseline", "PATH", request.baseline, "known failures: a baseline file, a results.json or its folder")
-      .number("jobs", jobs, 1, 256, "workers at once (default: up to 6 for the CPU devices, and up to 6 for each other)")
+      .number("jobs", jobs, 1, 256, "cases at once (default: up to 6 on the CPU devices, and one on each other device)")
       .seconds("timeout", request.options.timeout,
                "for each case, kernel builds aside (default: scaled from the device's speed)")
       .number("seed", request.seed, 0, UINT64_MAX, "for the data and for --shuffle (default: 1)")
       .flag("fail-fast", request.options.fail_fast, "stop at the first unexpected failure")
       .flag("shuffle", request.selection.shuffle, "run the cases in an order drawn from the seed")
-      .flag("quick", request.selection.quick, "only the cases that catch most for their time: for slow boards and emulators")
+      .flag("quick", request.selection.quick,
+            "only the cases that catch most for their time: for slow boards and emulators")
       .flag("large", request.selection.large, "also run the cases that allocate gigabytes")
       .text("shard", "I/N", shard, "run part I of N, counting from 1; 'svmcheck merge' joins the parts")
       .number("repeat", request.repeat, 1, 10'000, "run every case N times, to find those that do not always end alike")

@@ -6,6 +6,7 @@ namespace suite_texts {
 std::string_view embedded(std::string_view name);
 }
 
-const SuiteNotes written_notes{suite_texts::embedded("descriptions.txt"), suite_texts::embedded("uses.txt"), suite_texts::embedded("quick.txt")};
+const SuiteNotes written_notes{suite_texts::embedded("descriptions.txt"), suite_texts::embedded("uses.txt"),
+                               suite_texts::embedded("quick.txt")};
 
 }  // namespace svmcheck

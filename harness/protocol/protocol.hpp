@@ -25,7 +25,7 @@ struct Job {
   std::uint64_t seed = 0;
   std::vector<CaseInfo> cases;
   bool exit_handlers = false;  // It ends as a program does, and so tests what the driver does at exit.
-  std::string binaries;  // The folder through which the device's workers share them; empty where they are not to.
+  std::string binaries;        // The folder through which the device's workers share them; empty where they are not to.
 
   std::string text() const;
   static Job parse(std::string_view text);

@@ -10,20 +10,25 @@
 namespace svmcheck {
 namespace {
 
+// The place of the quote that closes the one at `start`, or the end of the text.
+std::size_t end_of_string(std::string_view text, std::size_t start) {
+  for (std::size_t end = start; (end = text.find('"', end + 1)) != std::string_view::npos;) {
+    const std::size_t backslashes = end - 1 - text.find_last_not_of('\\', end - 1);
+    if (backslashes % 2 == 0) return end;
+  }
+  return text.size();
+}
+
 // The parser's memory grows with depth and with the number of values, so both are checked before it starts. Results
 // spend nine bytes or more on what is counted as one here.
 void refuse_costly_shapes(std::string_view text) {
   const std::size_t most_values = 100'000 + text.size() / 6;
   std::size_t values = 0;
   int depth = 0;
-  bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    if (in_string) {
-      if (c == '\\') ++i;
-      in_string = c != '"';
-    } else if (c == '"') {
-      in_string = true;
+    if (c == '"') {
+      i = end_of_string(text, i);
     } else if (c == ']' || c == '}') {
       --depth;
     } else if ((c == '[' || c == '{') && ++depth > max_json_depth) {

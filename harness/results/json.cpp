@@ -101,7 +101,8 @@ Run read_run(std::string_view text) {
   for (const auto& [id, entry] : member(json, "requirements").items()) {
     run.requirements.emplace(id, read_requirement(id, entry));
   }
-  for (const Json& entry : array_member(json, "devices")) run.devices.push_back(read_device_with_results(entry, std::move(results[run.devices.size()])));
+  for (const Json& entry : array_member(json, "devices"))
+    run.devices.push_back(read_device_with_results(entry, std::move(results[run.devices.size()])));
   std::size_t written = 0;
   want(json, "result_count", written);
   run.lost_results = written - std::min(written, result_count(run));

@@ -91,9 +91,10 @@ bool Selection::includes(std::string_view case_name) const {
     const CaseInfo* const info = known_case(case_name);
     return info != nullptr ? info->quick : is_own_case(case_name) || process::is_case(case_name);
   };
-  return (!quick || is_quick()) && (large || !needs_large(case_name)) && (!own_cases.folder.empty() || !is_own_case(case_name)) &&
-         shard.holds(case_name) && (filters.empty() || std::ranges::any_of(filters, asks)) &&
-         std::ranges::none_of(excludes, matches) && is_within(uses, case_name) &&
+  return (!quick || is_quick()) && (large || !needs_large(case_name)) &&
+         (!own_cases.folder.empty() || !is_own_case(case_name)) && shard.holds(case_name) &&
+         (filters.empty() || std::ranges::any_of(filters, asks)) && std::ranges::none_of(excludes, matches) &&
+         is_within(uses, case_name) &&
          (parts.empty() || std::ranges::any_of(parts, [&](const Selection& part) { return part.includes(case_name); }));
 }
 

@@ -37,14 +37,8 @@ std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const C
   const std::size_t count = programs.empty() ? 0 : std::clamp<std::size_t>(programs.size() / least, 1, workers);
   const std::size_t first = batches.size();
   batches.resize(first + count);
-  // Neighbours use the same kernels, which on a CPU is what takes long. On another device it is a few scenarios, most of
-  // them neighbours, so the scenarios are dealt out in turn.
-  std::size_t scenario = 0;
-  for (std::size_t i = 0; i < programs.size(); ++i) {
-    scenario += i > 0 && scenario_of(programs[i]->name) != scenario_of(programs[i - 1]->name) ? 1 : 0;
-    batches[first + (device.type == "cpu" ? i * count / programs.size() : scenario % count)].push_back(programs[i]);
-  }
-  std::erase_if(batches, [](const auto& batch) { return batch.empty(); });
+  // Neighbours use the same kernels, and each worker must build those that it uses.
+  for (std::size_t i = 0; i < programs.size(); ++i) batches[first + i * count / programs.size()].push_back(programs[i]);
   // The smallest come last, to fill the time until the longest batch has ended.
   for (const CaseInfo* info : loners) batches.push_back({info});
   return batches;

@@ -1,7 +1,6 @@
 #include "harness/run/company.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "harness/os/machine.hpp"
@@ -10,7 +9,7 @@ namespace svmcheck {
 namespace {
 
 // No worker is to fail an allocation because of its neighbours.
-constexpr std::uint64_t memory_for_a_worker = std::uint64_t{4} << 30;
+constexpr std::uint64_t memory_for_a_worker = std::uint64_t{2} << 30;
 // Seconds. The shortest deadline is no shorter.
 constexpr double standstill = 0.9;
 
@@ -22,8 +21,7 @@ unsigned usual_workers(const Device& device) {
   const auto entry = device.capabilities.find("global_memory");
   const auto* memory = entry == device.capabilities.end() ? nullptr : std::get_if<std::uint64_t>(&entry->second);
   const std::uint64_t fitting = memory != nullptr ? *memory / memory_for_a_worker : 1;
-  if (std::getenv("XW")) return std::atoi(std::getenv("XW"));
-  return static_cast<unsigned>(std::clamp<std::uint64_t>(std::min<std::uint64_t>(fitting, os::usable_cores()), 1, 6));
+  return static_cast<unsigned>(std::clamp<std::uint64_t>(std::min<std::uint64_t>(fitting, os::usable_cores()), 1, 4));
 }
 
 void Company::leave(const Worker& worker) {
@@ -32,6 +30,17 @@ void Company::leave(const Worker& worker) {
 
 std::size_t Company::starting() const {
   return std::ranges::count_if(members_, [](const Member& member) { return !member.worker->started(); });
+}
+
+bool Company::is_turn_of(const Worker& worker) const {
+  bool newer = false;
+  for (const Member& other : members_) {
+    const CaseInfo* const info = other.worker->current();
+    const bool hangs = info != nullptr && info->brief && other.worker->longest_silence() > standstill;
+    if ((info != nullptr && !hangs) || (newer && other.worker->is_waiting())) return false;
+    newer = newer || other.worker == &worker;
+  }
+  return true;
 }
 
 bool Company::may_explain(const Worker& worker, const Result& failure) {

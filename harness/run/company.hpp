@@ -16,6 +16,10 @@ class Company {
   // Those that have no context yet. A driver may serve them one by one.
   std::size_t starting() const;
 
+  // For workers that take turns: no other is in a case, unless that is a few calls and hangs. The newest go first,
+  // since they have few cases or follow a crash, and the long batches fill the time in which the next ones start.
+  bool is_turn_of(const Worker& worker) const;
+
   // To be told of every failure, in a case or outside one. Returns whether another worker's hang may be its reason.
   bool may_explain(const Worker& worker, const Result& failure);
   // The case has been run again with the device to itself, and that result counts.

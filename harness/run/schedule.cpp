@@ -43,9 +43,12 @@ bool is_wrong_code(const Fault& fault) {
 unsigned confirmations_for(const Fault& fault) { return is_wrong_code(fault) ? 1 : 3; }
 
 Result not_yet_run(const Result& result) {
-  return {result.name,        Status::notrun,
-          result.fault_class, result.requirement,
-          result.kind,        "",
+  return {result.name,
+          Status::notrun,
+          result.fault_class,
+          result.requirement,
+          result.kind,
+          "",
           "Another worker may have held the device up, and the run stopped before this case was tried again."};
 }
 
@@ -93,7 +96,8 @@ void Schedule::share_parked() {
   Task shared{Task::Purpose::confirm};
   for (Task& retry : waiting) {
     Retries& so_far = retries_[retry.fault];
-    const bool wanted = is_wrong_code(retry.fault) || so_far.confirmed + so_far.under_way < confirmations_for(retry.fault);
+    const bool wanted =
+        is_wrong_code(retry.fault) || so_far.confirmed + so_far.under_way < confirmations_for(retry.fault);
     const bool goes = wanted && can_share(retry) && !*retry.origin->goes_on;
     so_far.under_way += goes ? 1 : 0;
     (goes ? shared.retries : parked_).push_back(std::move(retry));
@@ -126,7 +130,7 @@ void Schedule::end_retry(const Task& retry) {
   replay_if_due(retry.origin);
 }
 
-// `result` is null for a case that the shared worker did not reach.
+// Without a `result`, or with another than the first, the case is left to go alone.
 void Schedule::finish_confirmation(Task retry, const Result* result) {
   const Result& first = unsettled_.at(retry.cases[0]->name);
   if (result != nullptr && result->status == first.status && result->fault_class == first.fault_class) {
@@ -199,7 +203,11 @@ std::vector<const CaseInfo*> Schedule::end_task(Task& task) {
   parked_are_due_ = true;
   std::vector<const CaseInfo*> left(task.cases.begin() + task.finished, task.cases.end());
   if (task.purpose == Task::Purpose::confirm) {
-    for (std::size_t i = task.finished; i < task.retries.size(); ++i) finish_confirmation(task.retries[i], nullptr);
+    // What it has not reached may share the next worker, unless workers die before their first case.
+    for (std::size_t i = task.retries.size(); i-- > task.finished;) {
+      finish_confirmation(task.retries[i], nullptr);
+      parked_.back().may_share = task.finished > 0;
+    }
     return {};
   }
   if (task.purpose == Task::Purpose::replay) {

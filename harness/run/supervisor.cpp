@@ -44,7 +44,7 @@ struct Lane {
   Deaths deaths;
   Company company;
   unsigned width = usual_workers(device);  // Workers at once. The CPU devices have that many between them.
-  bool started = false;  // A worker has got a context on it.
+  bool started = false;                    // A worker has got a context on it.
 
   bool is_cpu() const { return device.type == "cpu"; }
 };
@@ -99,9 +99,9 @@ class Supervisor {
     if (options_.resumed != nullptr) resume(*options_.resumed);
     for (Lane& lane : lanes_) {
       lane.width = options_.jobs.value_or(lane.width);
-      unsigned workers =
-          lane.is_cpu() || options_.jobs ? (lane.width + lanes_.size() - 1) / lanes_.size() : lane.width;
-      if (std::getenv("XB")) workers = std::atoi(std::getenv("XB"));
+      // Where workers take turns, half of the places are kept for those that start meanwhile.
+      const unsigned workers =
+          takes_turns(lane) ? (lane.width + 1) / 2 : (lane.width + lanes_.size() - 1) / lanes_.size();
       for (auto& batch : make_batches(cases_left(lane), catalog_, lane.device, workers, options_.least_per_worker))
         lane.schedule.add(std::move(batch));
     }
@@ -217,10 +217,15 @@ class Supervisor {
     }
   }
 
+  // A GPU shares its time out between processes, which changes how a driver's races end.
+  bool takes_turns(const Lane& lane) const { return !lane.is_cpu() && !options_.jobs; }
+
   bool has_room(const Lane& lane, const Task& task, std::optional<unsigned> jobs) const {
     if (jobs && running_.size() >= *jobs) return false;
     if (!lane.is_cpu()) {
-      const auto keeps_it = [&](const Assignment& each) { return &each.lane == &lane && needs_whole_device(each.task); };
+      const auto keeps_it = [&](const Assignment& each) {
+        return &each.lane == &lane && needs_whole_device(each.task);
+      };
       return lane.company.size() < (needs_whole_device(task) ? 1 : lane.width) &&
              std::ranges::none_of(running_, keeps_it);
     }
@@ -277,7 +282,8 @@ class Supervisor {
   bool advance(Assignment& each, double elapsed) {
     Lane& lane = each.lane;
     const Worker::Hooks hooks{[&](const CaseInfo& info) { return start_case(each, info); },
-                              [&](Result result, double seconds) { finish_case(each, std::move(result), seconds); }};
+                              [&](Result result, double seconds) { finish_case(each, std::move(result), seconds); },
+                              [&] { return !takes_turns(lane) || lane.company.is_turn_of(each.worker); }};
     if (!each.worker.advance(elapsed, hooks, lane.is_cpu() ? 1 : lane.company.starting())) return false;
 
     // A device may be set up to serve one process at a time.

@@ -99,7 +99,9 @@ struct Inquiry {
 class Experiments {
  public:
   Experiments(const Run& run, const Device& device, const Catalog& catalog, unsigned workers)
-      : trials_(device, run.seed, std::max(seconds_for_trials, run.seconds / 4), longest_trial), workers_(workers), neighbours_(device) {
+      : trials_(device, run.seed, std::max(seconds_for_trials, run.seconds / 4), longest_trial),
+        workers_(workers),
+        neighbours_(device) {
     for (const CaseInfo& info : catalog.cases) infos_.emplace(info.name, &info);
     for (const Result& result : device.results) results_.emplace(result.name, &result);
   }
@@ -243,7 +245,8 @@ class Experiments {
 
 }  // namespace
 
-void find_workarounds(const Run& run, const Device& device, const Catalog& catalog, const std::vector<Cause*>& causes, unsigned workers) {
+void find_workarounds(const Run& run, const Device& device, const Catalog& catalog, const std::vector<Cause*>& causes,
+                      unsigned workers) {
   Experiments(run, device, catalog, workers).run(std::span(causes).first(std::min(causes.size(), most_causes_tried)));
 }
 

@@ -6,6 +6,7 @@
 namespace svmcheck {
 
 // Sets the workaround of each of these causes of the device for which one is shown to work.
-void find_workarounds(const Run& run, const Device& device, const Catalog& catalog, const std::vector<Cause*>& causes, unsigned workers);
+void find_workarounds(const Run& run, const Device& device, const Catalog& catalog, const std::vector<Cause*>& causes,
+                      unsigned workers);
 
 }  // namespace svmcheck

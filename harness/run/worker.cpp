@@ -41,7 +41,9 @@ bool Worker::advance(double elapsed, const Hooks& hooks, std::size_t starting) {
     return ending || process_.unkillable();
   }
   for (const Json& message : messages) handle(message, hooks);
-  if (!ending) {
+  if (!ending && is_waiting()) {
+    if (hooks.may_start()) start_case(hooks);
+  } else if (!ending) {
     check_deadlines(messages.empty() ? elapsed : 0, hooks);
   } else if (!excused_ && !process_.killed() && (!done_ || !process_.succeeded())) {
     blame(Status::crash, *ending, hooks);
@@ -56,7 +58,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     started_ = true;
     deadlines_.saw_start_up(age_);
   } else if (event == "start") {
-    start_case(hooks);
+    waiting_ = next_ < cases_.size();
   } else if (event == "end" && current_ != nullptr) {
     auto result = message["result"].get<Result>();
     result.payload += std::exchange(payload_, {});
@@ -65,7 +67,8 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     if (result.status != Status::pass) result.output = process_.take_output();
     deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
     hooks.finished(std::move(result), message["driver_seconds"]);
-    if (message.value("start", false)) start_case(hooks);
+    waiting_ = message.value("start", false) && next_ < cases_.size();
+    longest_silence_ = 0;
   } else if (event == "payload") {
     payload_ += message["text"].get<std::string>();
   } else if (event == "problem") {
@@ -77,7 +80,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
 }
 
 void Worker::start_case(const Hooks& hooks) {
-  if (next_ == cases_.size() || process_.killed()) return;
+  waiting_ = false;
   current_ = cases_[next_++];
   in_case_ = longest_silence_ = 0;
   process_.take_output();

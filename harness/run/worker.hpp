@@ -14,6 +14,8 @@ class Worker {
     // Returns whether the case is expected to hang.
     std::function<bool(const CaseInfo&)> starting;
     std::function<void(Result, double driver_seconds)> finished;
+    // Asked until it agrees, before each case.
+    std::function<bool()> may_start = [] { return true; };
   };
 
   // `deadlines` are the device's, and learn from each of its workers.
@@ -28,6 +30,8 @@ class Worker {
   const CaseInfo* stop();
   // It is in a brief case that should long have ended.
   bool seems_hung() const;
+  // It is ready for a case, and has not been allowed to start it.
+  bool is_waiting() const { return waiting_ && !process_.killed(); }
   // The case in flight, if any.
   const CaseInfo* current() const { return current_; }
   // Seconds, since its last case began. Builds do not count.
@@ -52,6 +56,7 @@ class Worker {
   WorkerProcess process_;
   std::size_t next_ = 0;
   const CaseInfo* current_ = nullptr;
+  bool waiting_ = false;
   bool hang_expected_ = false;
   bool started_ = false;
   bool done_ = false;

@@ -93,20 +93,21 @@ std::optional<Expectation> Baseline::expectation(const BaselineDevice* device, c
   return existed ? std::optional(Expectation{Status::notrun}) : std::nullopt;
 }
 
-Baseline baseline_of(const Run& run, const std::string& source) {
+Baseline baseline_of(Run run, const std::string& source) {
   Baseline baseline{source, run.kind, run.version, run.subject, run.catalog, run.selection};
   if (!run.complete) baseline.incomplete = "the old run is incomplete";
   if (run.lost_results > 0 && run.version == svmcheck_version())
     baseline.incomplete = fmt::format("the old run's file has lost {}", counted(run.lost_results, "result"));
-  for (const Device& device : run.devices) {
+  for (Device& device : run.devices) {
     BaselineDevice& expected = baseline.devices.emplace_back();
+    if (device.causes.empty()) device.causes = causes_of(run, device);
+    std::vector<Result> results = std::exchange(device.results, {});
     expected.identity = device;
-    if (device.causes.empty()) expected.identity.causes = causes_of(run, device);
-    expected.identity.results = std::vector<Result>();
-    expected.cases.reserve(device.results.size());
-    for (const Result& result : device.results) {
-      expected.cases.emplace(result.name, Expectation::of(result));
+    expected.cases.reserve(results.size());
+    for (Result& result : results) {
+      const Expectation its = Expectation::of(result);
       baseline.known_cases.insert(result.name);
+      expected.cases.emplace(std::move(result.name), its);
     }
     if (run.version != first_release) continue;
     // It kept a death outside a case only as a note.
@@ -123,10 +124,11 @@ Baseline load_baseline(const std::filesystem::path& path) {
   std::string text = os::read_file(source);
   const std::string_view start = trimmed(std::string_view(text).substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
   if (start.starts_with('{') || start.starts_with('[') || (source.ends_with(".json") && !start.starts_with('#'))) {
-    const Run run = parse_results_file(text, source);
+    Run run = parse_results_file(text, source);
     std::string().swap(text);
-    Baseline baseline = baseline_of(run, source);
-    if (!run.complete && !run.notes.empty()) baseline.incomplete += ":\n" + run.notes.back();
+    const std::string why = !run.complete && !run.notes.empty() ? ":\n" + run.notes.back() : "";
+    Baseline baseline = baseline_of(std::move(run), source);
+    baseline.incomplete += why;
     return baseline;
   }
   return parse_baseline(text, source);

@@ -83,7 +83,7 @@ struct Baseline {
                                          const Device& now) const;
 };
 
-Baseline baseline_of(const Run& run, const std::string& source);
+Baseline baseline_of(Run run, const std::string& source);
 Baseline parse_baseline(std::string_view text, const std::string& source);
 // Takes a baseline, a results.json or the folder that holds one.
 Baseline load_baseline(const std::filesystem::path& path);

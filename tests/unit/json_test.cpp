@@ -54,6 +54,10 @@ TEST(Json, NamesWhatIsWrongWithAFile) {
       {sample_json("\"complete\":true", "\"complete\":\"no\""), "\"complete\" holds a wrong kind of value"},
       {sample_json("\"fail\"", "\"failed\""), "result 1 of chip: \"failed\" is not a known status"},
       {sample_json("\"case\":\"map.b\"", "\"case\":\"map.a\""), "two results for map.a"},
+      {sample_json("\"results\":[", "\"results\":[[],"), "result 1 of chip: the key \"case\" is missing"},
+      {sample_json("\"case\":\"map.b\"", "\"case\":{\"a\":[]}"), "result 2 of chip: \"case\" holds a wrong kind"},
+      {sample_json("\"results\":[", "\"results\":7,\"other\":["), "\"results\" is not a list"},
+      {R"(["\\",)" + std::string(100, '['), "nested deeper than the limit of 32"},
       {std::string(1'000'000, '['), "nested deeper than the limit of 32"},
   };
   for (const auto& [text, message] : rows) EXPECT_TRUE(holds(why_not_results(text), message));
@@ -61,6 +65,10 @@ TEST(Json, NamesWhatIsWrongWithAFile) {
 
 TEST(Json, PassesOverKeysThatItDoesNotKnow) {
   EXPECT_EQ(parse_results(sample_json("{", R"({"later":{"a":[1]},)"), "file").devices.size(), 1U);
+  for (const char* place : {"\"case\"", "\"results\"", "\"format\""}) {
+    const std::string other = R"("later":{"results":[{"case":1}],"devices":[{"results":[1]}]},)";
+    EXPECT_EQ(results_json(parse_results(sample_json(place, other + place), "file")), sample_json());
+  }
 }
 
 TEST(Json, RefusesAHugeFileWithoutReadingIt) {

@@ -1,5 +1,6 @@
 #include "harness/run/schedule.hpp"
 
+#include "harness/run/batches.hpp"
 #include "tests/unit/samples.hpp"
 
 namespace svmcheck {
@@ -97,7 +98,39 @@ TEST(Schedule, StopsRetryingAFaultOnceItIsConfirmed) {
     return played.workers.size() - 1;
   };
   EXPECT_EQ(retries(error_code), 1U);
-  EXPECT_EQ(retries(data), 3U);
+  EXPECT_EQ(retries(data), 2U);
+}
+
+TEST(Schedule, AFaultIsConfirmedAloneAndThenTwiceInASharedWorker) {
+  const Lines batch{"s.a.1", "s.a.2", "s.a.3", "s.a.4"};
+  const Rehearsal played(batch, [](const std::string& name, const Lines&) { return outcome(name, fail, data); });
+  EXPECT_EQ(played.workers, (std::vector<Lines>{batch, {"s.a.1"}, {"s.a.4", "s.a.3"}}));
+  EXPECT_EQ(played.settled.size(), 4U);
+}
+
+TEST(Schedule, FailuresThatNeedEarlierCasesNeverShareARetry) {
+  const Rehearsal played({"s.a.1", "s.a.2", "s.a.3", "s.a.4"}, [](const std::string& name, const Lines& earlier) {
+    return outcome(name, earlier.empty() ? pass : fail, data);
+  });
+  for (const char* name : {"s.a.2", "s.a.3", "s.a.4"}) EXPECT_FALSE(played.settled.at(name).after.empty()) << name;
+}
+
+TEST(Schedule, AFailureInDoubtGivesWayToItsRetry) {
+  const CaseInfo info{"a"};
+  std::vector<std::pair<Status, bool>> recorded;
+  Schedule schedule({[](const Result&) { return true; },
+                     [&](const Result& result, bool settled) { recorded.emplace_back(result.status, settled); }});
+  schedule.add({&info});
+  for (const bool first : {true, false}) {
+    ASSERT_NE(schedule.peek(), nullptr);
+    Task task = schedule.take();
+    EXPECT_EQ(task.in_doubt, !first);
+    EXPECT_EQ(schedule.unsettled(), first ? 0U : 1U);
+    schedule.finish_case(task, outcome("a", first ? Status::timeout : pass), first);
+    schedule.end_task(task);
+  }
+  EXPECT_EQ(recorded, (std::vector<std::pair<Status, bool>>{{Status::notrun, false}, {pass, true}}));
+  EXPECT_EQ(schedule.peek(), nullptr);
 }
 
 TEST(Schedule, RetriesOneWrongCodeOfAnIsolatedScenario) {
@@ -153,9 +186,20 @@ TEST(Batches, KeepLonersAndInvalidCallsApartFromTheRest) {
   const CaseInfo invalid{.requirement = "code"};
   const CaseInfo plain{.requirement = "bytes"};
   using Batches = std::vector<std::vector<const CaseInfo*>>;
-  EXPECT_EQ(make_batches({&plain, &invalid, &loner, &plain}, catalog, 4, 2),
-            (Batches{{&invalid}, {&loner}, {&plain, &plain}}));
-  EXPECT_EQ(make_batches({&plain, &plain, &plain}, catalog, 2, 1), (Batches{{&plain, &plain}, {&plain}}));
+  const Device cpu{.type = "cpu", .capabilities = {{"memory_kinds", Lines{"buffer"}}}};
+  EXPECT_EQ(make_batches({&plain, &invalid, &loner, &plain}, catalog, cpu, 4, 2),
+            (Batches{{&invalid}, {&plain, &plain}, {&loner}}));
+  EXPECT_EQ(make_batches({&plain, &plain, &plain}, catalog, cpu, 2, 1), (Batches{{&plain, &plain}, {&plain}}));
+  const CaseInfo unsupported{.requirement = "bytes", .kind = "svm_fine", .alone = true};
+  EXPECT_EQ(make_batches({&plain, &unsupported}, catalog, cpu, 1, 1), (Batches{{&plain, &unsupported}}));
+}
+
+TEST(Schedule, WhatASharedWorkerDoesNotReachSharesTheNext) {
+  const Lines batch{"s.a", "s.b", "s.c", "s.d"};
+  const Rehearsal played(batch, [](const std::string& name, const Lines& earlier) {
+    return outcome(name, name == "s.c" && earlier == Lines{"s.d"} ? crash : fail, error_code);
+  });
+  EXPECT_EQ(played.workers, (std::vector<Lines>{batch, {"s.d", "s.c"}, {"s.c"}, {"s.b", "s.a"}}));
 }
 
 }  // namespace

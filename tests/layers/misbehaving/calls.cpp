@@ -27,6 +27,7 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map
                  size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event, cl_int* error) {
   if (setting("MISBEHAVE_CALL") == "kernel") std::thread(misbehave_in, "kernel").join();
   const Answer answer = is_chosen_map(offset) ? misbehave_in("clEnqueueMapBuffer") : Answer::honest;
+  wait_for_shared_device();
   if (answer == Answer::error) return refusal<void>(error);
   void* mapped = layer::below().clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count, wait_list,
                                                    event, error);
@@ -42,7 +43,7 @@ cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room
 
 cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
                           void (*notify)(const char*, const void*, size_t, void*), void* user_data, cl_int* error) {
-  if (misbehave_in("clCreateContext") == Answer::error) return refusal<_cl_context>(error);
+  if (misbehave_in("clCreateContext") == Answer::error || !may_have_context()) return refusal<_cl_context>(error);
   return layer::below().clCreateContext(properties, count, devices, notify, user_data, error);
 }
 

@@ -16,6 +16,9 @@
 //   MISBEHAVE_ONCE          only while that file does not exist
 //   MISBEHAVE_NAME          the name of every device
 //   MISBEHAVE_GPU           every device says that it is a GPU
+//   MISBEHAVE_SHARED        a file that stands for a device which all processes share: a hang holds up all their maps,
+//                           and other maps wait for the first hang
+//   MISBEHAVE_EXCLUSIVE     such a file, for a device that gives contexts to one process at a time
 //   MISBEHAVE_NO_SVM        every device says that it has no SVM
 #pragma once
 
@@ -35,6 +38,8 @@ inline std::string_view setting(const char* name) {
 enum class Answer { honest, error, corrupt };
 
 Answer misbehave_in(std::string_view call);
+void wait_for_shared_device();
+bool may_have_context();
 void spoil_commands(cl_icd_dispatch& table);
 void disguise_devices(cl_icd_dispatch& table);
 

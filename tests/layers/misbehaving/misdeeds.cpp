@@ -1,5 +1,6 @@
 // The ways to misbehave.
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -27,7 +28,14 @@ bool log_misdeed() {
   return true;
 }
 
+int open_setting(const char* name, int flags) { return open(setting(name).data(), O_WRONLY | O_CLOEXEC | flags, 0666); }
+
 [[noreturn]] void hang() {
+  if (!setting("MISBEHAVE_SHARED").empty()) {
+    const int device = open_setting("MISBEHAVE_SHARED", O_CREAT);
+    flock(device, LOCK_EX);
+    dprintf(device, "hung\n");
+  }
   while (true) pause();
 }
 
@@ -67,6 +75,24 @@ void seem_unkillable() {
 }
 
 }  // namespace
+
+void wait_for_shared_device() {
+  if (setting("MISBEHAVE_SHARED").empty()) return;
+  const int device = open_setting("MISBEHAVE_SHARED", O_CREAT);
+  while (lseek(device, 0, SEEK_END) == 0) usleep(10'000);
+  flock(device, LOCK_SH);
+  close(device);
+}
+
+bool may_have_context() {
+  if (setting("MISBEHAVE_EXCLUSIVE").empty()) return true;
+  static const int device = open_setting("MISBEHAVE_EXCLUSIVE", O_CREAT | O_APPEND);
+  const bool free = flock(device, LOCK_EX | LOCK_NB) == 0;
+  if (!free) dprintf(device, "refused\n");
+  // The first keeps it until another has asked.
+  while (lseek(device, 0, SEEK_END) == 0) usleep(10'000);
+  return free;
+}
 
 Answer misbehave_in(std::string_view call) {
   const std::string_view misdeed = setting("MISBEHAVE");
