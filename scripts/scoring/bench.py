@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import zlib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -23,10 +24,11 @@ class Bug:
 
 
 class Bench:
-    def __init__(self, build: Path, icd: str) -> None:
+    def __init__(self, build: Path, icd: str, quick: bool = False) -> None:
         self.svmcheck = build / "svmcheck"
         self.layer = build / "tests/layers/libfaulty_layer.so"
         self.icd = icd
+        self.quick = quick
 
     def bugs(self, sets: list[str]) -> list[Bug]:
         listing = subprocess.check_output([self.layer.with_name("list_faulty_bugs"), *sets], text=True)
@@ -35,6 +37,7 @@ class Bench:
 
     def run(self, bug: Bug | None, out: Path, options: list[str]) -> subprocess.CompletedProcess[str]:
         command = [str(self.svmcheck), "run", "--icd", self.icd, "--device", "index:0", "--out", str(out), *options]
+        command += ["--quick"] if self.quick else []
         layer = {"OPENCL_LAYERS": str(self.layer), "FAULTY_BUG": bug.name if bug else ""}
         return subprocess.run(command, env=os.environ | layer, capture_output=True, errors="replace", check=False)
 
@@ -49,6 +52,11 @@ class Bench:
 def read_results(out: Path) -> dict[str, dict[str, Any]]:
     (device,) = json.loads((out / "results.json").read_text())["devices"]
     return {result["case"]: result for result in device["results"]}
+
+
+def may_steer_quick(name: str) -> bool:
+    """Whether this bug of the set `known` is in the half that the cases of --quick are chosen on."""
+    return zlib.crc32(name.encode()) % 2 == 0
 
 
 def select(bugs: list[Bug], globs: list[str]) -> list[Bug]:

@@ -37,7 +37,7 @@ class Clean:
 
 def setup_of(bench: Bench) -> str:
     digest = hashlib.sha256(os.fsencode(bench.icd) + bench.svmcheck.read_bytes() + bench.layer.read_bytes())
-    return digest.hexdigest()
+    return digest.hexdigest() + ("-quick" if bench.quick else "")
 
 
 def learn(bench: Bench, scratch: Path, baseline: Path, runs: int) -> Clean:
