@@ -128,7 +128,7 @@ std::string suppressions_html(const Report& report) {
                          escaped(line.text()), escaped(line.source));
   }
   if (items.empty()) return "";
-  const std::string list = fmt::format("<ul>{}</ul>", items);
+  std::string list = fmt::format("<ul>{}</ul>", items);
   if (report.suppressed.empty()) return list;
   return fmt::format(R"({}<details class="part"><summary>{}</summary>{}</details>)", list,
                      counted(report.suppressed.size(), "suppressed finding"),
