@@ -133,11 +133,11 @@ void plan_mappings(Plan& plan, const Block& block) {
     if (mapping->open && !mapping->closed && mapping->writes()) plan.allow(mapping->on_host);
   }
   for (const auto& mapping : block.mappings) {
-    if (mapping->open && !mapping->closed)
+    if (mapping->open && !mapping->closed && !mapping->gone)
       plan.forbid(mapping->on_host, Forbids::writing, "write_through_read_map", true, mapping->made);
   }
   for (const auto& mapping : block.mappings) {
-    if (mapping->begun && !mapping->closed && !block.uses_host_ptr())
+    if (mapping->begun && !mapping->closed && !mapping->gone && !block.uses_host_ptr())
       plan.forbid(mapping->on_host, Forbids::touching, "host_memory_in_use", false, mapping->made);
   }
 }
@@ -228,7 +228,7 @@ void close_mapping(const Command& command, Block& block, Mapping& mapping) {
   mapping.closed = true;
   mapping.first_touch.reset();
   block.last_unmap = command.origin;
-  block.unmapped.add(mapping.on_host);
+  if (!mapping.gone && block.mappings.size() <= most_mappings) block.unmapped.add(mapping.on_host);
   if (!block.uses_host_ptr()) return;
   for (const Span run : mapping.shape.runs(most_runs)) block.stale.add(run);
 }
@@ -256,7 +256,7 @@ void open_mapping(const Command& command, Block& block, Mapping& mapping) {
   if (mapping.closed) return;
   block.stale.remove(mapping.shape.bounds());
   block.unmapped.remove(mapping.on_host);
-  if (mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION && !block.host_visible && mapping.shape.solid() &&
+  if (mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION && !block.host_visible && !mapping.gone && mapping.shape.solid() &&
       is_watched(*command.context) && block.uses.empty())
     watch_first_touch(block, mapping);
 }
@@ -309,6 +309,18 @@ void start_watching_host_ptr(Block& block, bool solid) {
     const Origin& user = block.uses.back()->command->origin;
     finding.what += " before it has waited for " + name_of(user) + ".";
     report(finding.in(block).also("enqueued", user));
+  });
+}
+
+// The memory behind a plain object's map is the driver's, and must not be protected once the driver has freed it.
+void start_watching_mapping(Block& block, Mapping& mapping) {
+  Watch::forget_borrowed(mapping.on_host);
+  if (block.host_view != 0) return;
+  mapping.gone = block.mappings.size() >= most_mappings;
+  if (mapping.gone) return void(block.unmapped = {});
+  mapping.free_watch = std::make_unique<Watch>(Terms{mapping.on_host}, [&](const Touch&) {
+    mapping.gone = true;
+    block.unmapped = {};
   });
 }
 

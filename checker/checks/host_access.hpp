@@ -12,6 +12,9 @@ void refresh_watches(Block& block);
 // `solid` is false if other data may lie within the block.
 void start_watching_host_ptr(Block& block, bool solid);
 
+// The driver has given the mapping its addresses.
+void start_watching_mapping(Block& block, Mapping& mapping);
+
 // The life of a command: it is about to go to the driver; it is both accepted and started; its call is about to
 // return; it is no longer pending.
 void before_command(Command& command);

@@ -96,7 +96,8 @@ struct WatchList {
   static bool is_driver(const Stack& stack) {
     if (Role::current() != Party::unknown) return Role::current() >= Party::driver;
     if (os::on_main_thread()) return false;
-    if (std::ranges::any_of(stack.frames, os::in_driver)) return true;
+    // A kernel that was compiled into memory cannot be unwound.
+    if (stack.frames.size() < 2 || std::ranges::any_of(stack.frames, os::in_driver)) return true;
     return std::ranges::none_of(stack.frames, os::in_executable) && (!pending_commands().empty() || has_lost_track());
   }
 
@@ -129,6 +130,14 @@ struct WatchList {
       watch->handler_(touch);
     }
     return late_free != nullptr;
+  }
+
+  void take_away(Span span, bool only_borrowed) const {
+    for (Watch* watch : index.all(span)) {
+      if (watch->ended_ || (only_borrowed && !watch->terms.borrowed)) continue;
+      watch->end();
+      watch->handler_({.span = span, .frees = true, .by_driver = true});
+    }
   }
 
   void on_reprotection(Span span) {
@@ -332,13 +341,8 @@ void Watch::rearm(bool all) {
   }
 }
 
-void Watch::forget_borrowed(Span span) {
-  for (Watch* watch : all_watches.index.all(span)) {
-    if (!watch->terms.borrowed || watch->ended_) continue;
-    watch->end();
-    watch->handler_({.span = span, .frees = true, .by_driver = true});
-  }
-}
+void Watch::forget_borrowed(Span span) { all_watches.take_away(span, true); }
+void Watch::forget_freed(Span span) { all_watches.take_away(span, false); }
 
 bool Watch::is_crowded(Span span) {
   size_t count = 0;

@@ -68,6 +68,8 @@ class Watch {
   static void rearm(bool all);
   // The driver hands out these addresses anew.
   static void forget_borrowed(Span span);
+  // The layer's own frees do not come through libc's redirection.
+  static void forget_freed(Span span);
   static bool is_crowded(Span span);
 
   const Terms terms;

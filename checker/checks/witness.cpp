@@ -27,6 +27,11 @@ void witness_change(const Origin& kernel, const void* handle) {
   memory->block->last_use = kernel;
 }
 
+void witness_free(Span span) {
+  const Lock lock;
+  Watch::forget_freed(span);
+}
+
 void rearm_watches() {
   const Lock lock;
   Watch::rearm(true);

@@ -18,6 +18,8 @@ Origin origin_in_flight();
 void witness(std::string_view check, const Origin& command, Subject subject, const char* deed);
 // A kernel has changed the object's bytes.
 void witness_change(const Origin& kernel, const void* handle);
+// Perturb/ is about to free the copy behind a mapped pointer.
+void witness_free(Span span);
 // Perturb/ has done moving bytes, or a command has run.
 void rearm_watches();
 

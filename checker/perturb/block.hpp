@@ -40,6 +40,10 @@ struct Range {
 struct Memory;
 
 struct Mapping {
+  ~Mapping() {
+    if (copy) checker::witness_free(checker::Span::at(given, range.size()));
+  }
+
   bool writes() const { return flags != CL_MAP_READ; }
 
   const Memory* memory = nullptr;  // null for an SVM map

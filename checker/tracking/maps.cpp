@@ -1,6 +1,7 @@
 // Maps and unmaps of buffers, images and SVM.
 #include "checker/checks/arguments.hpp"
 #include "checker/checks/commands.hpp"
+#include "checker/checks/host_access.hpp"
 #include "checker/checks/reach.hpp"
 #include "checker/tracking/enqueue.hpp"
 #include "checker/tracking/hooks.hpp"
@@ -24,7 +25,7 @@ void describe_map(Enqueue& call, cl_bool blocking, cl_map_flags flags, const std
   if (call.judged()) judge_map(command);
   call.when_accepted = [&command, &block = *use.block, on_host] {
     command.mapping->on_host = on_host();
-    Watch::forget_borrowed(command.mapping->on_host);
+    start_watching_mapping(block, *command.mapping);
     // Fine-grain SVM needs no map, and so no unmap.
     if (command.mapping->memory != nullptr || !block.host_visible) block.mappings.push_back(command.mapping);
   };

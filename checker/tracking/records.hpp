@@ -178,7 +178,8 @@ struct Mapping {
   bool open = false;    // the host knows that it has
   bool closed = false;  // the unmap may have run
   bool has_unmap = false;
-  std::unique_ptr<Watch> first_touch;
+  bool gone = false;  // the driver has freed the memory that it gave
+  std::unique_ptr<Watch> free_watch, first_touch;
 };
 
 struct Use {
