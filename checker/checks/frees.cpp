@@ -57,7 +57,7 @@ void report_freed_use(const Origin& origin, uintptr_t address) {
 }
 
 void report_abandoned_map(Block& block, const Mapping& mapping) {
-  if (!is_answerable(*block.context)) return;
+  if (!is_answerable(*block.context) || mapping.shape.bounds().empty()) return;
   report(Finding("leak", mapping.made, std::string("A region from ") + mapping.made.call + " is never unmapped.").in(block));
 }
 

@@ -152,7 +152,7 @@ void blame_running_kernel(Block& block, const Touch& touch) {
   };
   if (has_lost_track() || std::ranges::none_of(pending_commands(), is_suspect)) return;
   // Inside a call, a driver may run a kernel. It may also copy what the program has handed it.
-  if (Role::current() == Party::driver && !touch.is_in_kernel()) return;
+  if ((Role::current() == Party::driver || has_late_transfers()) && !touch.is_in_kernel()) return;
   std::vector<Snapshot> snapshots;
   for (const auto& [serial, command] : pending_commands()) snapshots.push_back({command, command->event});
   budget::spend(200ns * snapshots.size());

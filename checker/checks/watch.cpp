@@ -98,7 +98,7 @@ struct WatchList {
     if (os::on_main_thread()) return false;
     // A kernel that was compiled into memory cannot be unwound.
     if (stack.frames.size() < 2 || std::ranges::any_of(stack.frames, os::in_driver)) return true;
-    return std::ranges::none_of(stack.frames, os::in_executable) && (!pending_commands().empty() || has_lost_track());
+    return std::ranges::none_of(stack.frames, os::in_executable) && (!pending_commands().empty() || has_lost_track() || has_late_transfers());
   }
 
   bool on_fault(os::Fault fault) {

@@ -13,6 +13,12 @@ namespace {
 
 thread_local const Origin* in_flight = nullptr;
 
+// A blocking call that gives the host nothing needs only to have copied its source.
+bool may_return_early(const Command& command) {
+  const auto serves_host = [](const Use& use) { return use.writes != Writes::no && use.block->host_visible; };
+  return command.deed != Deed::map && std::ranges::none_of(command.uses, serves_host);
+}
+
 }  // namespace
 
 Enqueue::Enqueue(const char* call, cl_command_queue queue, Sync sync) : call_(call), queue_(queue), sync_(sync) {
@@ -83,9 +89,10 @@ Sync Enqueue::before_driver() {
     if (blocking != CL_FALSE) {
       flush(*command->queue);
       judge_wait(call_, command->origin, {command});
-    } else if (sync.event == nullptr && may_add_event && needs_progress(*command)) {
-      sync.event = &own_event_;
     }
+    may_end_late_ = command->blocking && may_return_early(*command);
+    const bool asks_later = command->blocking ? may_end_late_ : needs_progress(*command);
+    if (sync.event == nullptr && may_add_event && asks_later) sync.event = &own_event_;
   }
   in_flight = &command->origin;
   Lock::release();
@@ -93,6 +100,9 @@ Sync Enqueue::before_driver() {
 }
 
 cl_int Enqueue::after_driver(cl_int status) {
+  cl_event handle = status != CL_SUCCESS ? nullptr : sync_.event != nullptr ? *sync_.event : own_event_;
+  const bool is_late = may_end_late_ && handle != nullptr &&
+                       ask<cl_int>(driver.clGetEventInfo, handle, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE;
   Lock::acquire();
   in_flight = nullptr;
   if (!command->context) return status;
@@ -101,7 +111,7 @@ cl_int Enqueue::after_driver(cl_int status) {
     withdraw(command);
     return status;
   }
-  if (cl_event handle = sync_.event != nullptr ? *sync_.event : own_event_) {
+  if (handle != nullptr) {
     const auto event = std::make_shared<Event>();
     adopt(event, "an event", handle, command->origin, command->context, sync_.event != nullptr);
     event->command = command;
@@ -109,8 +119,7 @@ cl_int Enqueue::after_driver(cl_int status) {
   }
   if (when_accepted && !command->done) when_accepted();
   accept(command, ordering);
-  // A blocking write need not have ended, by one reading of the specification. The other gives no false finding.
-  if (blocking != CL_FALSE) learn_ended({command});
+  if (blocking != CL_FALSE && !command->done) is_late ? presume_ended(command) : learn_ended({command});
   // A callback may be on the very thread that would run the command.
   if (!call_.from_callback()) before_host_resumes(command);
   return status;

@@ -56,6 +56,7 @@ class Enqueue {
   cl_command_queue queue_;
   Sync sync_;
   cl_event own_event_ = nullptr;
+  bool may_end_late_ = false;
 };
 
 }  // namespace checker

@@ -50,7 +50,11 @@ cl_int CL_API_CALL finish_queue(cl_command_queue handle) {
     const auto queue = find<Queue>(handle);
     return queue ? tails_of(*queue) : Commands();
   };
-  return wait_for("clFinish", awaited, [&] { return driver.clFinish(handle); });
+  return wait_for("clFinish", awaited, [&] {
+    const cl_int status = driver.clFinish(handle);
+    if (const Lock lock; const auto queue = find<Queue>(handle)) note_idle(*queue);
+    return status;
+  });
 }
 
 cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* list) {

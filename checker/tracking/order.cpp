@@ -15,6 +15,7 @@ constexpr size_t most_pending = 2048;
 auto& pending = *new std::map<uint64_t, std::shared_ptr<Command>>;
 auto& unheld = *new std::set<uint64_t>;  // those of them that have started
 auto& dropped = *new std::set<const Queue*>;  // those that have lost commands since the host last waited for one
+auto& late = *new std::set<const Queue*>;  // those with commands that are only presumed to have ended
 uint64_t next_serial = 1;
 
 void begin(Command& command) {
@@ -66,6 +67,17 @@ void remove(Command& command) {
   command.queue.reset();
 }
 
+std::map<uint64_t, std::shared_ptr<Command>> with_predecessors(Commands commands) {
+  std::map<uint64_t, std::shared_ptr<Command>> all;
+  while (!commands.empty()) {
+    const auto command = std::move(commands.back());
+    commands.pop_back();
+    if (command->done || command->deed == Deed::user_event || !all.emplace(command->serial, command).second) continue;
+    commands.insert(commands.end(), command->predecessors.begin(), command->predecessors.end());
+  }
+  return all;
+}
+
 // Taking a command for ended can only hide an offence, as long as checks/ heeds has_lost_track().
 void drop_oldest() {
   while (unheld.size() > most_pending) {
@@ -85,7 +97,7 @@ void drop_oldest() {
 
 void Queue::let_go() {
   flush(*this);
-  dropped.erase(this);
+  note_idle(*this);
   // The host may never ask about these, and their events keep the driver's queue alive.
   for (const auto& [serial, command] : pending) {
     if (command->queue.get() == this) command->event.reset();
@@ -170,17 +182,31 @@ Commands set_user_event(Command& event) {
 void flush(Queue& queue) { queue.flushed_until = next_serial; }
 
 void learn_ended(Commands commands) {
-  std::map<uint64_t, std::shared_ptr<Command>> ended;
-  while (!commands.empty()) {
-    const auto command = std::move(commands.back());
-    commands.pop_back();
-    if (command->done || command->deed == Deed::user_event || !ended.emplace(command->serial, command).second) continue;
-    commands.insert(commands.end(), command->predecessors.begin(), command->predecessors.end());
-  }
-  for (const auto& [serial, command] : ended) {
-    dropped.erase(command->queue.get());
+  for (const auto& [serial, command] : with_predecessors(std::move(commands))) {
+    if (command->queue->in_order) note_idle(*command->queue);
     remove(*command);
   }
+}
+
+void presume_ended(const std::shared_ptr<Command>& write) {
+  const auto queue = write->queue;
+  late.insert(queue.get());
+  for (const auto& [serial, command] : with_predecessors({write})) {
+    const auto is_shared = [](const Use& use) { return use.block->is_allocation(); };
+    if (queue->lingering.size() > most_pending ||
+ (command->deed == Deed::kernel && std::ranges::any_of(command->uses, is_shared))) {
+      dropped.insert(queue.get());
+    } else {
+      std::ranges::move(command->disturbances, std::back_inserter(queue->lingering));
+    }
+    remove(*command);
+  }
+}
+
+void note_idle(Queue& queue) {
+  dropped.erase(&queue);
+  late.erase(&queue);
+  queue.lingering.clear();
 }
 
 void stop_judging(Context& context, const char* reason) {
@@ -204,6 +230,8 @@ void stop_watching(Context& context, const char* reason) {
 }
 
 bool has_lost_track() { return !dropped.empty(); }
+
+bool has_late_transfers() { return !late.empty(); }
 
 Ancestry::Ancestry(const Command& command) : command_(command) {
   static uint64_t searches = 0;

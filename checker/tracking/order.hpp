@@ -34,12 +34,19 @@ Commands set_user_event(Command& event);
 void flush(Queue& queue);
 // The host knows that these have ended, and so all that they follow.
 void learn_ended(Commands commands);
+// A blocking write has returned before its end, as one reading of the specification allows. The program may rely on
+// the other, but the driver may yet touch the memory.
+void presume_ended(const std::shared_ptr<Command>& write);
+// The driver has run all commands of the queue that are no longer pending.
+void note_idle(Queue& queue);
 // The host's accesses in the context are not judged from now on.
 void stop_watching(Context& context, const char* reason);
 // Nothing in the context is judged from now on.
 void stop_judging(Context& context, const char* reason);
 // Whether a command may still be running that the layer has dropped, to keep its memory bounded.
 bool has_lost_track();
+// The same for a transfer that is presumed to have ended.
+bool has_late_transfers();
 
 // Answers which pending commands one command follows. Only one may be in use at a time.
 class Ancestry {

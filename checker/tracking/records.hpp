@@ -56,6 +56,7 @@ struct Queue : Object {
   std::map<uint64_t, std::shared_ptr<Command>> tails;  // the pending commands that no other of this queue follows
   std::weak_ptr<Command> barrier;
   uint64_t flushed_until = 0;
+  std::vector<std::unique_ptr<Disturbance>> lingering;  // of commands that are taken for ended, and may not be
 };
 
 // The driver's last release waits for this record's end, so that the layer can ask about a pending command.
