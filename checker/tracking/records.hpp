@@ -56,6 +56,7 @@ struct Queue : Object {
   std::map<uint64_t, std::shared_ptr<Command>> tails;  // the pending commands that no other of this queue follows
   std::weak_ptr<Command> barrier;
   uint64_t flushed_until = 0;
+  std::vector<std::unique_ptr<Disturbance>> lingering;  // of commands that are taken for ended, and may not be
 };
 
 // The driver's last release waits for this record's end, so that the layer can ask about a pending command.
@@ -178,7 +179,8 @@ struct Mapping {
   bool open = false;    // the host knows that it has
   bool closed = false;  // the unmap may have run
   bool has_unmap = false;
-  std::unique_ptr<Watch> first_touch;
+  bool gone = false;  // the driver has freed the memory that it gave
+  std::unique_ptr<Watch> free_watch, first_touch;
 };
 
 struct Use {
