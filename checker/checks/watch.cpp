@@ -62,8 +62,11 @@ struct WatchList {
         if (own.begin <= part.begin) strongest = std::max(strongest, watch->protection_);
         part.end = std::min(part.end, own.begin <= part.begin ? own.end : own.begin);
       }
+      const auto start = budget::Clock::now();
       applied = os::protect(part, strongest) && applied;
-      budget::spend(4us + 30ns * (part.size() / os::page_size()));
+      // Only pages in use cost time. The bound leaves out the time of other processes.
+      const std::chrono::nanoseconds bound = 150ns * (part.size() / os::page_size());
+      budget::spend(4us + std::min<std::chrono::nanoseconds>(budget::Clock::now() - start, bound));
     }
     ++changes;
     return applied;
