@@ -56,7 +56,8 @@ class Reports(Played):
 
     def test_the_manual_lists_every_check(self) -> None:
         self.play(0, START)
-        listed = re.findall(r"(?m)^\| `(\w+)` \|.*\| (?:error|warning) \|$", (HERE.parents[1] / "docs/check.md").read_text())
+        manual = (HERE.parents[1] / "docs/check.md").read_text(encoding="utf-8")
+        listed = re.findall(r"(?m)^\| `(\w+)` \|.*\| (?:error|warning) \|$", manual)
         self.assertEqual(listed, [test.get("name") for test in self.junit().iter("testcase")][1:])
 
     def test_a_failed_program_is_no_verdict_unless_it_has_an_error(self) -> None:
@@ -107,14 +108,15 @@ class Suppressions(Played):
 
     def test_it_says_what_each_line_did(self) -> None:
         self.suppressed("svm_*\n\nundeclared_memory kernel:walk\ndouble_free at:gone\n", 0)
-        self.assertIn("Suppressed:\n  known:1: svm_* (1 finding)\n  known:3: undeclared_memory kernel:walk", self.summary)
+        self.assertIn("Suppressed:\n  known:1: svm_* (1 finding)\n  known:3: undeclared_memory kernel:walk",
+                      self.summary)
         self.assertIn("matched nothing:\n  known:4: double_free at:gone", self.summary)
         self.assertEqual((self.junit().get("failures"), self.junit().get("skipped")), ("0", "3"))
 
     def test_files_as_people_save_them(self) -> None:
         clean = "leak in:libfoo.so\nundeclared_memory kernel:walk\n"
-        for text in ("\ufeffLEAK;IN:LIBFOO.SO;\r\n;;\r\nUndeclared-Memory\tKernel = walk # ours\r\n", clean.encode("utf-16"),
-                     "in:libfoo.so,leak\nkernel:walk,undeclared_memory\n",
+        for text in ("\ufeffLEAK;IN:LIBFOO.SO;\r\n;;\r\nUndeclared-Memory\tKernel = walk # ours\r\n",
+                     clean.encode("utf-16"), "in:libfoo.so,leak\nkernel:walk,undeclared_memory\n",
                      "Known findings\n\n- leaks:libfoo.so\n\"undeclared_memory\",\"kernel: walk\"",
                      "sep=,\nticket,check,in,kernel,reason\n12,leak,libfoo.so,,\"theirs, not ours\"\n"
                      ",undeclared_memory,,walk,later"):
@@ -122,7 +124,8 @@ class Suppressions(Played):
                 self.assertEqual(self.suppressed(text), ["undeclared_memory", "leak"])
 
     def test_a_bad_line_is_named_before_the_program_runs(self) -> None:
-        for text, message in {"leak\nsvm_without_mop": "known:2: 'svm_without_mop' is no check; did you mean svm_without_map",
+        for text, message in {"leak\nsvm_without_mop":
+                              "known:2: 'svm_without_mop' is no check; did you mean svm_without_map",
                               "leek": "known:1: 'leek' is no check", "leak at:": "known:1: 'at:' names nothing",
                               "leak at:f ours": "known:1: 'ours' is no condition", 'leak "x': "a quote is not closed",
                               "leak\n" * 300_000: "larger than the limit"}.items():
