@@ -65,7 +65,7 @@ void judge_svm_flags(const Call& call, const Context& context, cl_svm_mem_flags 
   const auto lacks = [&](cl_svm_mem_flags flag, cl_device_svm_capabilities capability) {
     return (flags & flag) != 0 && (context.svm & capability) == 0;
   };
-  const char* const lacking = context.svm == 0                                                     ? "SVM"
+  const char* const lacking = context.svm == 0                                                       ? "SVM"
                               : lacks(CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_DEVICE_SVM_FINE_GRAIN_BUFFER) ? "fine-grain SVM"
                               : lacks(CL_MEM_SVM_ATOMICS, CL_DEVICE_SVM_ATOMICS) ? "SVM with atomics"
                                                                                  : nullptr;
@@ -82,15 +82,17 @@ void judge_svm_pointer(const Origin& origin, cl_device_svm_capabilities claimed,
   if ((claimed & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0) return note_use("svm_system");
   if (const auto freed = freed_block_at(address_of(pointer)); freed && freed->address == address_of(pointer))
     return report_freed_use(origin, address_of(pointer));
-  report({"unclaimed_capability", origin,
-          std::string(origin.call) + " gets a pointer that is not from clSVMAlloc, and the device claims no system SVM."});
+  report(
+      {"unclaimed_capability", origin,
+       std::string(origin.call) + " gets a pointer that is not from clSVMAlloc, and the device claims no system SVM."});
 }
 
 void judge_system_flag(const Call& call, const Kernel& kernel) {
   if ((kernel.context->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0) return note_use("svm_system");
   Origin origin = call.origin();
   origin.kernel = kernel.name;
-  report({"unclaimed_capability", origin, "The kernel is told to use system SVM, which no device of the context claims."});
+  report(
+      {"unclaimed_capability", origin, "The kernel is told to use system SVM, which no device of the context claims."});
 }
 
 }  // namespace checker

@@ -59,14 +59,17 @@ void judge_order(const Command& command, const Use& use, Ancestry& ancestry) {
     const Command& other = *rival.command;
     if (other.queue == command.queue && (command.queue->in_order || &other == &command)) continue;
     // An earlier map is judged as a mapping.
-    if (!other.started || !rival.certain || is_map_call(other) || (!rival.reads && rival.writes == Writes::no)) continue;
+    if (!other.started || !rival.certain || is_map_call(other) || (!rival.reads && rival.writes == Writes::no))
+      continue;
     if (use.writes != Writes::surely && rival.writes != Writes::surely) continue;
     // Atomics can order what kernels do to memory that they share.
-    if (use.block->host_visible ? command.has_atomics || other.has_atomics : command.has_atomics && other.has_atomics) continue;
+    if (use.block->host_visible ? command.has_atomics || other.has_atomics : command.has_atomics && other.has_atomics)
+      continue;
     if (!must_meet(use, rival) || ancestry.includes(other)) continue;
     const auto verb = [](const Use& each) { return each.writes == Writes::surely ? " writes" : " reads"; };
     report(Finding("unordered_commands", command.origin,
-                   capital(name_of(command.origin)) + verb(use) + " memory that " + name_of(other.origin) + verb(rival) +
+                   capital(name_of(command.origin)) + verb(use) + " memory that " + name_of(other.origin) +
+                       verb(rival) +
                        (other.queue == command.queue ? " in the same out-of-order queue" : " in another queue") +
                        ", with no order between them.")
                .in(*use.block)
@@ -105,8 +108,9 @@ void judge_contents(const Command& command, const Use& use) {
   }
   const bool only_reads = use.writes == Writes::no || (use.writes == Writes::surely && command.deed == Deed::kernel);
   if (use.reads && use.certain && only_reads && use.exact && !range.empty() && block.undefined.contains(range)) {
-    report(Finding("undefined_contents", command.origin,
-                   capital(name_of(command.origin)) + " reads " + block.noun + " whose contents a migration has discarded.")
+    report(Finding(
+               "undefined_contents", command.origin,
+               capital(name_of(command.origin)) + " reads " + block.noun + " whose contents a migration has discarded.")
                .in(block)
                .also("discarded", block.discarded));
   }
@@ -166,11 +170,12 @@ void judge_map(const Command& map) {
   Block& block = *map.uses.front().block;
   if (mapping.memory == nullptr || !mapping.writes()) return;
   for (const auto& other : block.mappings) {
-    if (other->memory == nullptr || other->has_unmap || !other->writes() || !other->shape.overlaps(mapping.shape)) continue;
-    return report(
-        Finding("overlapping_maps", map.origin, std::string(map.origin.call) + " maps bytes that are mapped for writing.")
-            .in(block)
-            .also("mapped", other->made));
+    if (other->memory == nullptr || other->has_unmap || !other->writes() || !other->shape.overlaps(mapping.shape))
+      continue;
+    return report(Finding("overlapping_maps", map.origin,
+                          std::string(map.origin.call) + " maps bytes that are mapped for writing.")
+                      .in(block)
+                      .also("mapped", other->made));
   }
 }
 

@@ -18,7 +18,8 @@ std::shared_ptr<Block> judge_freed_pointer(const Origin& origin, const Context& 
   if (!block) block = freed_block_at(address_of(pointer));
   const bool fits = block && block->address == address_of(pointer) && block->storage == storage;
   if (!fits) {
-    Finding finding("invalid_free", origin, call + " gets a pointer that is not the start of an allocation of its own.");
+    Finding finding("invalid_free", origin,
+                    call + " gets a pointer that is not the start of an allocation of its own.");
     report(block && !block->freed ? finding.in(*block) : finding);
     return nullptr;
   }
@@ -51,14 +52,16 @@ bool judge_free(const Origin& origin, Block& block, Ancestry* ancestry) {
 }
 
 void report_freed_use(const Origin& origin, uintptr_t address) {
-  Finding finding("use_after_free", origin, "The program gives " + name_of(origin) + " an allocation that it has freed.");
+  Finding finding("use_after_free", origin,
+                  "The program gives " + name_of(origin) + " an allocation that it has freed.");
   const auto block = freed_block_at(address);
   report(block ? finding.in(*block).also("freed", *block->freed) : finding);
 }
 
 void report_abandoned_map(Block& block, const Mapping& mapping) {
   if (!is_answerable(*block.context) || mapping.shape.bounds().empty()) return;
-  report(Finding("leak", mapping.made, std::string("A region from ") + mapping.made.call + " is never unmapped.").in(block));
+  report(Finding("leak", mapping.made, std::string("A region from ") + mapping.made.call + " is never unmapped.")
+             .in(block));
 }
 
 void report_leaks() {

@@ -61,7 +61,9 @@ void on_host_ptr_touch(Block& block, const Touch& touch) {
   }
   // The host may read back what it is about to write to the device.
   if (!touch.writes && block.unpublished) return;
-  const Origin& last = racing != block.uses.end() ? (*racing)->command->origin : after_unmap ? block.last_unmap : block.last_use;
+  const Origin& last = racing != block.uses.end() ? (*racing)->command->origin
+                       : after_unmap              ? block.last_unmap
+                                                  : block.last_use;
   report(Finding(after_unmap ? "access_after_unmap" : "host_ptr_without_map", origin_of(touch),
                  host_deed(touch) + place_in(block, touch) +
                      (racing != block.uses.end() ? " with no map, while " + name_of(last) + " may be using it."
@@ -256,8 +258,8 @@ void open_mapping(const Command& command, Block& block, Mapping& mapping) {
   if (mapping.closed) return;
   block.stale.remove(mapping.shape.bounds());
   block.unmapped.remove(mapping.on_host);
-  if (mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION && !block.host_visible && !mapping.gone && mapping.shape.solid() &&
-      is_watched(*command.context) && block.uses.empty())
+  if (mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION && !block.host_visible && !mapping.gone &&
+      mapping.shape.solid() && is_watched(*command.context) && block.uses.empty())
     watch_first_touch(block, mapping);
 }
 

@@ -42,7 +42,8 @@ void search_memory(Span span, Found found) {
 }
 
 void erase_pointers(Block& block, Span range) {
-  if (!range.empty()) block.pointers.erase(block.pointers.lower_bound(range.begin), block.pointers.lower_bound(range.end));
+  if (!range.empty())
+    block.pointers.erase(block.pointers.lower_bound(range.begin), block.pointers.lower_bound(range.end));
 }
 
 void add_pointer(Block& block, size_t offset, const std::weak_ptr<Block>& target) {
@@ -68,7 +69,8 @@ const Command* culprit_among(const std::vector<Snapshot>& snapshots, const Block
     if (waits || event || !command->accepted) unfinished.insert(command.get());
     if (waits || (in_kernel && (command->deed == Deed::map || command->deed == Deed::unmap))) continue;
     if (may_use(*command, block)) return nullptr;
-    const bool holds_pointer = std::ranges::any_of(command->suspects, [&](const auto& each) { return each.get() == &block; });
+    const bool holds_pointer =
+        std::ranges::any_of(command->suspects, [&](const auto& each) { return each.get() == &block; });
     if (command->deed == Deed::kernel && (culprit == nullptr || holds_pointer)) culprit = command.get();
   }
   return culprit;
@@ -125,7 +127,8 @@ void follow_pointers(Command& launch, const Kernel& kernel) {
   if (!launch.context->on_host)
     note_off({"undeclared_memory"}, "the device is no processor, so only the pointers that a kernel gets can be seen");
   for (const auto& block : targets) {
-    if (declared.contains(block.get()) || launch.indirect.contains(block->reached_by) || block->context != launch.context)
+    if (declared.contains(block.get()) || launch.indirect.contains(block->reached_by) ||
+        block->context != launch.context)
       continue;
     if (launch.context->on_host) {
       if (!block->is_allocation() && !perturbing)
@@ -134,7 +137,8 @@ void follow_pointers(Command& launch, const Kernel& kernel) {
       continue;
     }
     report(Finding("undeclared_pointer", launch.origin,
-                   "The kernel " + launch.origin.kernel + " gets a pointer to " + block->noun + " that it does not declare.")
+                   "The kernel " + launch.origin.kernel + " gets a pointer to " + block->noun +
+                       " that it does not declare.")
                .in(*block));
   }
   // An earlier command that opens a suspect's pages would leave them open for this one.
@@ -148,7 +152,8 @@ void follow_pointers(Command& launch, const Kernel& kernel) {
 void blame_running_kernel(Block& block, const Touch& touch) {
   budget::spend(30ns * pending_commands().size());
   const auto is_suspect = [&](const auto& entry) {
-    return entry.second->deed == Deed::kernel && entry.second->context == block.context && !may_use(*entry.second, block);
+    return entry.second->deed == Deed::kernel && entry.second->context == block.context &&
+           !may_use(*entry.second, block);
   };
   if (has_lost_track() || std::ranges::none_of(pending_commands(), is_suspect)) return;
   // Inside a call, a driver may run a kernel. It may also copy what the program has handed it.
@@ -158,11 +163,12 @@ void blame_running_kernel(Block& block, const Touch& touch) {
   budget::spend(200ns * snapshots.size());
   const size_t offset = touch.span.begin - block.address;
   // The kernel stands still until this returns.
-  Lock::afterwards([snapshots = std::move(snapshots), address = block.address, offset, writes = touch.writes, in_kernel = touch.is_in_kernel()]() mutable {
+  Lock::afterwards([snapshots = std::move(snapshots), address = block.address, offset, writes = touch.writes,
+                    in_kernel = touch.is_in_kernel()]() mutable {
     for (auto& [command, event, status] : snapshots) {
       if (event) {
-        status = ask<cl_int>(driver.clGetEventInfo, static_cast<cl_event>(event->handle),
-                             CL_EVENT_COMMAND_EXECUTION_STATUS);
+        status =
+            ask<cl_int>(driver.clGetEventInfo, static_cast<cl_event>(event->handle), CL_EVENT_COMMAND_EXECUTION_STATUS);
       }
     }
     const Lock lock;

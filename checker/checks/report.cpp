@@ -77,7 +77,8 @@ Line line_of(const Finding& finding, size_t number) {
   line.add("number", std::to_string(number)).add("check", std::string(finding.check)).add("what", finding.what);
   if (*finding.origin.call != '\0') line.add("call", finding.origin.call);
   if (!finding.origin.kernel.empty()) line.add("kernel", finding.origin.kernel);
-  const Block* const block = finding.block != nullptr && finding.block->storage != Storage::host ? finding.block : nullptr;
+  const Block* const block =
+      finding.block != nullptr && finding.block->storage != Storage::host ? finding.block : nullptr;
   if (block != nullptr)
     line.add("allocation", std::to_string(block->size) + " bytes of " + block->noun + " from " + block->made.call);
   add_frames(line, "stack", finding.origin.stack);
@@ -89,7 +90,8 @@ Line line_of(const Finding& finding, size_t number) {
 void print(const Line& finding) {
   std::string text = "svmcheck: " + finding.get("check") + ": " + finding.get("what") + "\n";
   for (const auto& [key, value] : finding.fields) {
-    if (key != "number" && key != "check" && key != "what") text.append("  ").append(key).append(": ").append(value) += '\n';
+    if (key != "number" && key != "check" && key != "what")
+      text.append("  ").append(key).append(": ").append(value) += '\n';
   }
   // The thread that holds stderr may be waiting for the lock.
   Lock::afterwards([text] { std::fputs(text.c_str(), stderr); });
@@ -160,6 +162,8 @@ void note_off(std::initializer_list<std::string_view> checks, const char* reason
   }
 }
 
-std::string name_of(const Origin& origin) { return origin.kernel.empty() ? origin.call : "the kernel " + origin.kernel; }
+std::string name_of(const Origin& origin) {
+  return origin.kernel.empty() ? origin.call : "the kernel " + origin.kernel;
+}
 
 }  // namespace checker

@@ -63,7 +63,7 @@ struct WatchList {
         part.end = std::min(part.end, own.begin <= part.begin ? own.end : own.begin);
       }
       applied = os::protect(part, strongest) && applied;
-      budget::spend(4us + 30ns * (part.size() / os::page_size()));
+      budget::spend(12us + 150ns * (part.size() / os::page_size()));
     }
     ++changes;
     return applied;
@@ -88,7 +88,7 @@ struct WatchList {
       touch.span = whole.within(watch->terms.span);
       if (!own && !touch.span.empty()) watch->handler_(touch);
     }
-    budget::spend(15us);
+    budget::spend(25us);
     return true;
   }
 
@@ -98,7 +98,8 @@ struct WatchList {
     if (os::on_main_thread()) return false;
     // A kernel that was compiled into memory cannot be unwound.
     if (stack.frames.size() < 2 || std::ranges::any_of(stack.frames, os::in_driver)) return true;
-    return std::ranges::none_of(stack.frames, os::in_executable) && (!pending_commands().empty() || has_lost_track() || has_late_transfers());
+    return std::ranges::none_of(stack.frames, os::in_executable) &&
+           (!pending_commands().empty() || has_lost_track() || has_late_transfers());
   }
 
   bool on_fault(os::Fault fault) {
@@ -167,8 +168,8 @@ struct WatchList {
   SpanIndex<Watch*> index;
   SpanIndex<Watch*> hashed;
   SpanIndex<const Disturbance*> disturbances;
-  std::set<Watch*> resting;  // gave way to the host, or lacked time
-  std::set<Watch*> yielded;  // gave way to the driver
+  std::set<Watch*> resting;    // gave way to the host, or lacked time
+  std::set<Watch*> yielded;    // gave way to the driver
   std::array<Span, 64> loans;  // to the kernel, for calls that have not returned
   size_t with_pages = 0;
   uint64_t changes = 0;
@@ -218,7 +219,8 @@ Watch::~Watch() {
 }
 
 Span Watch::extent() const {
-  return has_pages() ? Span{std::min(terms.span.begin, pages_.begin), std::max(terms.span.end, pages_.end)} : terms.span;
+  return has_pages() ? Span{std::min(terms.span.begin, pages_.begin), std::max(terms.span.end, pages_.end)}
+                     : terms.span;
 }
 
 Protection Watch::wanted() const {

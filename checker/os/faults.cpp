@@ -78,7 +78,8 @@ void on_signal(int number, siginfo_t* info, void* context) {
 
 constexpr auto entries = []<size_t... each>(std::index_sequence<each...>) {
   return std::array<Entry, most_generations>{on_signal<each>...};
-}(std::make_index_sequence<most_generations>());
+}
+(std::make_index_sequence<most_generations>());
 
 int generation_of(const Action& action) {
   const auto* const found = std::ranges::find(entries, action.sa_sigaction);

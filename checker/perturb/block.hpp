@@ -55,7 +55,7 @@ struct Mapping {
   std::byte* given = nullptr;   // the pointer that the application has
   std::byte* driver = nullptr;  // the pointer that the driver returned
   checker::Origin origin;
-  OwnedBytes copy;              // behind `given`, if that is not in the block's host view
+  OwnedBytes copy;  // behind `given`, if that is not in the block's host view
   bool changed_host_view = false;
   bool active = false;  // the map has executed, the unmap has not
   bool unmap_enqueued = false;

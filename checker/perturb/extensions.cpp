@@ -72,23 +72,20 @@ void wrap_allocation_calls(Lookup& lookup) {
   lookup.wrap("clHostMemAllocINTEL", extension.host_alloc,
               [](cl_context context, Properties properties, size_t size, auto... rest) {
                 void* pointer = extension.host_alloc.load()(context, properties, size, rest...);
-                return adopt_allocation(context,
-                                        {Storage::usm, true, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL}, pointer,
-                                        size);
+                return adopt_allocation(context, {Storage::usm, true, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL},
+                                        pointer, size);
               });
   lookup.wrap("clDeviceMemAllocINTEL", extension.device_alloc,
               [](cl_context context, cl_device_id device, Properties properties, size_t size, auto... rest) {
                 void* pointer = extension.device_alloc.load()(context, device, properties, size, rest...);
-                return adopt_allocation(context,
-                                        {Storage::usm, false, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL},
-                                        pointer, size);
+                return adopt_allocation(
+                    context, {Storage::usm, false, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL}, pointer, size);
               });
   lookup.wrap("clSharedMemAllocINTEL", extension.shared_alloc,
               [](cl_context context, cl_device_id device, Properties properties, size_t size, auto... rest) {
                 void* pointer = extension.shared_alloc.load()(context, device, properties, size, rest...);
-                return adopt_allocation(context,
-                                        {Storage::usm, true, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL}, pointer,
-                                        size);
+                return adopt_allocation(context, {Storage::usm, true, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL},
+                                        pointer, size);
               });
   lookup.wrap("clMemFreeINTEL", extension.free, [](cl_context context, void* pointer) {
     retire_usm(context, pointer, false);

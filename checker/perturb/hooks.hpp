@@ -37,8 +37,8 @@ void hook_kernels(cl_icd_dispatch& table);
 void hook_extensions(cl_icd_dispatch& table);
 
 inline void install(cl_icd_dispatch& table) {
-  for (const auto hook : {hook_objects, hook_memory, hook_events, hook_transfers, hook_maps, hook_svm, hook_kernels,
-                          hook_extensions})
+  for (const auto hook :
+       {hook_objects, hook_memory, hook_events, hook_transfers, hook_maps, hook_svm, hook_kernels, hook_extensions})
     hook(table);
 }
 

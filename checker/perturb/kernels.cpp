@@ -43,8 +43,7 @@ cl_int CL_API_CALL create_all_kernels(cl_program program, cl_uint capacity, cl_k
   const cl_int status = below().clCreateKernelsInProgram(program, capacity, kernels, &count);
   if (status != CL_SUCCESS) return status;
   if (count_out != nullptr) *count_out = count;
-  for (cl_uint i = 0; kernels != nullptr && i < count; ++i)
-    adopt_kernel(kernels[i], program);
+  for (cl_uint i = 0; kernels != nullptr && i < count; ++i) adopt_kernel(kernels[i], program);
   return status;
 }
 

@@ -1,4 +1,5 @@
-// The one lock over all of perturb/. What a thread touches under it is no access of the program's. Records are also destroyed only under it.
+// The one lock over all of perturb/. What a thread touches under it is no access of the program's. Records are also
+// destroyed only under it.
 #pragma once
 
 #include <functional>

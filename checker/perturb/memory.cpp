@@ -3,8 +3,8 @@
 #include <cstring>
 #include <utility>
 
-#include "checker/entry/query.hpp"
 #include "checker/entry/device_address.hpp"
+#include "checker/entry/query.hpp"
 #include "checker/perturb/hooks.hpp"
 
 namespace perturb {
@@ -41,9 +41,8 @@ std::shared_ptr<Block> new_block(cl_context context, Storage storage, size_t siz
 
 // Every buffer lives in storage of the layer's, which the driver takes for a USE_HOST_PTR block. That parts it from
 // the application's block, and lets the layer look at the bytes without a command.
-cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
-                     size_t size, void* host_ptr, cl_int* error,
-                     const std::function<cl_mem(cl_mem_flags, void*)>& create) {
+cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags, size_t size,
+                     void* host_ptr, cl_int* error, const std::function<cl_mem(cl_mem_flags, void*)>& create) {
   // First as it was asked, for the driver's verdict on the arguments.
   cl_mem handle = create(flags, host_ptr);
   if (handle == nullptr) return nullptr;
@@ -145,16 +144,15 @@ Memory::~Memory() {
 
 void hook_memory(cl_icd_dispatch& table) {
   table.clCreateBuffer = [](cl_context context, cl_mem_flags flags, size_t size, void* host_ptr, cl_int* error) {
-    return create_buffer(
-        context, nullptr, flags, size, host_ptr, error,
-        [&](cl_mem_flags told, void* bytes) { return below().clCreateBuffer(context, told, size, bytes, error); });
+    return create_buffer(context, nullptr, flags, size, host_ptr, error, [&](cl_mem_flags told, void* bytes) {
+      return below().clCreateBuffer(context, told, size, bytes, error);
+    });
   };
   table.clCreateBufferWithProperties = [](cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
                                           size_t size, void* host_ptr, cl_int* error) {
-    return create_buffer(context, properties, flags, size, host_ptr, error,
-                         [&](cl_mem_flags told, void* bytes) {
-                           return below().clCreateBufferWithProperties(context, properties, told, size, bytes, error);
-                         });
+    return create_buffer(context, properties, flags, size, host_ptr, error, [&](cl_mem_flags told, void* bytes) {
+      return below().clCreateBufferWithProperties(context, properties, told, size, bytes, error);
+    });
   };
   table.clCreateSubBuffer = create_sub_buffer;
   track_images<&cl_icd_dispatch::clCreateImage>(table);

@@ -103,8 +103,8 @@ std::shared_ptr<Object> find_object(const void* handle) {
   return found == records.end() ? nullptr : found->second.lock();
 }
 
-void adopt(const std::shared_ptr<Object>& record, Kind kind, void* handle,
-           std::shared_ptr<Context> context, bool given) {
+void adopt(const std::shared_ptr<Object>& record, Kind kind, void* handle, std::shared_ptr<Context> context,
+           bool given) {
   record->kind = kind;
   record->handle = handle;
   record->context = std::move(context);

@@ -47,8 +47,8 @@ std::shared_ptr<Record> find(const void* handle) {
 }
 
 // Starts the record of a new handle. Without `given`, the handle is the layer's alone.
-void adopt(const std::shared_ptr<Object>& record, Kind kind, void* handle,
-           std::shared_ptr<Context> context, bool given = true);
+void adopt(const std::shared_ptr<Object>& record, Kind kind, void* handle, std::shared_ptr<Context> context,
+           bool given = true);
 
 cl_int release_object(Kind kind, void* handle);
 

@@ -109,8 +109,10 @@ std::shared_ptr<Event> await_command() {
     if (!schedule.notices.empty()) return nullptr;
     if (!schedule.urgent.empty()) return take_youngest(schedule.urgent);
     if (schedule.idle.empty() || schedule.exiting) {
-      if (schedule.unflushed.empty()) schedule.work_arrived.wait(Lock::mutex());
-      else schedule.work_arrived.wait_until(Lock::mutex(), Clock::time_point(schedule.unflushed.front().first));
+      if (schedule.unflushed.empty())
+        schedule.work_arrived.wait(Lock::mutex());
+      else
+        schedule.work_arrived.wait_until(Lock::mutex(), Clock::time_point(schedule.unflushed.front().first));
       continue;
     }
     const auto flushed_at = schedule.idle.begin()->second->flushed_at;

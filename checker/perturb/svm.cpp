@@ -72,9 +72,8 @@ void retire_allocation(const void* pointer) {
   addressable_blocks().erase(block->address);
 }
 
-cl_int copy_by_pointer(decltype(cl_icd_dispatch::clEnqueueSVMMemcpy) copy, cl_command_queue queue,
-                       cl_bool blocking, void* to, const void* from, size_t size, cl_uint count, const cl_event* list,
-                       cl_event* event) {
+cl_int copy_by_pointer(decltype(cl_icd_dispatch::clEnqueueSVMMemcpy) copy, cl_command_queue queue, cl_bool blocking,
+                       void* to, const void* from, size_t size, cl_uint count, const cl_event* list, cl_event* event) {
   // The layer asks for an event with every command, and a driver's error path may survive only without one.
   const auto source = reinterpret_cast<uintptr_t>(from);
   const auto destination = reinterpret_cast<uintptr_t>(to);
@@ -87,9 +86,9 @@ cl_int copy_by_pointer(decltype(cl_icd_dispatch::clEnqueueSVMMemcpy) copy, cl_co
   return command.send(copy, CL_FALSE, to, from, size);
 }
 
-cl_int fill_by_pointer(decltype(cl_icd_dispatch::clEnqueueSVMMemFill) fill, cl_command_queue queue,
-                       void* to, const void* pattern, size_t pattern_size, size_t size, cl_uint count,
-                       const cl_event* list, cl_event* event) {
+cl_int fill_by_pointer(decltype(cl_icd_dispatch::clEnqueueSVMMemFill) fill, cl_command_queue queue, void* to,
+                       const void* pattern, size_t pattern_size, size_t size, cl_uint count, const cl_event* list,
+                       cl_event* event) {
   Enqueue command(queue, {count, list, event});
   command.work.use_pointer(to, Access::write, size);
   return command.send(fill, to, pattern, pattern_size, size);

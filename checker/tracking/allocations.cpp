@@ -218,6 +218,8 @@ cl_int copy_by_pointer(Enqueue& call, decltype(cl_icd_dispatch::clEnqueueSVMMemc
   call.blocking = blocking;
   // A driver's path for this error may survive only without an event.
   call.may_add_event = !Span::at(from, size).overlaps(Span::at(to, size));
+  if (call.judged() && !block_at(address_of(from)) && !block_at(address_of(to)))
+    call.command->context->uses_system_svm = true;
   call.use_pointer(from, Access::read, size);
   call.use_pointer(to, Access::write, size);
   return call.send(copy, blocking, to, from, size);

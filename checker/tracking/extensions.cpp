@@ -71,7 +71,8 @@ cl_int CL_API_CALL get_allocation_info(cl_context context, const void* pointer, 
     if (block->context->handle == context) own = block->on_host();
   } else if (const auto next = addressable_blocks().upper_bound(address_of(pointer)); pointer != nullptr) {
     const auto in_padding = [&](const Block& near) {
-      return near.padded && Span{address_of(near.from_driver), os::page_above(near.on_host().end)}.overlaps(Span::at(pointer, 1));
+      return near.padded &&
+             Span{address_of(near.from_driver), os::page_above(near.on_host().end)}.overlaps(Span::at(pointer, 1));
     };
     if ((next != addressable_blocks().end() && in_padding(*next->second)) ||
         (next != addressable_blocks().begin() && in_padding(*std::prev(next)->second)))
@@ -92,8 +93,9 @@ void wrap_allocation_calls(Lookup& lookup) {
                 return allocate(
                     Call("clHostMemAllocINTEL"), context,
                     {Storage::usm, "host USM", "usm_host", true, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL}, size,
-                    alignment,
-                    [&](auto... extent) { return original.host_alloc[context](context, properties, extent..., error); });
+                    alignment, [&](auto... extent) {
+                      return original.host_alloc[context](context, properties, extent..., error);
+                    });
               });
   lookup.wrap("clDeviceMemAllocINTEL", original.device_alloc,
               [](cl_context context, cl_device_id device, Properties properties, size_t size, cl_uint alignment,
@@ -131,11 +133,12 @@ void wrap_command_calls(Lookup& lookup) {
                 Enqueue call("clEnqueueMemcpyINTEL", queue, {sync...});
                 return copy_by_pointer(call, original.copy[queue], blocking, to, from, size);
               });
-  lookup.wrap("clEnqueueMemFillINTEL", original.fill,
-              [](cl_command_queue queue, void* to, const void* pattern, size_t pattern_size, size_t size, auto... sync) {
-                Enqueue call("clEnqueueMemFillINTEL", queue, {sync...});
-                return fill_by_pointer(call, original.fill[queue], to, pattern, pattern_size, size);
-              });
+  lookup.wrap(
+      "clEnqueueMemFillINTEL", original.fill,
+      [](cl_command_queue queue, void* to, const void* pattern, size_t pattern_size, size_t size, auto... sync) {
+        Enqueue call("clEnqueueMemFillINTEL", queue, {sync...});
+        return fill_by_pointer(call, original.fill[queue], to, pattern, pattern_size, size);
+      });
   lookup.wrap("clEnqueueMemsetINTEL", original.memset,
               [](cl_command_queue queue, void* to, cl_int value, size_t size, auto... sync) {
                 Enqueue call("clEnqueueMemsetINTEL", queue, {sync...});
@@ -190,7 +193,8 @@ cl_int CL_API_CALL send_other(Word a, Word b, Word c, Word d, Word e, Word f, Wo
 void* wrap_other_command(void* address) {
   static constexpr auto senders = []<size_t... slots>(std::index_sequence<slots...>) {
     return std::array<AnyCommand, sizeof...(slots)>{send_other<slots>...};
-  }(std::make_index_sequence<32>());
+  }
+  (std::make_index_sequence<32>());
   const auto function = reinterpret_cast<AnyCommand>(address);
   const size_t slot = std::ranges::find(original.others, function) - original.others.begin();
   if (slot == senders.size()) return address;

@@ -119,11 +119,12 @@ cl_int CL_API_CALL set_svm_argument(cl_kernel handle, cl_uint index, const void*
 cl_int CL_API_CALL set_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
   const Call call("clSetKernelExecInfo");
   const cl_int status = driver.clSetKernelExecInfo(handle, name, size, value);
-  const bool is_list =
-      name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL || name == device_address::pointer_set;
+  const bool is_list = name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL ||
+                       name == device_address::pointer_set;
   std::vector<uintptr_t> pointers(is_list && value != nullptr && status == CL_SUCCESS ? size / sizeof(void*) : 0);
   if (!pointers.empty()) std::memcpy(pointers.data(), value, pointers.size() * sizeof(void*));
-  const bool is_on = !is_list && value != nullptr && size == sizeof(cl_bool) && *static_cast<const cl_bool*>(value) != 0;
+  const bool is_on =
+      !is_list && value != nullptr && size == sizeof(cl_bool) && *static_cast<const cl_bool*>(value) != 0;
 
   const Lock lock;
   const auto kernel = find<Kernel>(handle);
@@ -185,7 +186,7 @@ void describe_launch(Command& command, cl_kernel handle, const Grid& grid) {
     } else if (argument.was_allocation) {
       if (parameter.used && command.context->judged) report_freed_use(command.origin, argument.pointer);
     } else if (argument.pointer != 0) {
-      command.indirect.insert(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM);
+      command.context->uses_system_svm = true;
       if (command.context->judged) judge_alignment(command, parameter, argument.pointer, nullptr);
     }
   }
@@ -196,11 +197,14 @@ void describe_launch(Command& command, cl_kernel handle, const Grid& grid) {
   for (const auto& [name, pointers] : kernel->declared) {
     for (const uintptr_t pointer : pointers) {
       const auto block = block_at(pointer);
+      if (!block && pointer != 0) command.context->uses_system_svm = true;
       if (!block) continue;
       command.uses.push_back({block, nullptr, block->whole(), true, block->read_only ? Writes::no : Writes::maybe,
                               /*exact=*/false, /*certain=*/false, /*declared=*/true});
     }
   }
+  // A system pointer needs no declaration, so any kernel of such a program may hold one.
+  if (command.context->uses_system_svm) command.indirect.insert(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM);
   follow_pointers(command, *kernel);
 }
 
@@ -220,7 +224,8 @@ cl_int CL_API_CALL enqueue_native(cl_command_queue queue, void(CL_CALLBACK* func
 cl_int note_pointer_argument(cl_int status, cl_kernel handle, cl_uint index, const void* pointer) {
   const Lock lock;
   if (const auto kernel = find<Kernel>(handle); kernel && status == CL_SUCCESS && index < kernel->arguments.size())
-    kernel->arguments[index] = {.pointer = address_of(pointer), .was_allocation = block_at(address_of(pointer)) != nullptr};
+    kernel->arguments[index] = {.pointer = address_of(pointer),
+                                .was_allocation = block_at(address_of(pointer)) != nullptr};
   return status;
 }
 

@@ -67,7 +67,8 @@ void adopt_storage(const Call& call, cl_mem handle, const std::shared_ptr<Memory
 
 cl_mem adopt_buffer(const Call& call, cl_mem handle, const Request& request, size_t size, bool has_address) {
   if (handle == nullptr) return nullptr;
-  const auto address = has_address ? ask<cl_ulong>(driver.clGetMemObjectInfo, handle, device_address::address_query) : 0;
+  const auto address =
+      has_address ? ask<cl_ulong>(driver.clGetMemObjectInfo, handle, device_address::address_query) : 0;
   const Lock lock;
   const auto memory = std::make_shared<Memory>();
   adopt_storage(call, handle, memory, request, size, true);

@@ -13,9 +13,9 @@ namespace {
 constexpr size_t most_pending = 2048;
 
 auto& pending = *new std::map<uint64_t, std::shared_ptr<Command>>;
-auto& unheld = *new std::set<uint64_t>;  // those of them that have started
+auto& unheld = *new std::set<uint64_t>;       // those of them that have started
 auto& dropped = *new std::set<const Queue*>;  // those that have lost commands since the host last waited for one
-auto& late = *new std::set<const Queue*>;  // those with commands that are only presumed to have ended
+auto& late = *new std::set<const Queue*>;     // those with commands that are only presumed to have ended
 uint64_t next_serial = 1;
 
 void begin(Command& command) {
@@ -194,7 +194,7 @@ void presume_ended(const std::shared_ptr<Command>& write) {
   for (const auto& [serial, command] : with_predecessors({write})) {
     const auto is_shared = [](const Use& use) { return use.block->is_allocation(); };
     if (queue->lingering.size() > most_pending ||
- (command->deed == Deed::kernel && std::ranges::any_of(command->uses, is_shared))) {
+        (command->deed == Deed::kernel && std::ranges::any_of(command->uses, is_shared))) {
       dropped.insert(queue.get());
     } else {
       std::ranges::move(command->disturbances, std::back_inserter(queue->lingering));

@@ -37,12 +37,13 @@ struct Object {
 
 struct Context : Object {
   cl_platform_id platform = nullptr;
-  bool on_host = true;                  // all its devices are processors, whose memory can be protected
-  cl_device_svm_capabilities svm = 0;   // what any of its devices claims
-  bool aligns_to_pages = true;          // the driver has not refused to
-  bool judged = true;                   // until a command fails: from then on the specification demands nothing
-  bool watched = true;  // no native kernel has run
-  bool inherited = false;               // through fork
+  bool on_host = true;                 // all its devices are processors, whose memory can be protected
+  cl_device_svm_capabilities svm = 0;  // what any of its devices claims
+  bool aligns_to_pages = true;         // the driver has not refused to
+  bool judged = true;                  // until a command fails: from then on the specification demands nothing
+  bool watched = true;                 // no native kernel has run
+  bool uses_system_svm = false;
+  bool inherited = false;  // through fork
   size_t allocations = 0;
   std::thread::id first_thread = std::this_thread::get_id();
   bool several_threads = false;
@@ -106,8 +107,8 @@ struct Block {
   unsigned memory_objects = 0;  // that the program holds
   std::deque<const Use*> uses;  // of pending commands, oldest first
   std::vector<std::shared_ptr<Mapping>> mappings;
-  std::map<size_t, std::weak_ptr<Block>> pointers;          // into allocations, which the host has put here; by their offsets
-  std::vector<std::shared_ptr<void>> keepsakes;  // frees that came too early, and happen when this goes
+  std::map<size_t, std::weak_ptr<Block>> pointers;  // into allocations, which the host has put here; by their offsets
+  std::vector<std::shared_ptr<void>> keepsakes;     // frees that came too early, and happen when this goes
 
   // For checks/.
   bool watched = true;
@@ -129,8 +130,8 @@ struct Memory : Object {
   std::shared_ptr<Memory> parent;
   Span range;
   cl_mem_flags flags = 0;
-  size_t element = 0;  // of an image
-  Pitches pitches;     // of an image in its block
+  size_t element = 0;            // of an image
+  Pitches pitches;               // of an image in its block
   bool rows_are_layers = false;  // an array of 1D images
 };
 
@@ -191,11 +192,11 @@ struct Use {
   Shape shape;
   bool reads = false;
   Writes writes = Writes::no;
-  bool exact = true;    // false if a kernel uses some unknown part of the shape
-  bool certain = true;  // false if the command may leave the memory alone
+  bool exact = true;      // false if a kernel uses some unknown part of the shape
+  bool certain = true;    // false if the command may leave the memory alone
   bool declared = false;  // through exec info
-  Span sure_part;  // of a shape that is not exact, if one is known
-  uintptr_t start = 0;  // of a kernel's argument
+  Span sure_part;         // of a shape that is not exact, if one is known
+  uintptr_t start = 0;    // of a kernel's argument
   Command* command = nullptr;
 };
 

@@ -220,7 +220,7 @@ Signature read_signature(Tokens list, Tokens statements) {
 }  // namespace
 
 size_t size_of_type(std::string_view type) {
-  static constexpr std::pair<Token, size_t> scalars[] = {{"char", 1}, {"short", 2}, {"half", 2},  {"int", 4},
+  static constexpr std::pair<Token, size_t> scalars[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
                                                          {"float", 4}, {"long", 8},  {"double", 8}};
   static constexpr std::pair<Token, size_t> widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
   if (type.starts_with('u')) type.remove_prefix(1);
@@ -237,7 +237,8 @@ std::map<std::string, Signature> read_signatures(std::string_view source) {
   std::map<std::string, Signature> signatures;
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (!is_any(tokens[at], {"kernel", "__kernel"})) continue;
-    while (at < tokens.size() && !is_any(tokens[at], {"{", ";"})) at = tokens[at] == "(" ? closing(tokens, at) + 1 : at + 1;
+    while (at < tokens.size() && !is_any(tokens[at], {"{", ";"}))
+      at = tokens[at] == "(" ? closing(tokens, at) + 1 : at + 1;
     if (token_at(tokens, at) != "{" || tokens[at - 1] != ")") continue;
     size_t open = at - 1;
     for (int depth = 1; depth > 0 && open > 1;) {

@@ -10,4 +10,5 @@ target_link_libraries(habits PRIVATE OpenCL::OpenCL Threads::Threads)
 
 add_test(NAME checker_habits COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_habits.py" $<TARGET_FILE:habits>
                                      $<TARGET_FILE:svmcheck_checker_layer> $<TARGET_FILE:lesser_layer>)
-set_tests_properties(checker_habits PROPERTIES LABELS layers SKIP_RETURN_CODE 77 TIMEOUT 600)
+add_test(NAME own_cases_watched COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/own_cases.sh" "${PROJECT_BINARY_DIR}")
+set_tests_properties(checker_habits own_cases_watched PROPERTIES LABELS layers SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -100,7 +100,8 @@ int* Bench::device_usm() {
   void* const memory =
       checked(usm<clDeviceMemAllocINTEL_fn>("clDeviceMemAllocINTEL")(context, device, nullptr, bytes, 0, &status_));
   const int one = 1;
-  must(usm<clEnqueueMemFillINTEL_fn>("clEnqueueMemFillINTEL")(queue, memory, &one, sizeof one, bytes, 0, nullptr, nullptr));
+  must(usm<clEnqueueMemFillINTEL_fn>("clEnqueueMemFillINTEL")(queue, memory, &one, sizeof one, bytes, 0, nullptr,
+                                                              nullptr));
   finish();
   return static_cast<int*>(memory);
 }

@@ -34,8 +34,8 @@ void read_parent_of_mapped(Bench& bench) {
 void read_mapped_image(Bench& bench) {
   cl_mem image = bench.image();
   size_t pitch = 0;
-  void* const mapped = clEnqueueMapImage(bench.queue, image, CL_TRUE, bench.legal() ? CL_MAP_READ : CL_MAP_WRITE, corner,
-                                         whole_image, &pitch, nullptr, 0, nullptr, nullptr, nullptr);
+  void* const mapped = clEnqueueMapImage(bench.queue, image, CL_TRUE, bench.legal() ? CL_MAP_READ : CL_MAP_WRITE,
+                                         corner, whole_image, &pitch, nullptr, 0, nullptr, nullptr, nullptr);
   std::vector<int> pixels(count);
   must(clEnqueueReadImage(bench.queue, image, CL_TRUE, corner, whole_image, 0, 0, pixels.data(), 0, nullptr, nullptr));
   bench.unmap(image, static_cast<int*>(mapped));
@@ -99,7 +99,8 @@ void write_read_only(Bench& bench) {
 
 void read_discarded(Bench& bench) {
   cl_mem buffer = bench.buffer();
-  must(clEnqueueMigrateMemObjects(bench.queue, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr));
+  must(clEnqueueMigrateMemObjects(bench.queue, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr,
+                                  nullptr));
   if (bench.legal()) fill(bench.queue, buffer, 1);
   expect(bench.first_of(buffer) == 1);
   must(clReleaseMemObject(buffer));
@@ -179,7 +180,8 @@ void undeclared_usm(Bench& bench) {
   cl_kernel kernel = job_for(bench, target);
   const cl_bool on = CL_TRUE;
   must(clSetKernelExecInfo(
-      kernel, bench.legal() ? CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL : CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+      kernel,
+      bench.legal() ? CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL : CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
       sizeof on, &on));
   bench.launch(kernel);
   bench.finish();
@@ -222,8 +224,8 @@ void race_of_rectangles(Bench& bench) {
   const size_t region[] = {16, 8, 1};
   const size_t beside[] = {bench.legal() ? 16U : 12U, 0, 0};
   for (const auto& [queue, origin] : {std::pair(other, corner), {bench.queue, beside}}) {
-    must(clEnqueueWriteBufferRect(queue, buffer, CL_FALSE, origin, corner, region, 64, 0, 0, 0, source.data(), 0, nullptr,
-                                  nullptr));
+    must(clEnqueueWriteBufferRect(queue, buffer, CL_FALSE, origin, corner, region, 64, 0, 0, 0, source.data(), 0,
+                                  nullptr, nullptr));
   }
   must(clFinish(other));
   bench.finish();
@@ -278,7 +280,8 @@ void free_usm_in_use(Bench& bench) {
   cl_kernel kernel = bench.kernel("twice");
   must(bench.usm<clSetKernelArgMemPointerINTEL_fn>("clSetKernelArgMemPointerINTEL")(kernel, 0, memory));
   bench.launch(kernel);
-  must(bench.usm<clMemFreeINTEL_fn>(bench.legal() ? "clMemBlockingFreeINTEL" : "clMemFreeINTEL")(bench.context, memory));
+  must(
+      bench.usm<clMemFreeINTEL_fn>(bench.legal() ? "clMemBlockingFreeINTEL" : "clMemFreeINTEL")(bench.context, memory));
 }
 
 void free_after_enqueued_free(Bench& bench) {
@@ -323,7 +326,8 @@ void misaligned_argument(Bench& bench) {
   int* const memory = bench.svm();
   cl_kernel kernel = bench.kernel("twice_by_four");
   must(clSetKernelArgSVMPointer(kernel, 0, memory + (bench.legal() ? 4 : 1)));
-  clEnqueueNDRangeKernel(bench.queue, kernel, bench.legal() ? 1 : 4, nullptr, whole_image, nullptr, 0, nullptr, nullptr);
+  clEnqueueNDRangeKernel(bench.queue, kernel, bench.legal() ? 1 : 4, nullptr, whole_image, nullptr, 0, nullptr,
+                         nullptr);
   bench.free(memory);
 }
 

@@ -15,8 +15,8 @@ void coarse_life(Bench& bench) {
   int* data = bench.svm();
   must(clEnqueueSVMMemcpy(bench.queue, CL_TRUE, link, &data, sizeof data, 0, nullptr, nullptr));
   const long long wide = 0x100000001;
-  clEnqueueSVMMemFill(bench.queue, data + (bench.has("misaligned_svm_fill") ? 3 : 2), &wide, sizeof wide, sizeof wide, 0,
-                      nullptr, nullptr);
+  clEnqueueSVMMemFill(bench.queue, data + (bench.has("misaligned_svm_fill") ? 3 : 2), &wide, sizeof wide, sizeof wide,
+                      0, nullptr, nullptr);
   int source = 1;
   must(clEnqueueSVMMemcpy(bench.queue, CL_FALSE, data + 8, &source, sizeof source, 0, nullptr, nullptr));
   if (bench.has("reuse_svm_source")) store(&source, 7);
@@ -34,7 +34,8 @@ void coarse_life(Bench& bench) {
 
   cl_kernel kernel = bench.kernel("twice_through");
   must(clSetKernelArgSVMPointer(kernel, 0, link));
-  if (!bench.has("undeclared_coarse")) must(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof data, &data));
+  if (!bench.has("undeclared_coarse"))
+    must(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof data, &data));
   bench.launch(kernel);
 
   bench.map(data, CL_MAP_WRITE);
@@ -126,7 +127,8 @@ void read_host_image(Bench& bench) {
   const cl_uint colour[4] = {1, 0, 0, 0};
   must(clEnqueueFillImage(bench.queue, image, colour, corner, whole_image, 0, nullptr, nullptr));
   bench.finish();
-  if (bench.legal()) must(clEnqueueReadImage(bench.queue, image, CL_TRUE, corner, whole_image, 0, 0, block, 0, nullptr, nullptr));
+  if (bench.legal())
+    must(clEnqueueReadImage(bench.queue, image, CL_TRUE, corner, whole_image, 0, 0, block, 0, nullptr, nullptr));
   expect(load(block) == 1);
   must(clReleaseMemObject(image));
   std::free(block);
@@ -154,7 +156,9 @@ void unmap_host_block(Bench& bench) {
 void free_host_block_in_use(Bench& bench) {
   int* const block = new_pages();
   cl_mem buffer = bench.buffer(CL_MEM_READ_WRITE, block);
-  if (bench.legal()) must(clSetMemObjectDestructorCallback(buffer, [](cl_mem, void* pages) { std::free(pages); }, block));
+  if (bench.legal())
+    must(clSetMemObjectDestructorCallback(
+        buffer, [](cl_mem, void* pages) { std::free(pages); }, block));
   bench.launch("twice", buffer);
   must(clReleaseMemObject(buffer));
   if (!bench.legal()) std::free(block);
@@ -252,7 +256,8 @@ void free_source_early(Bench& bench) {
   cl_mem buffer = bench.buffer();
   {
     const std::vector<int> source(8, 5);
-    must(clEnqueueWriteBuffer(bench.queue, buffer, bench.legal(), 0, sizeof(int[8]), source.data(), 0, nullptr, nullptr));
+    must(clEnqueueWriteBuffer(bench.queue, buffer, bench.legal(), 0, sizeof(int[8]), source.data(), 0, nullptr,
+                              nullptr));
   }
   expect(bench.first_of(buffer) == 5);
   must(clReleaseMemObject(buffer));

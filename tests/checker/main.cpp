@@ -80,8 +80,11 @@ template <size_t digit>
 void list() {
   for (const Habit& habit : all_habits()) {
     std::printf("%s %s %s", habit.name, habit.check, first_step(habit).name);
-    for (const auto& [trait, word] : {std::pair(trapped, "trapped"), {perturbed, "perturbed"}, {defined, "defined"},
-                                      {racy, "racy"}, {at_exit, "at_exit"}}) {
+    for (const auto& [trait, word] : {std::pair(trapped, "trapped"),
+                                      {perturbed, "perturbed"},
+                                      {defined, "defined"},
+                                      {racy, "racy"},
+                                      {at_exit, "at_exit"}}) {
       if ((habit.traits & trait) != 0) std::printf(" %s", word);
     }
     std::puts("");

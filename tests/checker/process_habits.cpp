@@ -1,6 +1,6 @@
 // A missing map amid what else a process does: threads, children, system calls, signals and long loops.
-#include <sys/resource.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,7 +22,8 @@ void read_coarse(Bench& bench, int* memory) {
   if (bench.legal()) bench.unmap(memory);
 }
 
-// Each blocks all signals, as workers often do. They have a context of their own, since one with threads is judged less.
+// Each blocks all signals, as workers often do. They have a context of their own, since one with threads is judged
+// less.
 void in_threads(Bench& outer) {
   need(outer.claims_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER));
   Bench bench;

@@ -14,6 +14,9 @@ system_headers() (
 
 expect 1 system_headers "$root"
 
+# In the layer, that place is checker/os.
+expect 1 grep -rnE '^\s*#\s*include\s*<(sys/|linux/|[a-z_]+\.h>)' --exclude-dir=os "$root/checker"
+
 mkdir -p copy/{harness/os,cli,reports,suites,kernels}
 echo '#include <unistd.h>' >copy/harness/os/a.cpp
 expect 1 system_headers copy

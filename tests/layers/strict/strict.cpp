@@ -28,9 +28,9 @@ namespace {
 
 void on_finding(const checker::protocol::Line& finding) {
   // Cases make these calls on purpose, to see the driver refuse them. Others read undefined bytes, and ignore them.
-  static const auto& tolerated = *new std::set<std::string>{
-      "invalid_free",     "misaligned_fill",      "out_of_bounds", "overlapping_maps",
-      "unmap_not_mapped", "unclaimed_capability", "undefined_contents", "wrong_context"};
+  static const auto& tolerated =
+      *new std::set<std::string>{"invalid_free",     "misaligned_fill",      "out_of_bounds",      "overlapping_maps",
+                                 "unmap_not_mapped", "unclaimed_capability", "undefined_contents", "wrong_context"};
   if (!tolerated.contains(finding.get("check"))) stop(finding.get("check") + ":", finding.get("what"));
 }
 
