@@ -1,5 +1,15 @@
+if(NOT TARGET svmcheck_checker_layer)
+  return()
+endif()
+
+add_executable(checker_source_test source_test.cpp "${PROJECT_SOURCE_DIR}/checker/tracking/source.cpp")
+target_include_directories(checker_source_test PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(checker_source_test PRIVATE GTest::gtest_main)
+add_test(NAME checker_source COMMAND checker_source_test)
+set_tests_properties(checker_source PROPERTIES LABELS layers TIMEOUT 60)
+
 find_package(OpenCL QUIET)
-if(NOT OpenCL_FOUND OR NOT TARGET svmcheck_checker_layer)
+if(NOT OpenCL_FOUND)
   return()
 endif()
 
