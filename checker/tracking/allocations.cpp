@@ -216,8 +216,7 @@ std::shared_ptr<Block> freed_block_at(uintptr_t address) {
 cl_int copy_by_pointer(Enqueue& call, decltype(cl_icd_dispatch::clEnqueueSVMMemcpy) copy, cl_bool blocking, void* to,
                        const void* from, size_t size) {
   call.blocking = blocking;
-  // A driver's path for this error may survive only without an event.
-  call.may_add_event = !Span::at(from, size).overlaps(Span::at(to, size));
+  if (Span::at(from, size).overlaps(Span::at(to, size))) call.may_add_event = false;
   if (call.judged() && !block_at(address_of(from)) && !block_at(address_of(to)))
     call.command->context->uses_system_svm = true;
   call.use_pointer(from, Access::read, size);

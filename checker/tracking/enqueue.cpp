@@ -26,6 +26,11 @@ Enqueue::Enqueue(const char* call, cl_command_queue queue, Sync sync) : call_(ca
   command->queue = find<Queue>(queue);
   if (!command->queue) return;
   command->context = command->queue->context;
+  may_add_event = (sync.count == 0) == (sync.list == nullptr);
+  for (cl_uint i = 0; may_add_event && i < sync.count; ++i) {
+    const auto event = find<Event>(sync.list[i]);
+    may_add_event = event && event->context == command->context;
+  }
   enter(*command->context, call_);
 }
 
@@ -55,6 +60,8 @@ void Enqueue::use_image(cl_mem handle, Access access, const size_t* origin, cons
 
 void Enqueue::use_pointer(const void* pointer, Access access, size_t size) {
   const auto block = block_at(address_of(pointer));
+  if (pointer == nullptr || size == 0 || (block && !block->on_host().contains(Span::at(pointer, size))))
+    may_add_event = false;
   if (!block) return access == Access::none || pointer == nullptr ? void() : use_host(Span::at(pointer, size), access);
   const Span range = Span::at(address_of(pointer) - block->address, size);
   if (judged()) judge_pointer_range(*command, *block, range);

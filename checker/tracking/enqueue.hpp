@@ -45,7 +45,7 @@ class Enqueue {
   const std::shared_ptr<Command> command = std::make_shared<Command>();
   Ordering ordering;
   cl_bool blocking = CL_FALSE;
-  bool may_add_event = true;
+  bool may_add_event = true;  // not to a call that looks invalid: a driver may refuse it safely only without one
   std::function<void()> when_accepted;
 
  private:

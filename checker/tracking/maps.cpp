@@ -50,7 +50,6 @@ void describe_unmap(Enqueue& call, const void* given) {
   use.certain = false;
   command.mapping = mapping_to_close(use, given);
   if (!command.mapping) {
-    // PoCL survives such a call only without one.
     call.may_add_event = false;
     if (call.judged() && (use.memory || !use.block->host_visible)) report_stray_unmap(command, *use.block);
     return;

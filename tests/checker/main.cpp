@@ -94,7 +94,7 @@ void list() {
 }  // namespace
 }  // namespace habits
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace habits;
   if (argc == 2 && std::string(argv[1]) == "list") return list(), 0;
   std::vector<Item> items;
@@ -106,4 +106,6 @@ int main(int argc, char** argv) {
   for (size_t i = 0; i < items.size(); ++i) descend<0>(i, [&] { run(bench, items[i]); });
   std::fputs("the end\n", stderr);
   return all_data_were_right() ? 0 : 1;
+} catch (...) {
+  return std::fputs("an exception ended the habits\n", stderr), 2;
 }

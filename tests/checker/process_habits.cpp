@@ -28,9 +28,9 @@ void in_threads(Bench& outer) {
   need(outer.claims_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER));
   Bench bench;
   bench.bad_habits = outer.bad_habits;
-  std::vector<std::jthread> threads;
-  for (int i = 0; i < 4; ++i) {
-    threads.emplace_back([&bench] {
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&bench] {
       sigset_t all;
       sigfillset(&all);
       pthread_sigmask(SIG_BLOCK, &all, nullptr);

@@ -52,7 +52,7 @@ class Habits(unittest.TestCase):
     def outcomes(self, driver: str, items: list[str], settings: dict[str, str]) -> dict[str, Outcome]:
         """By the items' names. What is found when the process ends is under "the end"."""
         ran = start(driver, items, settings)
-        self.assertIn("the end\n", ran.stderr, f"exit code {ran.returncode} after\n{ran.stderr[-1500:]}")
+        self.assertTrue("the end\n" in ran.stderr, f"exit code {ran.returncode} after\n{ran.stderr[-1500:]}")
         self.assertIn(ran.returncode, (0, 1))
         found: dict[str, Outcome] = {}
         current = Outcome()
