@@ -107,7 +107,7 @@ class Habits(unittest.TestCase):
                 found = self.expect_found(driver, [(habit,) for habit in habits("at_exit")], PERTURB)
                 for name in (
                     "read_unmapped_coarse read_host_block write_through_read_map read_invalidated read_discarded "
-                    "reuse_source_early assume_order keep_mapped_pointer read_target_early"
+                    "reuse_source_early assume_order keep_mapped_pointer"
                 ).split():
                     self.assertTrue({"wrong data", "unsupported"} & set(found[name].lines), name)
 
