@@ -80,8 +80,11 @@ template <size_t digit>
 void list() {
   for (const Habit& habit : all_habits()) {
     std::printf("%s %s %s", habit.name, habit.check, first_step(habit).name);
-    for (const auto& [trait, word] : {std::pair(trapped, "trapped"), {perturbed, "perturbed"}, {defined, "defined"},
-                                      {racy, "racy"}, {at_exit, "at_exit"}}) {
+    for (const auto& [trait, word] : {std::pair(trapped, "trapped"),
+                                      {perturbed, "perturbed"},
+                                      {defined, "defined"},
+                                      {racy, "racy"},
+                                      {at_exit, "at_exit"}}) {
       if ((habit.traits & trait) != 0) std::printf(" %s", word);
     }
     std::puts("");
@@ -91,7 +94,7 @@ void list() {
 }  // namespace
 }  // namespace habits
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace habits;
   if (argc == 2 && std::string(argv[1]) == "list") return list(), 0;
   std::vector<Item> items;
@@ -103,4 +106,6 @@ int main(int argc, char** argv) {
   for (size_t i = 0; i < items.size(); ++i) descend<0>(i, [&] { run(bench, items[i]); });
   std::fputs("the end\n", stderr);
   return all_data_were_right() ? 0 : 1;
+} catch (...) {
+  return std::fputs("an exception ended the habits\n", stderr), 2;
 }
