@@ -100,7 +100,8 @@ kernel void take_work(global uint* words, uint items, uint most) {
   }
 }
 
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_acq_rel)
+// Before 2.0, this file is built only with the atomics of cl_arm_shared_virtual_memory.
+#if __OPENCL_C_VERSION__ <= 200 || defined(__opencl_c_atomic_order_acq_rel)
 
 // Says that it is running, waits a bounded time for the host's letter, and answers it.
 kernel void answer_letter(global struct Mailbox* box, uint patience) {

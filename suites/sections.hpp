@@ -73,6 +73,9 @@ inline constexpr Section atomics{"OpenCL C, \"Atomic Functions\"",
 inline constexpr Section usm{"cl_intel_unified_shared_memory",
                              SVMCHECK_SPECS "extensions/intel/cl_intel_unified_shared_memory.html",
                              "cl_intel_unified_shared_memory"};
+inline constexpr Section arm_svm{"cl_arm_shared_virtual_memory",
+                                 SVMCHECK_SPECS "extensions/arm/cl_arm_shared_virtual_memory.txt",
+                                 "cl_arm_shared_virtual_memory"};
 
 #undef SVMCHECK_API
 #undef SVMCHECK_SPECS

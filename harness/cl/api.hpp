@@ -73,8 +73,6 @@ void use_platform(cl_platform_id platform);
 // From here on a call or a flag that came after this version, 120 for OpenCL 1.2, is not passed to the driver, which
 // may have a null pointer in its place. It throws Unsupported.
 void use_version(int version);
-// The path of the loader in use. Throws when there is none.
-std::string loader_path();
 
 // What a call's type does not say. Places count its arguments from 0.
 struct CallFacts {

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "harness/cl/arm_svm.hpp"
 #include "harness/cl/handles.hpp"
 #include "harness/cl/library.hpp"
 
@@ -76,6 +77,7 @@ void read_languages_and_extensions(cl_device_id device, Capabilities& found) {
 
 void read_memory(cl_device_id device, Capabilities& found) {
   if (found.version >= 200) found.svm = or_zero<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
+  if (found.has(arm_svm::extension)) found.arm_svm = or_zero<cl_bitfield>(device, CL_DEVICE_SVM_CAPABILITIES_ARM);
   if (found.has("cl_intel_unified_shared_memory") || found.has("cl_intel_unified_shared_memory_preview")) {
     found.usm_host = or_zero<cl_bitfield>(device, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
     found.usm_device = or_zero<cl_bitfield>(device, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
@@ -92,11 +94,16 @@ void read_memory(cl_device_id device, Capabilities& found) {
   found.unified_memory = or_zero<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
 }
 
+void keep_to_svm(Capabilities& found, cl_device_svm_capabilities svm) {
+  found.svm = svm;
+  found.usm_host = found.usm_device = found.usm_shared = found.usm_cross_device = 0;
+  found.extensions.erase("cl_ext_buffer_device_address");
+}
+
 // Such a library stands before newer devices under Wine, and on some phones.
 void keep_to_opencl_1_2(Capabilities& found) {
   found.version = 120;
-  found.svm = found.usm_host = found.usm_device = found.usm_shared = found.usm_cross_device = 0;
-  found.extensions.erase("cl_ext_buffer_device_address");
+  keep_to_svm(found, 0);
 }
 
 }  // namespace
@@ -147,13 +154,21 @@ Capabilities in_common(Capabilities first, const Capabilities& second) {
   const auto both = [&](auto... member) { ((first.*member &= second.*member), ...); };
   using C = Capabilities;
   least(&C::version, &C::largest_type, &C::max_allocation, &C::global_memory, &C::widest_group);
-  both(&C::svm, &C::usm_host, &C::usm_device, &C::usm_shared, &C::usm_cross_device, &C::atomics, &C::unified_memory,
-       &C::images, &C::images_3d, &C::compiler, &C::out_of_order_queues);
+  both(&C::svm, &C::arm_svm, &C::usm_host, &C::usm_device, &C::usm_shared, &C::usm_cross_device, &C::atomics,
+       &C::unified_memory, &C::images, &C::images_3d, &C::compiler, &C::out_of_order_queues);
   first.base_alignment = std::max(first.base_alignment, second.base_alignment);
   std::erase_if(first.c_versions, [&](int version) { return !second.c_versions.contains(version); });
   std::erase_if(first.c_features, [&](const std::string& name) { return !second.c_features.contains(name); });
   std::erase_if(first.extensions, [&](const auto& entry) { return !second.has(entry.first); });
   return first;
+}
+
+Capabilities through_arm_svm(Capabilities device) {
+  keep_to_svm(device, device.arm_svm);
+  // The extension adds the atomics of OpenCL C 2.0 to 1.2.
+  if (device.language() < 200 && device.has_svm(CL_DEVICE_SVM_ATOMICS))
+    device.c_features.insert({"__opencl_c_atomic_scope_all_devices", "__opencl_c_atomic_order_acq_rel"});
+  return device;
 }
 
 std::vector<cl_platform_id> platforms() {

@@ -21,6 +21,7 @@ struct Capabilities {
   std::set<std::string> c_features;
   std::map<std::string, cl_version> extensions;  // 0 where the device gives no version.
   cl_device_svm_capabilities svm = 0;
+  cl_device_svm_capabilities arm_svm = 0;  // Of cl_arm_shared_virtual_memory.
   cl_bitfield usm_host = 0;
   cl_bitfield usm_device = 0;
   cl_bitfield usm_shared = 0;
@@ -55,6 +56,8 @@ struct Capabilities {
 Capabilities read_capabilities(cl_device_id device);
 // What a program may count on in a context of both devices. The names are the first one's.
 Capabilities in_common(Capabilities first, const Capabilities& second);
+// What a program may count on that has all its shared memory from cl_arm_shared_virtual_memory.
+Capabilities through_arm_svm(Capabilities device);
 
 // Empty when the loader found no driver.
 std::vector<cl_platform_id> platforms();

@@ -7,6 +7,7 @@
 #include <bit>
 #include <tuple>
 
+#include "harness/cl/arm_svm.hpp"
 #include "harness/cl/binaries.hpp"
 
 namespace svmcheck::cl {
@@ -59,12 +60,15 @@ Context::Context(std::vector<cl_device_id> devices)
       capabilities_(read_capabilities(device())) {
   for (std::size_t i = 1; i < devices_.size(); ++i)
     capabilities_ = in_common(capabilities_, read_capabilities(devices_[i]));
+  arm_capabilities_ = through_arm_svm(capabilities_);
   use_platform(platform_);
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
                                                         reinterpret_cast<cl_context_properties>(platform_), 0};
   context_ = decltype(context_)(
       check(api::clCreateContext(properties.data(), devices_.size(), devices_.data(), nullptr, nullptr)));
 }
+
+const Capabilities& Context::capabilities() const { return arm_svm::in_use() ? arm_capabilities_ : capabilities_; }
 
 Context& Context::sibling() {
   if (!sibling_) sibling_ = context_if_offered(devices_);
@@ -116,7 +120,10 @@ Program Context::build(std::string_view source) const {
   if (capabilities_.version < 110 && !capabilities_.has("cl_khr_byte_addressable_store"))
     throw Unsupported("the device's kernels cannot store single bytes");
   const int language = capabilities_.language();
-  const std::string options = language == 0 ? "" : fmt::format("-cl-std=CL{}.{}", language / 100, language / 10 % 10);
+  std::string options = language == 0 ? "" : fmt::format("-cl-std=CL{}.{}", language / 100, language / 10 % 10);
+  // Only where it is needed, so that a compiler that refuses the option fails no other case.
+  if (language < 200 && arm_svm::in_use() && source.find("memory_scope_") != std::string_view::npos)
+    options += " -cl-arm-svm";
   return load_or_build(get(), whole_, devices_, source, options, [&] { return compile(source, options); });
 }
 

@@ -24,7 +24,8 @@ class Context {
   cl_platform_id platform() const { return platform_; }
   cl_device_id device() const { return devices_.front(); }
   const std::vector<cl_device_id>& devices() const { return devices_; }
-  const Capabilities& capabilities() const { return capabilities_; }
+  // While arm_svm is in use, what the devices offer through it.
+  const Capabilities& capabilities() const;
 
   // Another context on the same device. Like the next, it is made once, since a GPU takes long over a context.
   Context& sibling();
@@ -52,6 +53,7 @@ class Context {
   cl_device_id whole_;  // The one device, or the one that they are parts of. Null for two devices.
   cl_platform_id platform_;
   Capabilities capabilities_;
+  Capabilities arm_capabilities_;
   Handle<cl_context, api::clReleaseContext> context_;
   std::mutex builds_mutex_;
   std::map<const char*, Build> builds_;

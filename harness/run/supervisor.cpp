@@ -10,6 +10,7 @@
 #include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/process_cases.hpp"
+#include "harness/run/arm_svm_cases.hpp"
 #include "harness/run/deadlines.hpp"
 #include "harness/run/deaths.hpp"
 #include "harness/run/schedule.hpp"
@@ -88,6 +89,9 @@ class Supervisor {
     if (options_.resumed != nullptr) resume(*options_.resumed);
     const unsigned jobs = options_.jobs.value_or(usual_jobs());
     for (Lane& lane : lanes_) {
+      for (const CaseInfo& info : catalog_.cases) {
+        if (lacks_arm_svm_for(lane.device, info)) store(lane, blank(info, Status::unsupported, no_arm_svm));
+      }
       const unsigned workers =
           lane.device.type == "cpu" || options_.jobs ? (jobs + lanes_.size() - 1) / lanes_.size() : 1;
       for (auto& batch : make_batches(cases_left(lane), catalog_, workers, options_.least_per_worker))
@@ -294,8 +298,9 @@ class Supervisor {
   // Breaking a rule that does not bind the device is at most a warning, even by a crash.
   Result judged(const Lane& lane, Result result) const {
     const Requirement& requirement = catalog_.requirements.at(result.requirement);
-    const bool preview = has_only_preview(lane.device, catalog_.cases[places_.at(result.name)]);
-    if (!is_failure(result.status) || (requirement.binds(lane.device.opencl_version()) && !preview)) return result;
+    const CaseInfo& info = catalog_.cases[places_.at(result.name)];
+    const bool preview = has_only_preview(lane.device, info);
+    if (!is_failure(result.status) || (requirement.binds(version_for(lane.device, info)) && !preview)) return result;
     result.first_status = std::exchange(result.status, Status::warn);
     if (preview) {
       result.message += "\nOnly a warning: the device has a preview of the extension, older than its specification.";

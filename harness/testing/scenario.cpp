@@ -2,8 +2,11 @@
 
 #include <map>
 
+#include "harness/cl/arm_svm.hpp"
+#include "harness/memory/twins.hpp"
 #include "harness/results/known_cases.hpp"
 #include "harness/testing/suite_notes.hpp"
+#include "harness/testing/twin_cases.hpp"
 #include "harness/testing/use_words.hpp"
 #include "harness/text/text.hpp"
 
@@ -105,6 +108,7 @@ Catalog registered_catalog() {
   catalog.requirements = registry().requirements;
   catalog.use_words = use_words();
   add_suite_notes(catalog);
+  add_twin_cases(catalog);
   return catalog;
 }
 
@@ -115,9 +119,11 @@ Case* make_case(const CaseInfo& info, cl::Context& context, std::uint64_t seed) 
   CaseSetting setting{.context = &context, .seed = Random(seed).next() ^ stable_hash(info.name), .input = info.input};
   const auto& cases = cases_of(scenario->first, scenario->second);
   setting.damaging = scenario->second.cases.damaging;
+  const Twin* const twin = twin_named(info.kind);
+  cl::arm_svm::use(twin != nullptr);
   if (!scenario->second.cases.generated) {
-    const RegisteredCase& registered = cases.at(info.name);
-    setting.kind = registered.kind;
+    const RegisteredCase& registered = cases.at(original_name(info));
+    setting.kind = twin != nullptr && registered.kind != nullptr ? &twin->kind : registered.kind;
     setting.parameter = registered.parameter;
   } else if (!info.kind.empty()) {
     setting.kind = &kind_named(info.kind);

@@ -9,7 +9,7 @@
 #include "harness/cl/context.hpp"
 #include "harness/cl/driver_choice.hpp"
 #include "harness/cl/library.hpp"
-#include "harness/memory/kind.hpp"
+#include "harness/memory/twins.hpp"
 #include "harness/os/libraries.hpp"
 #include "harness/os/machine.hpp"
 
@@ -137,10 +137,12 @@ Device describe_device(cl_device_id device) {
           {"devices_in_context", std::uint64_t{cl::can_pair(device, found) ? 2U : 1U}},
       }};
   std::vector<std::string> offered;
-  for (const Kind* kind : all_kinds()) {
-    if (kind->offered_by(found)) offered.emplace_back(kind->name);
-    if (!kind->claim.key.empty()) described.capabilities[std::string(kind->claim.key)] = kind->claim.made_by(found);
-  }
+  const auto describe = [&](const Kind& kind, const cl::Capabilities& claims) {
+    if (kind.offered_by(claims)) offered.emplace_back(kind.name);
+    if (!kind.claim.key.empty()) described.capabilities[std::string(kind.claim.key)] = kind.claim.made_by(claims);
+  };
+  for (const Kind* kind : all_kinds()) describe(*kind, found);
+  for (const Twin& twin : twins()) describe(twin.kind, cl::through_arm_svm(found));
   described.capabilities["memory_kinds"] = offered;
   return described;
 }

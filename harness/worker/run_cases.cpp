@@ -4,6 +4,7 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "harness/cl/arm_svm.hpp"
 #include "harness/repro/recorder.hpp"
 #include "harness/repro/trace.hpp"
 #include "harness/testing/scenario.hpp"
@@ -22,7 +23,7 @@ void blame(Result& result, const std::vector<Finding>& findings) {
   };
   const Finding& worst = *std::max_element(findings.begin(), findings.end(),
                                            [&](const Finding& a, const Finding& b) { return weight(a) < weight(b); });
-  result.message = worst.message;
+  result.message = cl::arm_svm::with_its_names(worst.message);
   if (!worst.requirement.empty() && worst.requirement != result.requirement) {
     result.case_requirement = std::exchange(result.requirement, worst.requirement);
     result.message += "\nThis kept the case from finishing the test of its own rule, " + result.case_requirement + ".";
@@ -30,7 +31,7 @@ void blame(Result& result, const std::vector<Finding>& findings) {
   // Where the rule is about order, wrong data is how a wrong order shows.
   if (worst.fault_class != FaultClass::data || result.fault_class != FaultClass::ordering)
     result.fault_class = worst.fault_class;
-  result.call = worst.call;
+  result.call = cl::arm_svm::with_its_names(worst.call);
   result.bytes = worst.bytes;
   result.refused = worst.refused;
 }

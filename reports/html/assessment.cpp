@@ -81,7 +81,7 @@ Assessment::Assessment(const Column& column, std::size_t place) : column_(column
 
 bool Assessment::disclaims(const KindRow& row) const {
   const auto claim = column_.device->capabilities.find(row.claim);
-  return claim != column_.device->capabilities.end() && claim->second == Capability(false);
+  return claim == column_.device->capabilities.end() ? row.rare : claim->second == Capability(false);
 }
 
 Assessment::Share Assessment::share_of(std::span<const KindRow> rows, bool offered_only) const {

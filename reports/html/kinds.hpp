@@ -9,6 +9,7 @@ struct KindRow {
   std::string kind;  // As in Result::kind.
   std::string title;
   std::string claim;  // The capability that offers it; empty where there is none to ask.
+  bool rare = false;  // Results that say nothing of the claim are taken to lack it.
 };
 
 struct KindGroup {

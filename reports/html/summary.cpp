@@ -40,9 +40,13 @@ std::string claims_cell(const Device& device) {
   for (const auto& [claim, word] : svm_claims) {
     if (claimed.contains(claim)) words.push_back(word);
   }
+  const bool only_arm = words.empty() && claimed.contains("arm_svm_coarse");
+  for (const auto& [claim, word] : svm_claims) {
+    if (only_arm && claimed.contains(std::string("arm_") + claim)) words.push_back(word);
+  }
   if (words.empty()) words.push_back("no");
-  return fmt::format(R"(<td class="claims">OpenCL {}; {} SVM</td>)", escaped(device.opencl_version()),
-                     fmt::join(words, ", "));
+  return fmt::format(R"(<td class="claims">OpenCL {}; {} SVM{}</td>)", escaped(device.opencl_version()),
+                     fmt::join(words, ", "), only_arm ? " (Arm)" : "");
 }
 
 std::string cause_html(const Cause& cause, std::size_t column) {

@@ -89,7 +89,7 @@ Parameters<Query> queries() {
       "CL_MEM_USES_SVM_POINTER is true of a CL_MEM_USE_HOST_PTR buffer over SVM and of its sub-buffers, and of no "
       "other.",
       [](Case& test, const Queried& it) {
-        need(test.device().version >= 200, "CL_MEM_USES_SVM_POINTER needs OpenCL 2.0");
+        need(test.device().version >= 200 || test.device().has_svm(), "CL_MEM_USES_SVM_POINTER needs OpenCL 2.0");
         // With system SVM every pointer is an SVM pointer in one sense, so either answer can be defended.
         const std::uint64_t got = answer<cl_bool>(it.buffer, CL_MEM_USES_SVM_POINTER);
         const bool either =

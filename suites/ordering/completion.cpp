@@ -1,6 +1,7 @@
 // What the end of a command means to those who wait for it.
 #include <algorithm>
 
+#include "harness/cl/arm_svm.hpp"
 #include "harness/cl/names.hpp"
 #include "suites/callbacks.hpp"
 #include "suites/commands.hpp"
@@ -103,10 +104,11 @@ SCENARIO(ordering, event, std::nullopt, once().with(described_commands())) {
         {FaultClass::query, command->call, std::string(command->call) + " succeeded, and returned no event."});
   check(cl::api::clWaitForEvents(1, done));
   const auto type = cl::query<cl_command_type>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_TYPE);
-  cl::witness().checked_value(type, command->type);
-  expect_true(type == command->type, FaultClass::query, command->call,
-              std::string(command->call) + ", CL_EVENT_COMMAND_TYPE: expected " + cl::command_name(command->type) +
-                  ", got " + cl::command_name(type) + ".");
+  const cl_command_type due = cl::arm_svm::command_type_for(command->type, device().version);
+  cl::witness().checked_value(type, due);
+  expect_true(type == due, FaultClass::query, command->call,
+              std::string(command->call) + ", CL_EVENT_COMMAND_TYPE: expected " + cl::command_name(due) + ", got " +
+                  cl::command_name(type) + ".");
   expect_address(cl::query<cl_command_queue>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_QUEUE), queue(),
                  FaultClass::query, command->call, "CL_EVENT_COMMAND_QUEUE");
   expect_address(cl::query<cl_context>(cl::api::clGetEventInfo, *done, CL_EVENT_CONTEXT), context().get(),

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "harness/cl/arm_svm.hpp"
 #include "harness/os/pages.hpp"
 #include "harness/repro/c_text.hpp"
 #include "harness/repro/recording/constants.hpp"
@@ -33,6 +34,11 @@ std::string stem_of(const cl::Signature& call) {
   if (call.result == Role::address) return call.enqueues ? "mapped" : call.extension ? "usm" : "svm";
   if (call.name == "clCreateImage") return "image";
   return stems.contains(call.result) ? stems.at(call.result) : "";
+}
+
+std::string function_of(const cl::Signature& call) {
+  if (const auto* stand_in = cl::arm_svm::function_for(call.name)) return fmt::format("EXT({})", stand_in->name);
+  return call.extension ? fmt::format("EXT({})", call.name) : std::string(call.name);
 }
 
 Form form_of(const cl::Call& call) {
@@ -187,7 +193,7 @@ std::string CallWriter::argument(const cl::Call& call, std::size_t index, Writte
   if (role == Role::number) return number(value);
   if (role == Role::code) return value == CL_COMPLETE ? "CL_COMPLETE" : std::to_string(static_cast<cl_int>(value));
   if (role == Role::blocking) return value != 0 ? "CL_TRUE" : "CL_FALSE";
-  if (role == Role::constant) return constant_text(value);
+  if (role == Role::constant) return constant_text(cl::arm_svm::constant_for(value));
   if (role < Role::constant) return flags_text(role, value);
   if (role == Role::opaque && call[Role::callback] != 0) return "(void *)&" + counter_of(next_log_);
   if (value == 0 || role == Role::opaque) return "NULL";
@@ -251,8 +257,7 @@ Written CallWriter::write(const cl::Call& call) {
   for (std::size_t i = 0; i < call.arguments.size(); ++i) arguments.push_back(argument(call, i, written));
   places_.note_host_writes();
   Statement statement{.form = form_of(call), .lasting = outlives_case(signature.name)};
-  statement.text = fmt::format("{}{}{}({})", signature.extension ? "EXT(" : "", signature.name,
-                               signature.extension ? ")" : "", fmt::join(arguments, ", "));
+  statement.text = fmt::format("{}({})", function_of(signature), fmt::join(arguments, ", "));
   for (const std::string_view variable : variables_in(statement.text))
     written.first_use = unused_.erase(std::string(variable)) > 0 || written.first_use;
   if (const std::string stem = stem_of(signature); !stem.empty()) {

@@ -22,7 +22,9 @@ std::string thing_asked_for(std::string_view line) {
 
 Symptom symptom_of(const Result& failure) {
   const std::string_view line = std::string_view(failure.message).substr(0, failure.message.find('\n'));
-  const std::string call = failure.call.starts_with("cl") ? failure.call : "";
+  std::string call = failure.call.starts_with("cl") ? failure.call : "";
+  // A driver that has both names for a call has one implementation of it.
+  if (call.ends_with("ARM")) call.resize(call.size() - 3);
   const Status status = failure.status == Status::flaky ? failure.first_status.value_or(Status::fail) : failure.status;
   if (status == Status::crash) return {How::crash, call};
   if (status == Status::timeout) return {How::hang, call};

@@ -1,1 +1,1 @@
-svmcheck_layer(lesser_layer claims.cpp lesser.cpp limits.cpp versions.cpp)
+svmcheck_layer(lesser_layer arm_svm.cpp claims.cpp lesser.cpp limits.cpp versions.cpp)

@@ -9,4 +9,5 @@ void layer::install(cl_icd_dispatch& table) {
     std::fprintf(stderr, "lesser: %s %s\n", call.c_str(), what.c_str());
     std::abort();
   });
+  if (lesser::is("arm_svm", cl_platform_id{})) lesser::add_arm_svm(table);
 }

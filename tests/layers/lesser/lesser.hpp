@@ -9,6 +9,8 @@
 //   no_compiler no_images no_formats nosvm no_out_of_order no_partition unavailable big_endian
 //   solitary      it shares a context with no other device
 //   one_context   it is not available to a second context
+//   arm_svm       it has cl_arm_shared_virtual_memory. In the lesser layer only.
+//   arm_hasty_map the one fault: with arm_svm, clEnqueueSVMMapARM does not block
 //   second        all this holds for the platform's second device only
 #pragma once
 
@@ -77,6 +79,7 @@ inline constexpr size_t small_group = 2;
 inline constexpr size_t wide_alignment = 8192;
 
 void enforce_limits(cl_icd_dispatch& table);
+void add_arm_svm(cl_icd_dispatch& table);
 void remove_later_calls(cl_icd_dispatch& table, Complaint complaint);
 
 }  // namespace lesser
