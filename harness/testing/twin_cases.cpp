@@ -39,7 +39,8 @@ bool is_within_extension(const CaseInfo& info, const Requirement& rule) {
     const Kind* const kind = find_kind(word);
     return word == "migration" || (kind != nullptr && !kind->claim.extension.empty());
   };
-  return rule.since != "2.1" && std::ranges::none_of(info.uses, is_foreign) && info.extensions.empty();
+  return rule.since != "2.1" && !rule.link.ends_with("MigrateMem") && std::ranges::none_of(info.uses, is_foreign) &&
+         info.extensions.empty();
 }
 
 }  // namespace
