@@ -64,9 +64,11 @@ Function* function_for(std::string_view core_name) {
 
 std::uint64_t constant_for(std::uint64_t core_constant) { return looked_up(constants, core_constant); }
 
-// The extension tells a driver of OpenCL 2.0 to report the types of the core.
-std::uint32_t command_type_for(std::uint32_t core_type, int device_version) {
-  return device_version < 200 ? looked_up(command_types, core_type) : core_type;
+// The extension tells a driver of OpenCL 2.0 to report the types of the core. It is older than 3.0, where SVM is
+// optional, and so does not settle that.
+std::uint32_t command_type_for(std::uint32_t core_type, int device_version, std::uint32_t reported) {
+  const std::uint32_t own = looked_up(command_types, core_type);
+  return device_version < 200 || (device_version >= 300 && reported == own) ? own : core_type;
 }
 
 std::string with_its_names(std::string text) {

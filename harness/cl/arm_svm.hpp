@@ -24,9 +24,11 @@ struct Function {
 
 // What takes the place of a core function. Null where nothing does, or the extension is not in use.
 Function* function_for(std::string_view core_name);
-// These return their argument, unless the extension is in use and has its own. The first is for an argument of a call.
+// These return their first argument, unless the extension is in use and has its own. The first is for an argument of a
+// call.
 std::uint64_t constant_for(std::uint64_t core_constant);
-std::uint32_t command_type_for(std::uint32_t core_type, int device_version);
 std::string with_its_names(std::string text);
+// The type that a command's event is to have; `reported` where the extension leaves a choice and that is one.
+std::uint32_t command_type_for(std::uint32_t core_type, int device_version, std::uint32_t reported);
 
 }  // namespace svmcheck::cl::arm_svm

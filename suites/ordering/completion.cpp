@@ -104,7 +104,7 @@ SCENARIO(ordering, event, std::nullopt, once().with(described_commands())) {
         {FaultClass::query, command->call, std::string(command->call) + " succeeded, and returned no event."});
   check(cl::api::clWaitForEvents(1, done));
   const auto type = cl::query<cl_command_type>(cl::api::clGetEventInfo, *done, CL_EVENT_COMMAND_TYPE);
-  const cl_command_type due = cl::arm_svm::command_type_for(command->type, device().version);
+  const cl_command_type due = cl::arm_svm::command_type_for(command->type, device().version, type);
   cl::witness().checked_value(type, due);
   expect_true(type == due, FaultClass::query, command->call,
               std::string(command->call) + ", CL_EVENT_COMMAND_TYPE: expected " + cl::command_name(due) + ", got " +
