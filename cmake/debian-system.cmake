@@ -11,6 +11,8 @@ set(CMAKE_CXX_COMPILER_TARGET "${SVMCHECK_TRIPLE}")
 foreach(type EXE SHARED MODULE)
   set(CMAKE_${type}_LINKER_FLAGS_INIT -fuse-ld=lld)
 endforeach()
+# With 32 bits, Clang calls it for atomics of 8 bytes.
+set(CMAKE_CXX_STANDARD_LIBRARIES -l:libatomic.a)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 foreach(type LIBRARY INCLUDE PACKAGE)
   set(CMAKE_FIND_ROOT_PATH_MODE_${type} ONLY)

@@ -25,27 +25,30 @@ kernel void write_ramp(global uchar* target, uint offset, uint size, uint key) {
 
 //@ sum_records
 // A store to a member may change the padding, so the members are only read, and their sum is stored as a byte.
+// An embedded device may lack ulong, so `wide` is as many words as make 8 bytes.
 typedef struct {
   uchar tag;
-  uintptr_t wide;
+  uintptr_t wide[8 / sizeof(uintptr_t)] __attribute__((aligned(8)));
   ushort narrow;
   uint4 vector;
 } record;
 kernel void sum_records(global uchar* bytes, uint offset, uint count, uint key) {
   global const record* records = (global const record*)(bytes + offset);
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
-    const uintptr_t wide = records[i].wide;
+    const uintptr_t low = records[i].wide[0];
+    const uintptr_t high = records[i].wide[8 / sizeof low - 1] >> (8 * sizeof low - 8);
     const uint4 vector = records[i].vector;
     bytes[offset + 48 * i + 1] =
-        records[i].tag + wide + (wide >> 28 >> 28) + (records[i].narrow >> 8) + vector.x + (vector.w >> 24) + key;
+        records[i].tag + low + high + (records[i].narrow >> 8) + vector.x + (vector.w >> 24) + key;
   }
 }
 
 //@ write_link
-// A link is a pointer and its complement.
+// A link is a pointer and its complement, and zeros up to 16 bytes.
 void write_link(global uchar* link, global uchar* target) {
   *(global uchar * global*)link = target;
   ((global uintptr_t*)link)[1] = ~(uintptr_t)target;
+  for (uint i = 2; i < 16 / sizeof(uintptr_t); ++i) ((global uintptr_t*)link)[i] = 0;
 }
 
 //@ tie_link

@@ -22,7 +22,8 @@ inline cl::Made<void*> allocate_bare(Case& test, std::size_t size, cl_uint align
 inline void expect_aligned(Case& test, cl_uint alignment) {
   need(alignment <= test.device().largest_type, "the alignment is beyond the device's largest type");
   const std::size_t wanted = alignment == 0 ? test.device().largest_type : alignment;
-  for (const std::size_t size : {1, 3, 17, 24, 40, 72, 100, 129, 200, 1000, 4097, 65537, 1048577}) {
+  for (const std::size_t size :
+       std::initializer_list<std::size_t>{1, 3, 17, 24, 40, 72, 100, 129, 200, 1000, paged(4097), 65537, 1048577}) {
     if (size > test.device().max_allocation) continue;
     const cl::Made<void*> made = allocate_bare(test, size, alignment);
     expect_value(reinterpret_cast<std::uintptr_t>(check(made)) % wanted, 0, FaultClass::data, made.call,

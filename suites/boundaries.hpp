@@ -22,12 +22,12 @@ inline Kinds kinds_for_large_data(unsigned wanted) {
 
 // For scenarios over the kinds that have the `wanted` traits.
 inline Parameters<Part> parts(unsigned wanted = 0) {
-  constexpr std::size_t usual = Case::usual_size;
+  const std::size_t usual = Case::usual_size;
   return {{"one_byte", {1, {0, 1}}},
           {"whole", {usual, {0, usual}}},
-          {"head", {usual, {0, 4095}}},
-          {"offset_4097", {usual, {4097, 63}}},
-          {"second_page", {usual, {4096, 4096}}},
+          {"head", {usual, paged({0, 4095})}},
+          {"offset_4097", {usual, paged({4097, 63})}},
+          {"second_page", {usual, paged({4096, 4096})}},
           {"tail", {usual + 3, {1, usual + 2}}},
           {"past_64kib", {68_KiB + 8, {3, 64_KiB + 1}}},
           {"offset_past_64kib", {68_KiB + 8, {64_KiB + 64, 131}}},

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <ctime>
 #include <functional>
 #include <list>
 
@@ -89,6 +90,13 @@ inline Callbacks& on_completion(cl_event event, std::function<void()> action) {
 inline void await_callback(cl::On command) {
   Callbacks& log = on_completion(*command.event, [] {});
   check(cl::api::clFlush(command.queue));
+  // The seconds for the callback start once the process is idle: on a slow machine, a first launch compiles for long.
+  for (int turn = 0; turn < 50; ++turn) {
+    const std::clock_t start = std::clock();
+    if (!log.await(1, std::chrono::seconds(2)).empty() || std::clock() - start < CLOCKS_PER_SEC / 50) break;
+    if (cl::query<cl_int>(cl::api::clGetEventInfo, *command.event, CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE)
+      break;
+  }
   if (log.come_to(1)) return;
   report({FaultClass::ordering, "clSetEventCallback", "The callback for CL_COMPLETE never ran.", std::nullopt, false,
           completes.id()});

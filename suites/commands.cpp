@@ -9,7 +9,7 @@
 namespace svmcheck {
 namespace {
 
-constexpr Range command_range{128, 4096};
+const Range command_range = paged({128, 4096});
 constexpr Rectangle command_rectangle{{40, 10, 3}, {{8, 1, 1}, 64, 768}, {{4, 2, 0}, 96, 1152}};
 
 Issue on_memory(Memory& memory, std::function<void(cl::On)> enqueue) {

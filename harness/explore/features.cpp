@@ -5,7 +5,7 @@
 namespace svmcheck::explore {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Features, lacking, svm, opencl_1_2, opencl_2_1, opencl_3_0, blocking_writes_complete,
-                                   out_of_order, images, second_device, wide_pointers, device_atomics, base_alignment,
+                                   out_of_order, images, second_device, equal_pointers, device_atomics, base_alignment,
                                    max_allocation)
 
 Features features_of(cl_device_id device, const cl::Capabilities& claims) {
@@ -19,14 +19,15 @@ Features features_of(cl_device_id device, const cl::Capabilities& claims) {
                     .out_of_order = claims.out_of_order_queues,
                     .images = claims.images,
                     .second_device = cl::can_pair(device, claims),
-                    .wide_pointers = sizeof(void*) == 8 && claims.address_bits == 64,
+                    .equal_pointers = claims.address_bits == 8 * sizeof(void*),
                     .device_atomics = claims.has_feature("__opencl_c_atomic_scope_device"),
                     .base_alignment = claims.base_alignment,
                     .max_allocation = claims.max_allocation};
   for (const Kind* kind : all_kinds()) {
     // A preview of an extension is older than its specification, and so is not held to it.
     const bool preview = !kind->claim.extension.empty() && !claims.has(std::string(kind->claim.extension));
-    const bool fits = is_buffer(kind) ? features.wide_pointers || !has_address(kind) : aligns;
+    // A program keeps a buffer's device address, which has 64 bits, in a pointer.
+    const bool fits = is_buffer(kind) ? sizeof(void*) == sizeof(cl_ulong) || !has_address(kind) : aligns;
     if (!kind->offered_by(claims) || preview || !fits) features.lacking.emplace(kind->name);
   }
   return features;

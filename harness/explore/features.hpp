@@ -21,7 +21,7 @@ struct Features {
   bool out_of_order = true;
   bool images = true;
   bool second_device = true;   // Another of its platform, or else a second part of this one.
-  bool wide_pointers = true;   // 64 bits on both sides.
+  bool equal_pointers = true;  // Host and device have pointers of one size.
   bool device_atomics = true;  // The atomics of OpenCL C 2.0, with device scope.
   std::set<Hazard> avoided;    // No claim: the search chooses these.
   Number base_alignment = 1;

@@ -72,6 +72,13 @@ BlockPool& block_pool() {
 
 }  // namespace
 
+std::size_t paged(std::size_t position) {
+  const std::size_t nearest_boundary = (position + 2_KiB) / 4_KiB;
+  return position + nearest_boundary * (std::min(page_size(), largest_page) - 4_KiB);
+}
+
+Range paged(Range range) { return {paged(range.offset), paged(range.end()) - paged(range.offset)}; }
+
 HostBlock::HostBlock(std::size_t size, Placement placement) : size_(size) {
   const std::size_t needed = std::max(size + guard_before + placement.alignment, page_size());
   capacity_ = needed <= 1_MiB ? std::bit_ceil(needed) : (needed + 1_MiB - 1) / 1_MiB * 1_MiB;

@@ -25,6 +25,13 @@ struct Range {
   std::size_t end() const { return offset + size; }
 };
 
+// Cases are written for pages of 4 KiB. This keeps a position as far from the nearest page boundary on pages of up to
+// `largest_page`: 4097 becomes a page and a byte, and 8000 two pages less 192 bytes. Positions keep their order.
+inline constexpr std::size_t largest_page = 64_KiB;
+std::size_t paged(std::size_t position);
+// Both ends move, so it crosses as many boundaries as before, and still touches what it touched.
+Range paged(Range range);
+
 // The address is `past` bytes beyond a multiple of `alignment`, which is at most a page.
 struct Placement {
   std::size_t alignment = 1;

@@ -22,7 +22,11 @@ class Deadlines {
   double whole_case(const CaseInfo& info) const;
 
  private:
+  // From 1 to 20: how many times slower than a desktop the machine is, going by its fastest start of a worker.
+  double slowness() const;
+
   std::optional<double> fixed_;
+  std::optional<double> fastest_start_up_;
   double slowest_start_up_ = 0;
   double slowest_case_ = 0;
   unsigned hangs_ = 0;

@@ -28,7 +28,7 @@ struct CaseSetting {
 class Case : public ::testing::Test {
  public:
   // Two pages and a bit, and a multiple of the largest fill pattern.
-  static constexpr std::size_t usual_size = 8_KiB + 384;
+  static inline const std::size_t usual_size = paged(8_KiB + 384);
 
   explicit Case(CaseSetting setting) : setting_(std::move(setting)), random_(setting_.seed) {}
 

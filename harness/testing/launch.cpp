@@ -1,10 +1,20 @@
 #include "harness/testing/launch.hpp"
 
+#include <algorithm>
 #include <map>
 
+#include "harness/cl/signatures.hpp"
 #include "harness/testing/memory.hpp"
 
 namespace svmcheck {
+
+std::vector<Byte> exec_info_list(cl_kernel_exec_info set, const std::vector<const void*>& pointers) {
+  std::vector<cl_ulong> addresses(pointers.size());
+  std::ranges::transform(pointers, addresses.begin(), cl::to_number<const void*>);
+  const std::span<const Byte> list =
+      set == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT ? bytes_of(addresses) : bytes_of(pointers);
+  return {list.begin(), list.end()};
+}
 
 cl::Kernel Launch::clone() const { return cl::Kernel(check(cl::api::clCloneKernel(get()))); }
 
@@ -37,11 +47,12 @@ Launch& Launch::reach(const std::vector<Memory*>& memories) {
 }
 
 cl::Outcome Launch::declare_pointers(cl_kernel_exec_info set, const std::vector<const void*>& pointers, List form) {
-  std::vector<const void*> entries = pointers;
-  if (form == List::padded) entries.resize(sizeof(void*) * (pointers.size() + 1));
-  const HostBlock& list = spoiled_lists_.emplace_back(bytes_of(entries));
-  const cl::Outcome outcome =
-      cl::api::clSetKernelExecInfo(get(), set, bytes_of(pointers).size(), pointers.empty() ? nullptr : list.data());
+  std::vector<Byte> entries = exec_info_list(set, pointers);
+  const std::size_t size = entries.size();
+  // With room for a driver that takes the size for a count.
+  if (form == List::padded) entries.resize(8 * (size + 8));
+  const HostBlock& list = spoiled_lists_.emplace_back(entries);
+  const cl::Outcome outcome = cl::api::clSetKernelExecInfo(get(), set, size, pointers.empty() ? nullptr : list.data());
   std::fill(list.begin(), list.end(), 0);
   return outcome;
 }

@@ -15,6 +15,9 @@ struct PointerInto {
   std::size_t offset = 0;
 };
 
+// The list of a set of exec info. A device address has 64 bits, whatever the size of the host's pointers.
+std::vector<Byte> exec_info_list(cl_kernel_exec_info set, const std::vector<const void*>& pointers);
+
 class Launch {
  public:
   Launch(const cl::Context& context, cl::Kernel kernel) : context_(context), kernel_(std::move(kernel)) {}

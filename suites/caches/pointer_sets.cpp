@@ -67,19 +67,22 @@ SCENARIO(caches, set_after_set, last_set_counts,
   Launch* other = parameter() == Holder::two_kernels ? &indirect.kernel() : nullptr;
   std::vector<Memory*> others_targets;
   // One array for all the sets, with room behind them.
-  std::vector<const void*> list(8 * memories.size());
+  std::vector<cl_ulong> list(8 * memories.size());
   std::size_t turn = 0;
 
   for (const Named<Members>& set : set_turns) {
     std::vector<Memory*> targets;
     for (const std::size_t member : set.value) targets.push_back(memories[member]);
-    std::ranges::transform(targets, list.begin(), [](const Memory* memory) { return memory->address(); });
+    std::vector<const void*> pointers(targets.size());
+    std::ranges::transform(targets, pointers.begin(), [](const Memory* memory) { return memory->address(); });
+    const std::vector<Byte> entries = exec_info_list(kind().declared_by, pointers);
+    std::ranges::copy(entries, reinterpret_cast<Byte*>(list.data()));
     if (parameter() == Holder::clones && turn % 3 == 1) {
       other = std::exchange(launch, &keep_new<Launch>(context(), launch->clone()));
       others_targets = indirect.targets();
     }
     history() = fmt::format("Set {} from one array was {}.", ++turn, set.name);
-    check(cl::api::clSetKernelExecInfo(launch->get(), kind().declared_by, targets.size() * sizeof(void*), list.data()));
+    check(cl::api::clSetKernelExecInfo(launch->get(), kind().declared_by, entries.size(), list.data()));
     if (parameter() == Holder::skipping && turn % 2 == 1) continue;
 
     indirect.point_at(targets);

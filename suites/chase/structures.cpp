@@ -21,7 +21,8 @@ const Rule changed_in_turn{"chase.changed_in_turn", FaultClass::data, section::s
 
 // A kernel follows the pointers in an array of structs that the host built.
 SCENARIO(chase, elements, follows_host_pointers,
-         with_pointers.with(Parameters<std::size_t>{{"16", 16}, {"1000", 1000}, {"past_1mib", 50000}})) {
+         with_pointers.with(Parameters<std::size_t>{
+             {"16", 16}, {"1000", 1000}, {"past_1mib", 1200000 / sizeof(layout::Element)}})) {
   sum_elements(*this, parameter(), 1, &Launch::reach);
 }
 
@@ -56,7 +57,7 @@ Parameters<Spread> spreads_and_thousands() {
 // A kernel walks a linked list that the host built, in one allocation or in many declared as exec info.
 SCENARIO(chase, list, follows_host_pointers, with_pointers.with(spreads_and_thousands())) {
   // A device with memory of its own may spend a large page on each allocation, however small.
-  const std::size_t allocations = parameter().nodes / parameter().per_allocation;
+  const cl_ulong allocations = parameter().nodes / parameter().per_allocation;
   need(device().unified_memory || allocations * 2_MiB <= device().global_memory / 4,
        "so many allocations could fill the device");
   Graph graph(*this, parameter().nodes, parameter().per_allocation);

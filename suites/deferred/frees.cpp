@@ -258,12 +258,12 @@ SCENARIO(deferred, released_queue, kept_for_commands, over(kinds_for_large_data(
 // The last command of a queue takes effect although the queue is released at once.
 // What a queue leaves for its next wait, such as the write-back of an unmap, must not go with it.
 SCENARIO(deferred, last_of_a_queue, kept_for_commands, over(kinds_of_storage()).damaging_if_failed()) {
-  Traffic& traffic = traffic_on(*this, kind(), 6_KiB).prepare(queue());
+  Traffic& traffic = traffic_on(*this, kind(), paged(6_KiB)).prepare(queue());
   for (const Use use : uses_of(kind())) {
     history() = fmt::format("A queue was released right after a {}, and the host waited for an event.", name_of(use));
     cl::Queue& brief = keep(context().make_queue());
     cl_event* const done = event();
-    traffic.run(use, {brief.get()}, {random().below(64), 5000});
+    traffic.run(use, {brief.get()}, paged({random().below(64), 5000}));
     check(cl::api::clEnqueueMarkerWithWaitList(brief.get(), 0, nullptr, done));
     check(brief.reset());
     check(cl::api::clWaitForEvents(1, done));

@@ -18,7 +18,7 @@ const Kinds all_storage =
 SCENARIO(endurance, plain, outlasts_any_history,
          over(main_kinds)
              .with(Parameters<Setting>{{"small", {1_KiB, 40}, all_storage},
-                                       {"pages", {20_KiB, 40, feature::pressure}},
+                                       {"pages", {paged(20_KiB), 40, feature::pressure}},
                                        {"past_64kib", {160_KiB, 20}},
                                        {"out_of_order",
                                         {4_KiB, 30, feature::out_of_order | feature::hazards},
@@ -33,7 +33,7 @@ SCENARIO(endurance, aliased, outlasts_any_history,
          over(main_kinds)
              .with(Parameters<Setting>{
                  {"small", {2_KiB, 40, feature::views}},
-                 {"pages", {20_KiB, 40, feature::views | feature::pressure}, main_kinds | any::device_usm},
+                 {"pages", {paged(20_KiB), 40, feature::views | feature::pressure}, main_kinds | any::device_usm},
                  {"images",
                   {10_KiB, 40, feature::views | feature::images | feature::hazards},
                   any::plain_buffer | any::host_ptr_buffer},

@@ -25,8 +25,9 @@ Range draw_range(Lots extent, Lots position, Range within, Range last, std::size
 }
 
 Range draw_place(Lots position, std::size_t size, Range within, Range last) {
-  const std::size_t room = within.size - size, unit = std::size_t{1} << position.below(13);
-  const std::size_t any = within.offset + position.below(room + 1), gap = position.size_up_to(4_KiB);
+  const std::size_t page = paged(4_KiB);
+  const std::size_t room = within.size - size, unit = std::size_t{1} << position.below(std::bit_width(page));
+  const std::size_t any = within.offset + position.below(room + 1), gap = position.size_up_to(page);
   const std::size_t offset =
       position.among({within.offset, within.offset, within.offset + room, any, any / unit * unit, any / unit * unit,
                       any / unit * unit - size / 2, last.offset, last.offset, last.end(), last.end(), last.end() + gap,

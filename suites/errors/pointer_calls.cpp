@@ -91,7 +91,7 @@ REFUSALS(exec_info, any::coarse_svm, {"exec_info", "clSetKernelExecInfo", sectio
              {"null_pointers", CL_INVALID_VALUE, "the set has a size and its list is NULL",
               an_exec_info(CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*), false)},
              {"pointers_of_5_bytes", CL_INVALID_VALUE, "the set's size is less than one pointer's",
-              an_exec_info(CL_KERNEL_EXEC_INFO_SVM_PTRS, 5)},
+              an_exec_info(CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*) - 3)},
              {"pointer_and_a_half", CL_INVALID_VALUE, "the set's size is no multiple of a pointer's",
               an_exec_info(CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*) * 3 / 2)},
              {"null_flag", CL_INVALID_VALUE, "the system flag's value is NULL",

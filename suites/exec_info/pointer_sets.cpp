@@ -32,7 +32,7 @@ SCENARIO(exec_info, count, svm_declared,
 // Exec info for allocations from a few pages to megabytes.
 SCENARIO(exec_info, size, svm_declared,
          declaring.with(Parameters<std::size_t>{
-             {"past_page", 8_KiB + 1}, {"past_64kib", 128_KiB + 1}, {"past_1mib", 2_MiB + 1}})) {
+             {"past_page", paged(8_KiB + 1)}, {"past_64kib", 128_KiB + 1}, {"past_1mib", 2_MiB + 1}})) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2, parameter()));
   indirect.run_and_check(indirect.kernel().declare(indirect.targets()));
 }
@@ -82,7 +82,8 @@ const Rule any_pointer{
 // A pointer into the middle of an allocation declares all of it.
 SCENARIO(exec_info, interior_pointer, any_pointer,
          over(one_of_each_set)
-             .with(Parameters<std::size_t>{{"offset_1", 1}, {"middle", 4100}, {"last_byte", Case::usual_size - 1}})) {
+             .with(Parameters<std::size_t>{
+                 {"offset_1", 1}, {"middle", paged(4100)}, {"last_byte", Case::usual_size - 1}})) {
   Indirect indirect(*this, kind(), allocate_several(*this, kind(), 2, usual_size));
   Launch& launch = indirect.kernel();
   check(launch.declare_pointers(

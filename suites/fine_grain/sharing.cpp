@@ -26,7 +26,7 @@ SCENARIO(fine_grain, visible_without_maps, visible_without_maps,
   Memory& memory = allocate();
   Memory& unrelated = allocate(kind_named("buffer"), 64);
   for (int round = 0; round < 3; ++round) {
-    memory.host_writes({1000, 5000});
+    memory.host_writes(paged({1000, 5000}));
     const cl::On on = later().signalling(event());
     memory.scramble(on, memory.whole());
 
@@ -111,7 +111,7 @@ SCENARIO(fine_grain, buffer_needs_no_map, buffer_needs_no_map, over(kinds_with(t
   Memory& memory = allocate();
   Launch& launch = scrambler(*this).with(buffer_over_svm(*this, memory, memory.whole()).part);
   for (int round = 0; round < 3; ++round) {
-    memory.host_writes({1000, 5000});
+    memory.host_writes(paged({1000, 5000}));
     memory.scramble_with(launch, later(), memory.whole());
     memory.expect_host_sees();
   }

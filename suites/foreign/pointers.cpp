@@ -55,9 +55,9 @@ class Loan {
 // The host end of a read or write lies in SVM, USM or a mapped buffer.
 // A kernel has just changed both memories, and nothing waits between the commands but a map.
 SCENARIO(foreign, transfer_end, any_host_pointer, once().with(lenders())) {
-  Memory& memory = allocate(72_KiB);
+  Memory& memory = allocate(paged(8_KiB) + 64_KiB);
   Memory& lender = allocate(*parameter(), memory.size());
-  for (const Range range : {Range{0, 4_KiB}, Range{131, 77}, Range{4100, 66_KiB}, Range{0, 4_KiB}}) {
+  for (const Range range : {paged({0, 4_KiB}), Range{131, 77}, Range{paged(4100), 66_KiB}, paged({0, 4_KiB})}) {
     const Range own{range.offset / 2, range.size};
     for (const bool outward : {true, false}) {
       history() = fmt::format("A {} of {} bytes had its host end {} bytes into {}.", outward ? "read" : "write",

@@ -52,7 +52,7 @@ SCENARIO(host_ptr, sub_buffer_shares_storage, shares_storage, over(parents).with
 // Sub-buffers at small and large origins lie over the right bytes.
 SCENARIO(host_ptr, sub_buffer_origin, shares_storage,
          over(parents).with(Parameters<std::size_t>{
-             {"zero", 0}, {"page", 4096}, {"past_64kib", 68_KiB}, {"past_1mib", 1_MiB + 4096}})) {
+             {"zero", 0}, {"page", paged(4096)}, {"past_64kib", 68_KiB}, {"past_1mib", 1_MiB + paged(4096)}})) {
   const std::size_t origin = parameter() / device().base_alignment * device().base_alignment;
   // It ends on the parent's last byte, and is made after the parent has changed on the device.
   Memory& parent = allocate(origin + 1001);
@@ -71,7 +71,7 @@ SCENARIO(host_ptr, sub_buffers_overlap, shares_storage, over(parents)) {
   const std::size_t step = device().base_alignment;
   Memory& parent = allocate(usual_size + 2 * step);
   const Alias first = sub_buffer_of(*this, parent, {step, step + 2000});
-  const Alias second = sub_buffer_of(*this, parent, {2 * step, 4000});
+  const Alias second = sub_buffer_of(*this, parent, {2 * step, paged(4000)});
   for (const Alias* alias : {&first, &second, &first}) {
     alias->whole_changed();
     alias->part.scramble(later(), alias->part.whole());
@@ -148,8 +148,8 @@ SCENARIO(host_ptr, copy_of_svm, svm_copied, over(any::allocated_svm)) {
                    HostBlock(svm.expected().part(svm.whole())));
   mapping.unmap(later());
 
-  svm.scramble(later(), {0, 5000});
-  copy.scramble(later(), {3000, 5000});
+  svm.scramble(later(), paged({0, 5000}));
+  copy.scramble(later(), paged({3000, 5000}));
 
   copy.expect_everywhere();
   svm.expect_everywhere();

@@ -20,8 +20,8 @@ SCENARIO(host_ptr, first_contents, first_contents,
          over(born_with_contents)
              .with(Parameters<std::size_t>{{"one_byte", 1},
                                            {"3_bytes", 3},
-                                           {"page", 4096},
-                                           {"past_page", 4097},
+                                           {"page", paged(4096)},
+                                           {"past_page", paged(4097)},
                                            {"past_64kib", 64_KiB + 1},
                                            {"past_1mib", 1_MiB + 1},
                                            {"past_32mib", 32_MiB + 1, any::copied_buffer}})) {
@@ -50,7 +50,7 @@ SCENARIO(host_ptr, first_use, first_contents,
                  {"migration", [](Case& test, Memory& memory) { memory.migrate(test.later(), 0); }},
                  {"copy", [](Case& test, Memory& memory) {
                     Memory& copy = test.allocate();
-                    copy.copy_from(test.later(), {0, 5000}, memory, 50);
+                    copy.copy_from(test.later(), paged({0, 5000}), memory, 50);
                     copy.expect_read_gives();
                   }}})) {
   Memory& memory = allocate();
@@ -65,7 +65,8 @@ const Rule copied_at_once{
 // CL_MEM_COPY_HOST_PTR has copied the bytes when clCreateBuffer returns.
 SCENARIO(host_ptr, copied_at_once, copied_at_once,
          over(kinds_with(trait::copied, trait::view))
-             .with(Parameters<std::size_t>{{"small", 64}, {"pages", 8_KiB}, {"past_1mib", 1_MiB + 4096}})) {
+             .with(Parameters<std::size_t>{
+                 {"small", 64}, {"pages", paged(8_KiB)}, {"past_1mib", 1_MiB + paged(4096)}})) {
   const HostBlock& source = keep(pattern(parameter(), Placement{page_size()}));
   HostBlock contents(source.part({0, source.size()}));
   Memory& memory = adopt(create_allocation({kind(), context(), queue(), source}), std::move(contents));
@@ -95,7 +96,7 @@ void use_both_ways(Case& test, Memory& memory, const Byte* host_ptr) {
 // CL_MEM_USE_HOST_PTR works at aligned and unaligned addresses.
 SCENARIO(host_ptr, alignment, any_host_memory,
          over(any::host_ptr_buffer).with(numbered({1, 2, 4, 8, 16, 32, 64, 128, 256, 2048, 0}, "page"))) {
-  const auto block = std::make_shared<HostBlock>(5003, Placement{page_size(), parameter()});
+  const auto block = std::make_shared<HostBlock>(paged(5003), Placement{page_size(), parameter()});
   use_both_ways(*this, buffer_over(*this, {block, block->data()}, block->size()), block->data());
   expect_guards(block->damage(), "clCreateBuffer");
 }
@@ -170,7 +171,7 @@ const Rule transfer_in_place{
 // A buffer is read into, and written from, its own host pointer.
 SCENARIO(host_ptr, transfer_in_place, transfer_in_place,
          over(kinds_with(trait::host_ptr, trait::pointers))
-             .with(Parameters<Range>{{"whole", {0, Case::usual_size}}, {"part", {4097, 1000}}})) {
+             .with(Parameters<Range>{{"whole", {0, Case::usual_size}}, {"part", paged({4097, 1000})}})) {
   Memory& memory = allocate();
   const Range range = parameter();
   Byte* const place = memory.raw().host_pointer() + range.offset;
@@ -214,12 +215,12 @@ void use_within_flags(Case& test, cl_mem_flags flags) {
   expect_right();
   other.write(test.later(), other.whole());
   memory.copy_from(test.later(), {2000, 2000}, other, 0);
-  memory.fill(test.later(), {3840, 1024}, 8);
+  memory.fill(test.later(), paged({3840, 1024}), 8);
   expect_right();
   if (!host_may_write(flags)) return;
-  memory.write(test.later(), {4500, 1000});
-  memory.map(test.now(), CL_MAP_WRITE, {5000, 1000}).write().unmap(test.later());
-  memory.map(test.now(), CL_MAP_WRITE_INVALIDATE_REGION, {5500, 1000}).write().unmap(test.later());
+  memory.write(test.later(), paged({4500, 1000}));
+  memory.map(test.now(), CL_MAP_WRITE, paged({5000, 1000})).write().unmap(test.later());
+  memory.map(test.now(), CL_MAP_WRITE_INVALIDATE_REGION, paged({5500, 1000})).write().unmap(test.later());
   expect_right();
 }
 

@@ -9,11 +9,13 @@
 namespace svmcheck {
 namespace {
 
+constexpr std::size_t room_for_usual_size = 2 * largest_page + 384;
+
 std::shared_ptr<Byte> from_heap(std::size_t size) { return {new Byte[size], std::default_delete<Byte[]>()}; }
 
 // Two uses may be alive at once, and a driver may hold on to a buffer a while after its release.
 std::shared_ptr<Byte> from_static_storage(std::size_t /*size*/) {
-  static std::array<std::array<Byte, Case::usual_size>, 8> blocks;
+  static std::array<std::array<Byte, room_for_usual_size>, 8> blocks;
   static std::size_t next = 0;
   return {blocks.at(next++ % blocks.size()).data(), [](Byte* /*block*/) {}};
 }
@@ -24,7 +26,7 @@ std::shared_ptr<Byte> from_stack(std::size_t /*size*/) {
   std::future<Byte*> address = lent.get_future();
   auto returned = std::make_shared<std::promise<void>>();
   std::thread([lent = std::move(lent), until = returned->get_future()]() mutable {
-    std::array<Byte, Case::usual_size> local{};
+    std::array<Byte, room_for_usual_size> local{};
     lent.set_value(local.data());
     until.wait();
   }).detach();

@@ -69,7 +69,7 @@ const Rule image_and_buffer{"copy_image_and_buffer.data", FaultClass::data, sect
 // Copies between an image and a buffer.
 SCENARIO(images, copy_with_buffer, image_and_buffer,
          over(kinds_with(trait::buffer_calls))
-             .with(Parameters<std::size_t>{{"offset_4100", 4100}, {"offset_3", 3, any::plain_buffer}})) {
+             .with(Parameters<std::size_t>{{"offset_4100", paged(4100)}, {"offset_3", 3, any::plain_buffer}})) {
   Memory& memory = allocate();
   auto& image = keep_new<Image>(*this, CL_MEM_OBJECT_IMAGE2D, CL_MEM_USE_HOST_PTR);
   for (int round = 0; round < 2; ++round) {

@@ -9,7 +9,8 @@ constexpr std::size_t past_2gib = (std::size_t{2} << 30) + 8192;
 
 // Half of the device's memory at most, since on a CPU it is the host's too.
 void need_room(const Case& test, std::size_t size, std::size_t copies) {
-  need(sizeof(void*) == 8 && size <= test.device().max_allocation && copies * size <= test.device().global_memory / 2,
+  need(sizeof(void*) == 8, "a 32-bit process has no room for it");
+  need(size <= test.device().max_allocation && copies * size <= test.device().global_memory / 2,
        "the device has too little memory");
 }
 
@@ -59,6 +60,7 @@ SCENARIO(large, beyond_max_allocation, beyond_the_limit,
              .citing(trait::usm_calls, beyond_the_host_limit)
              .citing(trait::one_device, beyond_the_limit)
              .marked(&Cases::alone)) {
+  need(device().max_allocation < SIZE_MAX, "no size_t of this process is beyond the device's limit");
   const std::size_t size = device().max_allocation + 1;
   need(size <= device().global_memory, "that would be more memory than the device has");
   if (kind().has(trait::buffer_calls)) {

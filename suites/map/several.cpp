@@ -26,7 +26,7 @@ SCENARIO(map, disjoint_writes, disjoint_maps,
   memory.scramble(later(), memory.whole());
   // They touch one another, and share pages and cache lines.
   std::vector<Mapping> mappings;
-  for (std::size_t i = 0, offset = 0; i < count; ++i) {
+  for (std::size_t i = 0, offset = paged(4_KiB) - 4_KiB; i < count; ++i) {
     const Range range{offset, 150 + i};
     mappings.push_back(memory.map(now(), i % 3 == 2 ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE, range));
     if (i % 3 != 2) mappings.back().expect_current();
@@ -44,9 +44,9 @@ SCENARIO(map, disjoint_writes, disjoint_maps,
 SCENARIO(map, second_map_keeps_first_writes, disjoint_maps, over(with_maps)) {
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
-  Mapping first = memory.map(now(), CL_MAP_WRITE, {0, 4000}).write();
+  Mapping first = memory.map(now(), CL_MAP_WRITE, paged({0, 4000})).write();
 
-  Mapping second = memory.map(now(), CL_MAP_READ, {4000, 4000}).expect_current();
+  Mapping second = memory.map(now(), CL_MAP_READ, paged({4000, 4000})).expect_current();
 
   first.expect_current().unmap(later());
   finish();
@@ -76,10 +76,11 @@ const Rule overlapping_reads{"map.overlapping_reads", FaultClass::data, section:
 // Overlapping regions are mapped for reading at once.
 SCENARIO(map, overlapping_reads, overlapping_reads,
          over(kinds_with(trait::buffer_calls))
-             .with(Parameters<Range>{{"same", {1000, 5000}}, {"inside", {2000, 100}}, {"across", {4000, 4000}}})) {
+             .with(Parameters<Range>{
+                 {"same", paged({1000, 5000})}, {"inside", paged({2000, 100})}, {"across", paged({4000, 4000})}})) {
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
-  Mapping first = memory.map(now(), CL_MAP_READ, {1000, 5000});
+  Mapping first = memory.map(now(), CL_MAP_READ, paged({1000, 5000}));
   Mapping second = memory.map(now(), CL_MAP_READ, parameter());
 
   first.expect_current().unmap(later());
@@ -97,7 +98,7 @@ SCENARIO(map, commands_read_while_mapped, read_while_mapped, over(with_maps)) {
   Memory& memory = allocate();
   Memory& copy = allocate();
   memory.scramble(later(), memory.whole());
-  Mapping mapping = memory.map(now(), CL_MAP_READ, {64, 8000});
+  Mapping mapping = memory.map(now(), CL_MAP_READ, paged({64, 8000}));
 
   memory.expect_kernel_sees();
   copy.copy_from(later(), copy.whole(), memory, 0);
@@ -119,7 +120,7 @@ SCENARIO(map, across_queues, maps_across_queues, over(with_maps)) {
   memory.scramble(later().signalling(written), memory.whole());
   check(cl::api::clFlush(queue()));
 
-  memory.map(cl::On{mapper, CL_TRUE}.behind(written), CL_MAP_READ | CL_MAP_WRITE, {200, 6000})
+  memory.map(cl::On{mapper, CL_TRUE}.behind(written), CL_MAP_READ | CL_MAP_WRITE, paged({200, 6000}))
       .expect_current()
       .write()
       .unmap({unmapper});
@@ -137,7 +138,7 @@ SCENARIO(map, pointer_serves_transfers, mapped_pointer_transfers,
   Memory& staging = allocate();
   Memory& source = allocate(kind_named("buffer"));
   Memory& destination = allocate(kind_named("buffer"));
-  const Range range{128, 5000};
+  const Range range = paged({128, 5000});
 
   Mapping mapping = staging.map(now(), CL_MAP_WRITE, range);
   const char* call = check(source.raw().read(later(), range, mapping.data()));

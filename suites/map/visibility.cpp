@@ -79,7 +79,7 @@ SCENARIO(
   const Memory& source = allocate();
   for (const cl_map_flags flags : {CL_MAP_READ, CL_MAP_READ, CL_MAP_WRITE, CL_MAP_READ | CL_MAP_WRITE, CL_MAP_READ}) {
     memory.map(now(), flags, memory.whole()).expect_current().unmap(later());
-    write_by(*this, parameter(), memory, source, {4000, 1000});
+    write_by(*this, parameter(), memory, source, paged({4000, 1000}));
   }
   memory.expect_host_sees();
 }
@@ -90,7 +90,7 @@ SCENARIO(map, write_shows_latest, write_map_shows_latest,
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
 
-  memory.map(now(), parameter(), {100, 8000}).expect_current().write({4097, 63}).unmap(later());
+  memory.map(now(), parameter(), paged({100, 8000})).expect_current().write(paged({4097, 63})).unmap(later());
 
   memory.expect_everywhere();
 }
@@ -132,8 +132,8 @@ SCENARIO(map, returns_host_ptr, map_returns_host_ptr,
          over(kinds_with(trait::host_ptr))
              .with(Parameters<Range>{{"whole", {0, Case::usual_size}},
                                      {"offset_1", {1, 100}},
-                                     {"offset_4096", {4096, 4096}},
-                                     {"offset_4097", {4097, 63}}})) {
+                                     {"offset_4096", paged({4096, 4096})},
+                                     {"offset_4097", paged({4097, 63})}})) {
   Memory& memory = allocate();
   const Range range = parameter();
   Byte* const place = memory.raw().host_pointer() + range.offset;
@@ -162,7 +162,7 @@ SCENARIO(map, non_blocking, non_blocking_map,
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
   cl_event* const mapped = event();
-  Mapping mapping = memory.map(later().signalling(mapped), parameter(), {130, 5000});
+  Mapping mapping = memory.map(later().signalling(mapped), parameter(), paged({130, 5000}));
   check(cl::api::clWaitForEvents(1, mapped));
 
   if (parameter() != CL_MAP_WRITE_INVALIDATE_REGION) mapping.expect_current();

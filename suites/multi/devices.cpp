@@ -30,8 +30,8 @@ SCENARIO(multi, devices_take_turns, devices_in_turn,
     const cl::On on = cl::On{queues[turn % 2]}
                           .behind(previous, previous != nullptr ? 1 : 0)
                           .signalling(parameter() ? event() : nullptr);
-    if (turn == 3) memory.write(on, {500, 5000});
-    if (turn != 3) memory.scramble(on, {turn * 500, 5000});
+    if (turn == 3) memory.write(on, paged({500, 5000}));
+    if (turn != 3) memory.scramble(on, paged({turn * 500, 5000}));
     check(parameter() ? cl::api::clFlush(on.queue) : cl::api::clFinish(on.queue));
     previous = on.event;
   }
@@ -46,7 +46,7 @@ SCENARIO(multi, host_between_devices, devices_in_turn, shared_by_two) {
   for (std::size_t turn = 0; turn < 4; ++turn) {
     // Both devices now hold a copy, and the host's write must reach both.
     for (cl_command_queue each : queues) memory.expect_kernel_sees(each);
-    memory.host_writes({turn * 1000, 3000}, queues[turn % 2]);
+    memory.host_writes(paged({turn * 1000, 3000}), queues[turn % 2]);
   }
   for (cl_command_queue each : queues) memory.expect_kernel_sees(each);
 }
@@ -165,13 +165,13 @@ const Rule separate_contexts{"devices.two_contexts", FaultClass::data, section::
 // Two contexts in one process do not disturb each other.
 SCENARIO(multi, two_contexts, separate_contexts, over(any::host_ptr_buffer | any::allocated_svm | any::device_usm)) {
   Memory& first = allocate();
-  first.write(later(), {100, 5000});
+  first.write(later(), paged({100, 5000}));
   switch_context(context().sibling());
   Memory& second = allocate();
 
-  second.fill(later(), {128, 4096}, 4);
-  second.host_writes({4000, 1000});
-  first.host_writes({4000, 1000});
+  second.fill(later(), paged({128, 4096}), 4);
+  second.host_writes(paged({4000, 1000}));
+  first.host_writes(paged({4000, 1000}));
 
   first.expect_read_gives();
   second.expect_read_gives();

@@ -37,9 +37,9 @@ SCENARIO(multi, threads, thread_safe, threaded.with(Parameters<bool>{{"own_queue
   on_threads([&](std::size_t i) {
     const auto [memory, own] = shares[i];
     for (std::size_t round = 0; round < 15; ++round) {
-      memory->write({own, static_cast<cl_bool>(round % 2)}, {round, 6000});
-      memory->scramble({own}, {4000, 1000});
-      memory->fill({own}, {7168, 512}, 8);
+      memory->write({own, static_cast<cl_bool>(round % 2)}, paged({round, 6000}));
+      memory->scramble({own}, paged({4000, 1000}));
+      memory->fill({own}, paged({7168, 512}), 8);
       memory->expect_read_gives(own);
       memory->host_writes({round, 3000}, own);
     }
@@ -92,7 +92,7 @@ SCENARIO(multi, map_changes_hands, handed_over, over(any::buffer_storage | any::
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
 
-  Mapping mapping = memory.map(now(), CL_MAP_READ | CL_MAP_WRITE, {100, 8000});
+  Mapping mapping = memory.map(now(), CL_MAP_READ | CL_MAP_WRITE, paged({100, 8000}));
   std::async(std::launch::async, [&] { mapping.expect_current().write(); }).get();
   std::async(std::launch::async, [&] { mapping.unmap(later()); }).get();
 

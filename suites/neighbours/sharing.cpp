@@ -27,7 +27,7 @@ void add(Row& row, std::unique_ptr<Traffic>& traffic, const Welcome& welcome) {
   if (welcome) welcome(*traffic);
 }
 
-constexpr std::array<std::size_t, 10> neighbour_sizes{20, 36, 8, 100, 4200, 4, 64, 384, 12, 640};
+const std::array<std::size_t, 10> neighbour_sizes{20, 36, 8, 100, paged(4200), 4, 64, 384, 12, 640};
 
 // Wherever the driver puts them.
 Row small_allocations(Case& test, const Welcome& welcome) {
@@ -38,7 +38,7 @@ Row small_allocations(Case& test, const Welcome& welcome) {
 }
 
 Row buffers_over_one_block(Case& test, const Welcome& welcome) {
-  const auto block = std::make_shared<HostBlock>(test.pattern(8_KiB, Placement{page_size()}));
+  const auto block = std::make_shared<HostBlock>(test.pattern(paged(8_KiB), Placement{page_size()}));
   Row row;
   std::size_t offset = 0;
   for (const std::size_t size : neighbour_sizes) {
@@ -200,11 +200,11 @@ SCENARIO(neighbours, beside_a_destination, neighbours_are_apart,
          over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm)) {
   Memory& memory = allocate(140_KiB);
   cl_command_queue slow = make_queue();
-  for (const std::size_t size : {3, 61, 1000, 9001, 133001}) {
+  for (const std::size_t size : std::initializer_list<std::size_t>{3, 61, 1000, paged(9001), 133001}) {
     history() = fmt::format("A read of {} bytes was held, while the bytes beside its destination were changed.", size);
-    const HostBlock& host = keep(pattern(size + 8_KiB, Placement{page_size()}));
+    const HostBlock& host = keep(pattern(size + paged(8_KiB), Placement{page_size()}));
     const HostBlock due(host.size());
-    const Range middle{4_KiB + 13, size};
+    const Range middle{paged(4_KiB + 13), size};
     const Range behind{middle.end(), 21};
 
     Latch& latch = hold(*this, slow);
@@ -261,10 +261,10 @@ SCENARIO(neighbours, host_ends_in_one_page, neighbours_are_apart, over(device_si
 // A CL_MEM_USE_HOST_PTR buffer leaves the program's bytes around it alone.
 // The program's own bytes around a buffer's host_ptr, whose ends lie inside their lines.
 SCENARIO(neighbours, beside_a_host_ptr, neighbours_are_apart, over(any::host_ptr_buffer)) {
-  for (const Range range : {Range{4, 24}, Range{64, 4000}, Range{4000, 70000}, Range{4_KiB, 4_KiB + 4}}) {
-    const auto block = std::make_shared<HostBlock>(pattern(range.end() + 4_KiB, Placement{page_size()}));
+  for (const Range range : {Range{4, 24}, paged({64, 4000}), Range{paged(4000), 70000}, paged({4_KiB, 4_KiB + 4})}) {
+    const auto block = std::make_shared<HostBlock>(pattern(range.end() + paged(4_KiB), Placement{page_size()}));
     const HostBlock own(block->part({0, block->size()}));
-    const std::array sides{Range{0, range.offset}, Range{range.end(), 4_KiB}};
+    const std::array sides{Range{0, range.offset}, Range{range.end(), paged(4_KiB)}};
     Traffic& traffic = keep_new<Traffic>(*this, buffer_over(*this, {block, block->part(range).data()}, range.size));
     for (const Use use : {Use::kernel_write, Use::host_read, Use::host_write, Use::fill, Use::host_write}) {
       history() = fmt::format("The program changed its own bytes beside a host_ptr of {} bytes, and a {} followed.",
@@ -295,13 +295,13 @@ void finish_unhindered(Case& test, Latch& held, cl_command_queue slow) {
 SCENARIO(neighbours, within_a_line, neighbours_are_apart,
          over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm | any::system_svm | any::device_usm)) {
   cl_command_queue slow = make_queue();
-  Traffic& traffic = traffic_on(*this, kind(), 8_KiB).prepare(queue());
+  Traffic& traffic = traffic_on(*this, kind(), paged(8_KiB)).prepare(queue());
   const Uses uses = uses_of(kind(), [](Use each) { return writes(each) && !blocks(each); });
   Uses besides = uses;
   if (kind().has(trait::direct)) besides.push_back(Use::host_write);
   for (const Use use : uses) {
     for (const Use beside : besides) {
-      for (const Range range : {Range{65, 2}, Range{1027, 4103}}) {
+      for (const Range range : {Range{65, 2}, paged({1027, 4103})}) {
         if (range.size > 2 && beside != use && beside != besides.back()) continue;
         history() = fmt::format("A {} of {} bytes at {} waited while a {} changed the bytes on both sides of it.",
                                 name_of(use), range.size, range.offset, name_of(beside));

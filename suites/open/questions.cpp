@@ -50,7 +50,7 @@ SCENARIO(open, read_maps_at_one_offset,
   Memory& memory = allocate();
   memory.scramble(later(), memory.whole());
   Mapping small = memory.map(now(), CL_MAP_READ, {128, 100});
-  Mapping large = memory.map(now(), CL_MAP_READ, {128, 8000});
+  Mapping large = memory.map(now(), CL_MAP_READ, paged({128, 8000}));
   small.expect_current();
   large.expect_current().unmap(later());
   small.unmap(later());
@@ -63,7 +63,7 @@ SCENARIO(open, unsafe_buffer_inside_svm,
                        "A CL_MEM_USE_HOST_PTR buffer at an address inside an SVM allocation shares its storage."),
          over(any::allocated_svm)) {
   Memory& svm = allocate();
-  const Alias alias = buffer_over_svm(*this, svm, {4096, 1000});
+  const Alias alias = buffer_over_svm(*this, svm, paged({4096, 1000}));
   alias.part.scramble(later(), alias.part.whole());
   alias.part_changed();
   svm.expect_read_gives();
@@ -105,7 +105,7 @@ SCENARIO(open, unsafe_fill_of_system_memory,
                        "With system SVM, memory that is not from clSVMAlloc can be filled."),
          on_system) {
   Memory& memory = allocate();
-  memory.fill(later(), {128, 4096}, 4);
+  memory.fill(later(), paged({128, 4096}), 4);
   memory.expect_host_sees();
 }
 
@@ -115,7 +115,7 @@ SCENARIO(open, unsafe_map_of_system_memory,
                        "With system SVM, memory that is not from clSVMAlloc can be mapped and unmapped."),
          on_system) {
   Memory& memory = allocate();
-  memory.map(now(), CL_MAP_WRITE, {128, 4096}).expect_current().write().unmap(later());
+  memory.map(now(), CL_MAP_WRITE, paged({128, 4096})).expect_current().write().unmap(later());
   memory.expect_read_gives();
 }
 

@@ -155,7 +155,7 @@ SCENARIO(ordering, chain, chained,
                           .signalling(event());
     const Range range{64 * step, 2048};
     if (step % 5 == 0) memory.scramble(on, memory.whole());
-    if (step % 5 == 1) memory.copy_from(on, {4096, 4096}, memory, 0);
+    if (step % 5 == 1) memory.copy_from(on, paged({4096, 4096}), memory, 0);
     if (step % 5 == 2) memory.fill(on, range, 8);
     if (step % 5 == 3) arrivals.push_back(&memory.start_read(on, memory.whole()));
     if (step % 5 == 4) memory.write(on, range);

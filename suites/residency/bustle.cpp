@@ -280,7 +280,7 @@ class Bustle {
 SCENARIO(residency, bustle, order_outlasts_bustle,
          over(device_side_kinds() | any::host_ptr_buffer)
              .with(Parameters<std::size_t>{
-                 {"small", 640, kinds_of_storage()}, {"pages", 12_KiB}, {"past_64kib", 96_KiB}})
+                 {"small", 640, kinds_of_storage()}, {"pages", paged(12_KiB)}, {"past_64kib", 96_KiB}})
              .damaging_if_failed()) {
   Bustle& bustle = keep_new<Bustle>(*this, parameter());
   for (int scene = 0; scene < (parameter() > 64_KiB ? 6 : 16); ++scene) bustle.play_scene();

@@ -121,7 +121,7 @@ class Sleeper {
   }
 
  private:
-  static constexpr std::size_t size = 4_KiB + 100;
+  static inline const std::size_t size = paged(4_KiB + 100);
 
   Case& test_;
   Memory &argument_, &result_, &written_, &filled_, &copied_;
@@ -349,7 +349,7 @@ SCENARIO(residency, queue_is_gone, outlasts_all_else, over(kinds_of_storage())) 
     traffic.run(use, {brief.get()}, traffic.some_range());
     std::optional<Mapping> mapping;
     if (use == Use::host_write && kind().has(trait::maps))
-      mapping = traffic.memory().map({brief.get(), CL_TRUE}, CL_MAP_WRITE, {100, 5000});
+      mapping = traffic.memory().map({brief.get(), CL_TRUE}, CL_MAP_WRITE, paged({100, 5000}));
     check(cl::api::clFinish(brief.get()));
     // The case's end unmaps through the queue that mapped, so nothing may throw between here and the unmap.
     brief.reset();

@@ -17,7 +17,7 @@ namespace {
 
 const Kinds pinning_kinds = device_side_kinds();
 const Parameters<std::size_t> pinned_sizes{
-    {"4kib", 4_KiB}, {"past_128kib", 144_KiB}, {"1mib", 1_MiB, any::plain_buffer}};
+    {"4kib", paged(4_KiB)}, {"past_128kib", 144_KiB}, {"1mib", 1_MiB, any::plain_buffer}};
 
 void write_from(cl::On on, Memory& memory, std::size_t offset, std::span<const Byte> host) {
   const Range range{offset, host.size()};
@@ -202,7 +202,7 @@ SCENARIO(staging, reads_to_one_place, any_number_of_commands, over(pinning_kinds
   const std::array memories{&allocate(140_KiB), &allocate(140_KiB)};
   const HostBlock& host = keep(pattern(140_KiB, Placement{page_size()}));
   const HostBlock due(host.part({0, host.size()}));
-  const std::array ranges{Range{4_KiB, 40}, Range{4000, 3000}, Range{0, 132_KiB}};
+  const std::array ranges{paged({4_KiB, 40}), paged({4000, 3000}), Range{0, 132_KiB}};
   for (const Range first : ranges) {
     for (const Range second : ranges) {
       history() = fmt::format("Reads of {} and then {} bytes had destinations that overlap.", first.size, second.size);
@@ -224,7 +224,7 @@ SCENARIO(staging, reads_to_one_place, any_number_of_commands, over(pinning_kinds
 SCENARIO(staging, same_host_ptr, host_memory_as_it_is,
          over(any::host_ptr_buffer | any::copied_buffer | kinds_with(trait::copied | trait::host_allocated))
              .with(Parameters<std::size_t>{
-                 {"4kib", 4_KiB}, {"128kib", 128_KiB}, {"1mib", 1_MiB, any::host_ptr_buffer}})) {
+                 {"4kib", paged(4_KiB)}, {"128kib", 128_KiB}, {"1mib", 1_MiB, any::host_ptr_buffer}})) {
   const std::size_t quarter = parameter() / 4;
   const auto block = std::make_shared<HostBlock>(pattern(6 * quarter, Placement{page_size()}));
   keep(block);

@@ -36,11 +36,11 @@ Parameters<Use> transfers_and_maps() {
 SCENARIO(staging, thresholds, any_size_and_shape, once().with(transfers_and_maps())) {
   const Use use = parameter();
   constexpr std::size_t most = 256_KiB;
-  Traffic& traffic = traffic_on(*this, kind(), most * 3 / 2 + 8_KiB);
+  Traffic& traffic = traffic_on(*this, kind(), most * 3 / 2 + paged(8_KiB));
   history() = "Each power of two up to 256 KiB as a size, with one byte less, one more and half as much again.";
   for (std::size_t power = 2; power <= most; power *= 2) {
     const std::size_t odd = 1 + 2 * random().below(2048);
-    for (const Range range : {Range{4096, power}, Range{odd, power}, Range{4 * odd % 4096, power - 1},
+    for (const Range range : {Range{paged(4096), power}, Range{odd, power}, Range{4 * odd % 4096, power - 1},
                               Range{0, power + 1}, Range{odd + 2, power * 3 / 2 + random().below(2) * 3}}) {
       traffic.align_host(range.offset % 4096 == 0 && random().below(4) > 0 ? page_size() : 1);
       move_and_check(*this, traffic, use, random().below(3) == 0 ? now() : later(), range);
@@ -68,7 +68,7 @@ SCENARIO(staging, chunks, any_size_and_shape, once().with(transfers_and_maps()))
 // A driver may keep a short list of changed ranges, or a bit for each page or line, and copy only those.
 SCENARIO(staging, scattered_changes, any_size_and_shape,
          once().with(each_use(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm, writes))) {
-  Traffic& traffic = traffic_on(*this, kind(), 272_KiB);
+  Traffic& traffic = traffic_on(*this, kind(), paged(272_KiB));
   traffic.expect_right(queue(), Use::kernel_read);
   for (const std::size_t count : {2, 5, 9, 17, 67, 66}) {
     const bool by_kernel = parameter() == Use::host_write || count == 17 || count == 66;
@@ -76,7 +76,7 @@ SCENARIO(staging, scattered_changes, any_size_and_shape,
     history() = fmt::format("{} small changes, far apart and across page ends, between two looks at the whole.", count);
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t page = 1 + (count + i * 29) % 67;
-      traffic.run(parameter(), later(), {page * 4_KiB - random().below(40), 1 + random().below(80)});
+      traffic.run(parameter(), later(), {paged(page * 4_KiB) - random().below(40), 1 + random().below(80)});
     }
     traffic.expect_right(queue(), observer);
   }

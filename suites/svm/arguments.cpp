@@ -23,8 +23,8 @@ const auto pointer_arguments = over(kinds_with(trait::pointers, trait::host_ptr)
 SCENARIO(svm, interior_argument, svm_argument,
          pointer_arguments.with(Parameters<Part>{{"start", {Case::usual_size, {0, 100}}},
                                                  {"offset_1", {Case::usual_size, {1, 100}}},
-                                                 {"offset_64", {Case::usual_size, {64, 8000}}},
-                                                 {"offset_4097", {Case::usual_size, {4097, 100}}},
+                                                 {"offset_64", {Case::usual_size, paged({64, 8000})}},
+                                                 {"offset_4097", {Case::usual_size, paged({4097, 100})}},
                                                  {"last_byte", {Case::usual_size, {Case::usual_size - 1, 1}}},
                                                  {"past_1mib", {1_MiB + 300, {1_MiB + 4, 200}}}})) {
   const auto [whole, range] = parameter();
@@ -39,9 +39,9 @@ SCENARIO(svm, interior_argument, svm_argument,
 SCENARIO(svm, two_arguments_in_one_allocation, svm_argument, pointer_arguments) {
   Memory& memory = allocate();
   const char* call = kernel("bytes.cl", "gather")
-                         .with(PointerInto{memory, 3}, PointerInto{memory, 5000}, 0U, 3000U, 1U, 3000U)
+                         .with(PointerInto{memory, 3}, PointerInto{memory, paged(5000)}, 0U, 3000U, 1U, 3000U)
                          .run(later(), 3000);
-  memory.given_by(call, memory.expected().part({3, 3000}), 5000);
+  memory.given_by(call, memory.expected().part({3, 3000}), paged(5000));
   memory.expect_host_sees();
 }
 
@@ -72,7 +72,7 @@ SCENARIO(svm, argument_stays, argument_stays, over(all_kinds())) {
   for (int round = 0; round < 4; ++round) {
     memory.scramble_with(launch, later(), memory.whole());
     if (round % 2 == 0) memory.host_writes({1000, 3000});
-    if (round % 2 == 1) memory.write(later(), {2000, 3000});
+    if (round % 2 == 1) memory.write(later(), paged({2000, 3000}));
   }
   memory.expect_everywhere();
 }
@@ -102,7 +102,7 @@ SCENARIO(svm, argument_captured, argument_captured, over(any::transfer_path | an
   Launch& launch = scrambler(*this);
   Latch& held = latch();
 
-  memories[0]->scramble_with(launch.with(*memories[0]), later().behind(held.event()), {0, 5000});
+  memories[0]->scramble_with(launch.with(*memories[0]), later().behind(held.event()), paged({0, 5000}));
   memories[1]->scramble_with(launch.with(*memories[1]), later(), {100, 3000});
   launch.with(*memories[2]);
   held.open();
@@ -121,9 +121,9 @@ SCENARIO(svm, clone_copies_arguments, clone_arguments, over(any::svm)) {
   Launch& clone = keep_new<Launch>(context(), source.clone());
   source.with(second);
 
-  first.scramble_with(clone, later(), {100, 5000}, 100);
+  first.scramble_with(clone, later(), paged({100, 5000}), 100);
   clone.with(first);
-  second.scramble_with(source, later(), {0, 5000});
+  second.scramble_with(source, later(), paged({0, 5000}));
 
   first.expect_host_sees();
   second.expect_host_sees();
@@ -139,7 +139,7 @@ SCENARIO(svm, concurrent_kernels, concurrent_kernels, over(kinds_with(trait::svm
   const std::array queues{make_queue(), make_queue(), make_queue()};
   Latch& start = latch();
   for (std::size_t i = 0; i < queues.size(); ++i)
-    memory.scramble(cl::On{queues[i]}.behind(start.event()), {i * 2001, 2001});
+    memory.scramble(cl::On{queues[i]}.behind(start.event()), paged({i * 2001, 2001}));
 
   start.open();
   for (cl_command_queue each : queues) check(cl::api::clFlush(each));
@@ -153,7 +153,7 @@ const Rule host_to_host{"svm_memcpy.host_to_host", FaultClass::data, section::sv
 
 // clEnqueueSVMMemcpy copies between two ordinary host pointers.
 SCENARIO(svm, copy_from_host_to_host, host_to_host, over(any::coarse_svm)) {
-  const HostBlock& source = keep(pattern(5001));
+  const HostBlock& source = keep(pattern(paged(5001)));
   const HostBlock& destination = keep(HostBlock(source.size()));
   poison(destination, source);
 

@@ -14,9 +14,9 @@ const Rule round_and_far{"transfer.round_sizes_and_far_offsets", FaultClass::dat
 SCENARIO(transfer, every_command, round_and_far,
          over(kinds_for_large_data(0))
              .with(Parameters<Range>{{"size_64kib", {0, 64_KiB}},
-                                     {"size_256kib", {4096, 256_KiB}},
+                                     {"size_256kib", {paged(4096), 256_KiB}},
                                      {"size_1mib", {0, 1_MiB}, any::plain_buffer | any::coarse_svm},
-                                     {"odd_past_1mib", {4099, 1_MiB + 4094}},
+                                     {"odd_past_1mib", {paged(4099), 1_MiB + paged(4094)}},
                                      {"offset_past_1mib", {1_MiB + 128, 384}, any::plain_buffer | any::coarse_svm}})) {
   const Range range = parameter();
   Memory& memory = allocate(range.end() + 128);

@@ -77,7 +77,8 @@ SCENARIO(transfer, host_alignment, buffer_read,
              .with(numbered({1, 2, 4, 8, 16, 32, 64, 128, 0}, "page"))) {
   Memory& memory = allocate();
   const Placement placement{page_size(), parameter()};
-  for (const std::size_t size : {1, 2, 3, 4, 7, 8, 15, 17, 33, 63, 64, 65, 100, 255, 4096, 4099}) {
+  for (const std::size_t size : std::initializer_list<std::size_t>{1, 2, 3, 4, 7, 8, 15, 17, 33, 63, 64, 65, 100, 255,
+                                                                   paged(4096), paged(4099)}) {
     const Range range{size % 2 == 0 ? 256 : random().below(200), size};
     memory.write(size % 3 == 0 ? now() : later(), range, placement);
     memory.start_read(now(), range, placement).expect_right();
@@ -91,7 +92,8 @@ SCENARIO(transfer, copy_within, buffer_copy, copies.with(Parameters<bool>{{"forw
   memory.scramble(later(), memory.whole());
 
   // The ranges touch, and do not overlap.
-  memory.copy_from(later(), {parameter() ? 3003U : 3U, 3000}, memory, parameter() ? 3 : 3003);
+  const std::size_t size = paged(3000), low = 3, high = low + size;
+  memory.copy_from(later(), {parameter() ? high : low, size}, memory, parameter() ? low : high);
 
   expect_on_both_sides(memory);
 }
@@ -106,7 +108,7 @@ SCENARIO(transfer, copy_between_kinds, buffer_copy,
   source.scramble(later(), source.whole());
   destination.scramble(later(), destination.whole());
 
-  destination.copy_from(later(), {129, 5001}, source, 3000);
+  destination.copy_from(later(), paged({129, 5001}), source, 3000);
 
   expect_on_both_sides(destination);
 }
@@ -121,7 +123,7 @@ Parameters<FillShape> fill_shapes() {
   Parameters<FillShape> shapes;
   // An odd count at an odd place: no multiple of any wider store.
   for (std::size_t size = 1; size <= 128; size *= 2)
-    shapes.push_back({"pattern_" + std::to_string(size), {Case::usual_size, {3 * size, 37 * size}, size}});
+    shapes.push_back({"pattern_" + std::to_string(size), {Case::usual_size, paged({3 * size, 37 * size}), size}});
   shapes.push_back({"one_byte", {1, {0, 1}, 1}});
   shapes.push_back({"whole", {Case::usual_size, {0, Case::usual_size}, 8}});
   shapes.push_back({"past_64kib", {68_KiB, {6, 64_KiB + 2}, 2}});

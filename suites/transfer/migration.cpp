@@ -29,8 +29,8 @@ SCENARIO(transfer, migrate, buffer_migration,
              .citing(trait::svm_calls, svm_migration)
              .citing(trait::usm_calls, usm_migration)
              .with(Parameters<cl_mem_migration_flags>{{"to_device", 0}, {"to_host", CL_MIGRATE_MEM_OBJECT_HOST}})) {
-  Memory& memory = allocate(68_KiB + 1);
-  memory.host_writes({100, 5000});
+  Memory& memory = allocate(std::max(68_KiB, paged(8_KiB)) + 1);
+  memory.host_writes(paged({100, 5000}));
   memory.migrate(later(), parameter());
   memory.expect_kernel_sees();
 
@@ -38,7 +38,7 @@ SCENARIO(transfer, migrate, buffer_migration,
   memory.migrate(later(), parameter());
   memory.expect_host_sees();
 
-  memory.write(later(), {3000, 5000});
+  memory.write(later(), paged({3000, 5000}));
   memory.migrate(later(), parameter());
   memory.expect_everywhere();
 }
@@ -88,10 +88,10 @@ struct SvmRanges {
 // clEnqueueSVMMigrateMem with ranges inside several allocations.
 SCENARIO(transfer, migrate_svm_ranges, svm_migration,
          over(kinds_with(trait::svm_calls | trait::migrates))
-             .with(Parameters<SvmRanges>{{"interior_no_sizes", {4097, std::nullopt, 0}},
-                                         {"interior_size_zero", {4097, 0, 0}},
-                                         {"part", {100, 4000, 0}},
-                                         {"part_to_host", {4096, 4096, CL_MIGRATE_MEM_OBJECT_HOST}},
+             .with(Parameters<SvmRanges>{{"interior_no_sizes", {paged(4097), std::nullopt, 0}},
+                                         {"interior_size_zero", {paged(4097), 0, 0}},
+                                         {"part", {100, paged(4000), 0}},
+                                         {"part_to_host", {paged(4096), paged(4096), CL_MIGRATE_MEM_OBJECT_HOST}},
                                          {"to_the_last_byte", {Case::usual_size - 1, 1, 0}},
                                          {"part_undefined", {1001, 3000, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED}}})) {
   const auto [offset, size, flags] = parameter();

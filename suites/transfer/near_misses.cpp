@@ -110,7 +110,7 @@ SCENARIO(transfer, size_zero, nothing_moved, empty_transfers) {
   Memory& memory = allocate();
   const HostBlock& host = keep(pattern(usual_size, Placement{4}));
   const HostBlock before(host.part({0, host.size()}));
-  for (const std::size_t offset : {0, 4100}) {
+  for (const std::size_t offset : {std::size_t{0}, paged(4100)}) {
     for (const cl::On on : {now(), later()})
       memory.changed_by(check(parameter()(memory.raw(), on, offset, host.data())), {});
   }

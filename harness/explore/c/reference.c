@@ -27,9 +27,9 @@ void write_poison(unsigned char* bytes, const unsigned char* expected, size_t si
 }
 
 //@ store_link
-// A link is a pointer and its complement.
+// A link is a pointer and its complement, and zeros up to 16 bytes.
 void store_link(unsigned char* link, const unsigned char* target) {
-  const uint64_t words[] = {(uintptr_t)target, ~(uint64_t)(uintptr_t)target};
+  const uintptr_t words[16 / sizeof(uintptr_t)] = {(uintptr_t)target, ~(uintptr_t)target};
   memcpy(link, words, sizeof words);
 }
 

@@ -245,8 +245,11 @@ PER_RUN int block_count;
 
 //@ host_memory
 // It starts `skew` bytes past a multiple of `alignment`, and ends as near to an inaccessible page as that allows.
+// An alignment of 4096 stands for a page.
 static unsigned char* host_memory(size_t size, size_t alignment, size_t skew) {
-  const size_t page = (size_t)sysconf(_SC_PAGESIZE), capacity = (size + alignment + 64 + page) / page * page;
+  const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  if (alignment == 4096) alignment = page;
+  const size_t capacity = (size + alignment + 64 + page) / page * page;
   unsigned char* pages = mmap(NULL, capacity + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED || block_count == MOST_BLOCKS) CANNOT_RUN("out of memory");
   mprotect(pages + capacity, page, PROT_NONE);

@@ -144,7 +144,7 @@ class Executor {
     helpers_["plain_memory"] =
         bind_call([this](std::size_t size) { return blocks_.emplace_back(size, Placement{64}).data(); });
     helpers_["host_memory"] = bind_call([this](std::size_t size, std::size_t alignment, std::size_t skew) {
-      return blocks_.emplace_back(size, Placement{alignment, skew}).data();
+      return blocks_.emplace_back(size, Placement{alignment == 4_KiB ? page_size() : alignment, skew}).data();
     });
     helpers_["make_kind"] = bind_call(
         [this](const char* name, cl_command_queue queue, const Byte* contents, std::size_t size, Number* buffer) {
@@ -258,7 +258,7 @@ class Executor {
                                         block_->call.empty() ? "the host" : block_->call, where.root);
     failed_ = true;
     try {
-      expect_bytes(got, expected, {writer.c_str(), how, where.begin});
+      expect_bytes(got, expected, {writer.c_str(), how, static_cast<std::size_t>(where.begin)});
     } catch (const CaseOver&) {
       return;
     }

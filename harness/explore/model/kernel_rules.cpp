@@ -21,7 +21,6 @@ void Model::mix(const Step& step) {
 
 void Model::sum_records(const Step& step) {
   const Object& memory = object(step.memory);
-  require(features_.wide_pointers, "it needs 64-bit pointers");
   require(is_aligned(memory, step.offset, 16) && step.size % record_size == 0,
           "it takes records of 48 bytes, aligned to 16");
   enqueue(step, {use_in_kernel(memory, step.offset, step.size, true, true)}, false);
@@ -40,7 +39,7 @@ void Model::link(const Step& step) {
   require_mode(step, Mode::by_kernel, Mode::by_kernel);
   const Object& memory = object(step.memory);
   const Object& target = object(step.source);
-  require(features_.wide_pointers, "it needs 64-bit pointers");
+  require(features_.equal_pointers, "it needs pointers of one size on host and device");
   require(has_address(memory.kind) && has_address(target.kind), "links join memory that has an address");
   require(is_aligned(memory, step.offset, 8), "a link is aligned to 8 bytes");
   part(target.extent, step.source_offset, 1);

@@ -53,7 +53,7 @@ void CallWriter::learn_output(const cl::Call& call, std::size_t index, const std
     for (std::size_t i = 0; i < call["count"]; ++i)
       handles_.try_emplace(at_argument<std::uintptr_t>(at, i), fmt::format("{}[{}]", variable, i), cl::Role::device);
   } else if (variable.starts_with("answers")) {
-    for (std::size_t i = std::min(most_answers, call["value_size"] / sizeof(cl_ulong)); i-- > 0;)
+    for (std::size_t i = std::min<std::size_t>(most_answers, call["value_size"] / sizeof(cl_ulong)); i-- > 0;)
       answers_.emplace_back(fmt::format("{}[{}]", variable, i), at_argument<cl_ulong>(at, i));
   } else {
     answers_.emplace_back(variable, is_word(variable)              ? at_argument<cl_uint>(at)
@@ -77,24 +77,25 @@ void CallWriter::learn_memory(const cl::Call& call, const Written& written) {
   const std::string_view name = call.signature.name;
   const std::uintptr_t address = call[cl::Role::address];
   const std::uintptr_t made = call.returned;
+  const std::size_t size = call["size"];
   const bool writable = (call[cl::Role::map_flags] & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
   const bool undefined = (call[cl::Role::map_flags] & CL_MAP_WRITE_INVALIDATE_REGION) != 0 || written.first_use;
   const bool scribbles = writable && undefined && call[cl::Role::blocking] != 0 && name != "clEnqueueMapImage";
-  if (scribbles) scribble(name == "clEnqueueSVMMap" ? address : made, call["size"]);
+  if (scribbles) scribble(name == "clEnqueueSVMMap" ? address : made, size);
   if (name == "clEnqueueMapBuffer") {
-    places_.add({mapping, made, call["size"], written.result, writable, true, call[cl::Role::mem]});
+    places_.add({mapping, made, size, written.result, writable, true, call[cl::Role::mem]});
   } else if (name == "clEnqueueMapImage") {
     const Rows rows = rows_of(call, written, pixel_sizes_[call[cl::Role::mem]]);
-    const std::size_t size = (rows.slices - 1) * rows.slice_pitch + (rows.rows - 1) * rows.row_pitch + rows.width;
-    places_.add({mapping, made, size, written.result, writable, true, call[cl::Role::mem], rows});
+    const std::size_t span = (rows.slices - 1) * rows.slice_pitch + (rows.rows - 1) * rows.row_pitch + rows.width;
+    places_.add({mapping, made, span, written.result, writable, true, call[cl::Role::mem], rows});
   } else if (name == "clEnqueueSVMMap") {
-    places_.add({mapping, address, call["size"], places_.name_of(address, false), writable});
+    places_.add({mapping, address, size, places_.name_of(address, false), writable});
   } else if (call.signature.result == cl::Role::address) {
     const bool fine = (call[cl::Role::mem_flags] & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
     const bool hosts = fine || (call.signature.extension && name != "clDeviceMemAllocINTEL");
-    if (hosts) scribble(made, call["size"]);
+    if (hosts) scribble(made, size);
     if (!hosts) unused_.insert(written.result);
-    places_.add({allocation, made, call["size"], written.result, hosts});
+    places_.add({allocation, made, size, written.result, hosts});
   } else if (name.starts_with("clCreateBuffer") && address == 0) {
     unused_.insert(written.result);
   } else if (name.starts_with("clCreateBuffer") && (call[cl::Role::mem_flags] & CL_MEM_USE_HOST_PTR) != 0) {
