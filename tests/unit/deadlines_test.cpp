@@ -28,6 +28,27 @@ TEST(Deadlines, GrowWithASlowDeviceButNotWithAHang) {
   EXPECT_GT(deadlines.silence(brief_case, false), 2 * 5);
 }
 
+TEST(Deadlines, AreTwentyTimesAsLongOnAMachineTwentyTimesAsSlow) {
+  const auto after = [](double slowness, int hangs) {
+    Deadlines deadlines(std::nullopt);
+    deadlines.saw_start_up(0.1 * slowness);
+    deadlines.saw_case(usual_case, 0.5 * slowness, false);
+    for (int i = 0; i < hangs; ++i) deadlines.saw_case(usual_case, 1000, true);
+    return std::array{deadlines.start_up_or_build(), deadlines.silence(usual_case, false),
+                      deadlines.silence(CaseInfo{"large.a"}, false)};
+  };
+  for (const int hangs : {0, 4}) {
+    for (std::size_t i = 0; i < 3; ++i) EXPECT_NEAR(after(20, hangs).at(i), 20 * after(1, hangs).at(i), 1e-6) << i;
+  }
+}
+
+TEST(Deadlines, TakeNoMachineForSlowAfterOneSlowStart) {
+  Deadlines deadlines(std::nullopt);
+  const double at_first = deadlines.start_up_or_build();
+  for (const double seconds : {3.0, 0.05}) deadlines.saw_start_up(seconds);
+  EXPECT_EQ(deadlines.start_up_or_build(), at_first);
+}
+
 TEST(Deadlines, AreShorterForBriefCasesKnownHangsAndADriverThatKeepsHanging) {
   Deadlines deadlines(std::nullopt);
   const double usual = deadlines.silence(usual_case, false);
