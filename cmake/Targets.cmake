@@ -15,6 +15,7 @@ string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(SVMCHECK_WERROR "Treat warnings as errors" OFF)
 option(SVMCHECK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(SVMCHECK_PRECOMPILE "Precompile the libraries' headers, which shortens a build from nothing" OFF)
 option(CMAKE_UNITY_BUILD "Compile each target's sources in batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Sources per batch")
 
@@ -75,6 +76,12 @@ function(svmcheck_folder name)
   # The executable holds no path of the checkout.
   target_compile_options(svmcheck_${name} PUBLIC "-ffile-prefix-map=${root}/=")
   target_link_libraries(svmcheck_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATE_USES})
+  if(SVMCHECK_PRECOMPILE)
+    target_link_libraries(svmcheck_${name} PRIVATE svmcheck_fmt nlohmann_json::nlohmann_json)
+    target_precompile_headers(svmcheck_${name} REUSE_FROM svmcheck_precompiled)
+    file(GLOB_RECURSE c_sources *.c)
+    set_source_files_properties(${c_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endif()
 endfunction()
 
 # svmcheck_embed(TARGET NAMESPACE FILES...) gives TARGET the function `std::string_view NAMESPACE::embedded(name)`.
