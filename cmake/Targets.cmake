@@ -15,6 +15,7 @@ string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(SVMCHECK_WERROR "Treat warnings as errors" OFF)
 option(SVMCHECK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(SVMCHECK_PRECOMPILE "Precompile the libraries' headers, which shortens a build from nothing" OFF)
 option(CMAKE_UNITY_BUILD "Compile each target's sources in batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Sources per batch")
 
@@ -25,28 +26,38 @@ if(SVMCHECK_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Intel's driver needs a newer libstdc++ than many systems have, and does not load beside the system's.
 add_library(svmcheck_static_runtime INTERFACE)
-target_link_options(svmcheck_static_runtime INTERFACE -static-libstdc++ -static-libgcc)
-# The sanitizers' own archives must stay visible, or libc allocates past them.
-if(SVMCHECK_SANITIZE)
-  target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,libstdc++.a)
-else()
-  target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,ALL)
+if(WIN32)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN)
+  # A unity batch has more sections than a plain object file can hold.
+  add_compile_options(-Wa,-mbig-obj)
+  # A driver's compiler runs on the caller's stack, and gets as much as on Linux.
+  add_link_options(-static LINKER:--stack,8388608)
+elseif(NOT APPLE)
+  # Intel's driver needs a newer libstdc++ than many systems have, and does not load beside the system's.
+  target_link_options(svmcheck_static_runtime INTERFACE -static-libstdc++ $<$<NOT:$<BOOL:${ANDROID}>>:-static-libgcc>)
+  # The sanitizers' own archives must stay visible, or libc allocates past them.
+  if(SVMCHECK_SANITIZE)
+    target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,libstdc++.a)
+  else()
+    target_link_options(svmcheck_static_runtime INTERFACE LINKER:--exclude-libs,ALL)
+  endif()
 endif()
 
-find_path(SVMCHECK_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
-add_library(svmcheck_opencl_headers INTERFACE)
-target_include_directories(svmcheck_opencl_headers SYSTEM INTERFACE "${SVMCHECK_OPENCL_INCLUDE_DIR}")
-target_compile_definitions(svmcheck_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=300
-                           CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+# The layers, `svmcheck check` and the tests in shell and Python are for Linux; Android has a name of its own here.
+string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux SVMCHECK_ON_LINUX)
 
-# svmcheck_folder(NAME [OBJECT] [WITHOUT SUBFOLDER] USES ... PRIVATE_USES ...) makes the sources below the current folder the library
-# svmcheck_NAME. Its headers are reached through a link that only its users have on their include path, so that
-# including from a folder that is not named in USES fails to compile.
+# svmcheck_folder(NAME [OBJECT] [WITHOUT SUBFOLDER | SUBFOLDERS ...] USES ... PRIVATE_USES ...) makes the sources below the
+# current folder the library svmcheck_NAME. Its headers are reached through a link that only its users have on their
+# include path, so that including from a folder that is not named in USES fails to compile.
 function(svmcheck_folder name)
-  cmake_parse_arguments(ARG "OBJECT" "WITHOUT" "USES;PRIVATE_USES" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(ARG "OBJECT" "WITHOUT" "SUBFOLDERS;USES;PRIVATE_USES" ${ARGN})
+  if(ARG_SUBFOLDERS)
+    list(TRANSFORM ARG_SUBFOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp ${ARG_SUBFOLDERS})
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  endif()
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(ARG_WITHOUT)
     list(FILTER sources EXCLUDE REGEX "/${ARG_WITHOUT}/[^/]*$")
@@ -65,6 +76,12 @@ function(svmcheck_folder name)
   # The executable holds no path of the checkout.
   target_compile_options(svmcheck_${name} PUBLIC "-ffile-prefix-map=${root}/=")
   target_link_libraries(svmcheck_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATE_USES})
+  if(SVMCHECK_PRECOMPILE)
+    target_link_libraries(svmcheck_${name} PRIVATE svmcheck_fmt nlohmann_json::nlohmann_json)
+    target_precompile_headers(svmcheck_${name} REUSE_FROM svmcheck_precompiled)
+    file(GLOB_RECURSE c_sources *.c)
+    set_source_files_properties(${c_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endif()
 endfunction()
 
 # svmcheck_embed(TARGET NAMESPACE FILES...) gives TARGET the function `std::string_view NAMESPACE::embedded(name)`.
