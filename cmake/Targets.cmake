@@ -26,6 +26,11 @@ if(SVMCHECK_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Without it, a 32-bit process cannot look at a file whose size or inode number needs more.
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+endif()
+
 add_library(svmcheck_static_runtime INTERFACE)
 if(WIN32)
   add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN)

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "harness/os/pages.hpp"
 #include "harness/os/posix/flavour.hpp"
 
 namespace svmcheck::os {
@@ -17,6 +18,8 @@ std::map<std::string, std::string> describe_host() {
                                           {"os", system.sysname},
                                           {"kernel", system.release},
                                           {"architecture", system.machine},
+                                          {"page_size", std::to_string(page_size())},
+                                          {"pointer_bits", std::to_string(8 * sizeof(void*))},
                                           {"cores", std::to_string(std::thread::hardware_concurrency())}};
   if (const std::string name = system_name(); !name.empty()) host["os"] = name;
   return host;
