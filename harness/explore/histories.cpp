@@ -6,10 +6,10 @@
 
 namespace svmcheck::explore {
 
-Script History::script(const Kind* kind) const {
+Script History::script(const Kind* kind, Number page) const {
   // A driver with one of these faults would fail now and then, and so put noise in a baseline.
   Stage stage({.blocking_writes_complete = false, .avoided = {Hazard::early_source}, .base_alignment = stage_page},
-              kind, paged(stage_page) / stage_page);
+              kind, page / stage_page);
   play(stage);
   Script made = stage.script();
   if (!made.whole) throw std::logic_error(fmt::format("the history {} is not legal on {}", name, kind->name));

@@ -14,7 +14,8 @@ struct History {
   Kinds kinds;
   std::function<void(Stage&)> play;
 
-  Script script(const Kind* kind) const;
+  // Its offsets and sizes grow with the pages.
+  Script script(const Kind* kind, Number page = paged(stage_page)) const;
 };
 
 struct Series {

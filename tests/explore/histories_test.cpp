@@ -18,7 +18,8 @@ const std::map<std::string_view, Programs>& all_programs() {
     for (const Series& series : all_series()) {
       for (const History& history : series.histories()) {
         for (const Kind* kind : history.kinds)
-          made[series.name].emplace_back(fmt::format("{}.{}", kind->name, history.name), history.script(kind).sequence);
+          made[series.name].emplace_back(fmt::format("{}.{}", kind->name, history.name),
+                                         history.script(kind, stage_page).sequence);
       }
     }
     return made;
@@ -41,6 +42,17 @@ TEST(Histories, StayTheSame) {
     hashes[series] = stable_hash(text);
   }
   EXPECT_EQ(hashes, pinned);
+}
+
+TEST(Histories, AreLegalOnTheLargestPagesAndSpanAsManyOfThem) {
+  for (const Series& series : all_series()) {
+    const History history = series.histories().front();
+    const auto largest_allocation = [&](Number page) {
+      const std::vector<Step> steps = history.script(history.kinds.front(), page).sequence.steps;
+      return std::ranges::max(steps, {}, [](const Step& step) { return step.op == Op::alloc ? step.size : 0; }).size;
+    };
+    EXPECT_EQ(largest_allocation(largest_page), 16 * largest_allocation(stage_page)) << series.name;
+  }
 }
 
 TEST(Histories, ReadAgainInEveryWayAfterEveryWrite) {

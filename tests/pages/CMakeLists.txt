@@ -1,4 +1,5 @@
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR SVMCHECK_SANITIZE)
+# The sanitizers have an mmap of their own, and with 32 bits the call has another name.
+if(SVMCHECK_SANITIZE OR CMAKE_SIZEOF_VOID_P EQUAL 4)
   return()
 endif()
 
