@@ -1,4 +1,4 @@
-# `cmake --install`, and a .tar.gz and a .deb from CPack.
+# `cmake --install`, and from CPack a .tar.gz and a .deb; for Windows a .zip, and for macOS and Android a .tar.gz.
 include(GNUInstallDirs)
 install(TARGETS svmcheck)
 configure_file(docs/svmcheck.1.in svmcheck.1 @ONLY)
@@ -8,13 +8,28 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC PATTERN "*.in" EXCLUDE)
 install(DIRECTORY baselines DESTINATION "${CMAKE_INSTALL_DATADIR}/svmcheck")
 # These libraries are linked in, so their notices travel with the executable.
-foreach(library libgtest-dev libfmt-dev libpugixml-dev nlohmann-json3-dev)
-  install(FILES "/usr/share/doc/${library}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences" RENAME ${library}
-          OPTIONAL)
-endforeach()
+if(SVMCHECK_SOURCES)
+  install(DIRECTORY "${SVMCHECK_SOURCES}/licences" TYPE DOC)
+  if(SVMCHECK_RUNTIME_LICENCE)
+    install(FILES "${SVMCHECK_RUNTIME_LICENCE}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences" RENAME runtime OPTIONAL)
+  endif()
+else()
+  foreach(library libgtest-dev libfmt-dev libpugixml-dev nlohmann-json3-dev)
+    install(FILES "/usr/share/doc/${library}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences" RENAME ${library}
+            OPTIONAL)
+  endforeach()
+endif()
 
-set(CPACK_GENERATOR TGZ DEB)
-set(CPACK_PACKAGE_FILE_NAME "svmcheck-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+string(TOLOWER "${CMAKE_SYSTEM_NAME}" system)
+set(CPACK_GENERATOR TGZ)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(APPLE)
+  set(system macos)
+elseif(SVMCHECK_ON_LINUX)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_FILE_NAME "svmcheck-${PROJECT_VERSION}-${system}-${CMAKE_SYSTEM_PROCESSOR}")
 set(CPACK_PACKAGE_CONTACT "The svmcheck authors")
 set(CPACK_PACKAGE_DESCRIPTION
     "Runs conformance cases on every OpenCL device, writes a pass matrix, and\ngates driver upgrades against a baseline.")

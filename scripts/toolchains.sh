@@ -23,8 +23,8 @@ need_toolchain() {
   need_packages "${packages[@]}"
 }
 
-# cross_build PRESET FOLDER "TARGET..." [CMAKE_OPTION...]. The output is shown only if it fails.
-cross_build() {
+# preset_build PRESET FOLDER "TARGET..." [CMAKE_OPTION...]. The output is shown only if it fails.
+preset_build() {
   local preset=$1 folder=$2 targets
   read -ra targets <<<"$3"
   mkdir -p "$folder"

@@ -37,7 +37,7 @@ std::map<std::string, std::string> finding(const std::filesystem::path& library)
 
 Trial try_out(const std::string& c_file, const Device& device, const Result& failure) {
   const os::TemporaryFolder folder;
-  const std::string program = folder.path() / "bug";
+  const std::string program = (folder.path() / "bug").string();
   os::write_file(program + ".c", c_file);
   std::vector<std::string> compile = words_of(os::environment("CC"));
   if (compile.empty()) compile = {"cc"};

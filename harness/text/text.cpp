@@ -75,7 +75,14 @@ std::string log_safe(std::string_view text) {
 std::string shell_word(std::string_view text) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
   if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
+#ifdef _WIN32
+  // For PowerShell, where typographic quotes end a word too.
+  std::string word(text);
+  for (const std::string quote : {"'", "‘", "’", "‚", "‛"}) boost::replace_all(word, quote, quote + quote);
+  return "'" + word + "'";
+#else
   return "'" + boost::replace_all_copy(std::string(text), "'", "'\\''") + "'";
+#endif
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
