@@ -112,7 +112,7 @@ Arguments& Arguments::own_cases(OwnCases& own) {
   parser_->add_text("cases", "DIR", "add your own cases: each sequence file in DIR becomes own.NAME",
                     [&own](const std::string& given) {
                       if (given.empty()) throw InputError("--cases is empty");
-                      own.folder = std::filesystem::absolute(given);
+                      own.folder = std::filesystem::absolute(given).string();
                     });
   return *this;
 }

@@ -30,15 +30,15 @@ ExitCode ctest_command(const Invocation& invocation) {
           .text("home", "DIR", home, nullptr)
           .parse(invocation.words, 1, 1)[0]);
   std::error_code absent;
-  if (setup.baseline) setup.baseline = fs::absolute(*setup.baseline);
-  if (setup.profile) setup.profile = fs::absolute(*setup.profile);
+  if (setup.baseline) setup.baseline = fs::absolute(*setup.baseline).string();
+  if (setup.profile) setup.profile = fs::absolute(*setup.profile).string();
   for (std::string& driver : setup.drivers)
     driver = fs::exists(driver, absent) ? fs::absolute(driver).string() : driver;
   if (home) ctest::locate_inputs(setup, *home);
   if (const fs::path named = os::environment("SVMCHECK_BASELINE"); step && !named.empty()) {
     // ctest changes its folder before it starts anything, but the shell's PWD still says where the user stood.
     const fs::path from_caller = os::environment("PWD") / named;
-    setup.baseline = fs::absolute(fs::exists(from_caller, absent) ? from_caller : named);
+    setup.baseline = fs::absolute(fs::exists(from_caller, absent) ? from_caller : named).string();
   }
   if (const std::string label = os::environment("SVMCHECK_LABEL"); step && !label.empty()) setup.label = label;
   const ctest::Setup as_given = setup;

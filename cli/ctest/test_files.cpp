@@ -143,7 +143,7 @@ set(svmcheck_relative{relative})
 # The last of these that exists is the program. One that has come along with the folder beats the original.
 set(svmcheck_program svmcheck)
 foreach(place "${{svmcheck_original}}" "${{svmcheck_folder}}/${{svmcheck_relative}}" "${{svmcheck_folder}}/../svmcheck"
-              "${{svmcheck_folder}}/svmcheck")
+              "${{svmcheck_folder}}/../svmcheck.exe" "${{svmcheck_folder}}/svmcheck" "${{svmcheck_folder}}/svmcheck.exe")
   if(EXISTS "${{place}}" AND NOT IS_DIRECTORY "${{place}}")
     set(svmcheck_program "${{place}}")
   endif()
@@ -162,9 +162,9 @@ endif()
 include("${{svmcheck_folder}}/svmcheck-tests.cmake")
 )cmake",
                   fmt::arg("marker", marker),
-                  fmt::arg("real_home", Line().add({std::filesystem::weakly_canonical(home)}).text),
-                  fmt::arg("program", Line().add({program}).text),
-                  fmt::arg("relative", Line().add({std::filesystem::relative(program, home)}).text),
+                  fmt::arg("real_home", Line().add({std::filesystem::weakly_canonical(home).generic_string()}).text),
+                  fmt::arg("program", Line().add({program.generic_string()}).text),
+                  fmt::arg("relative", Line().add({std::filesystem::relative(program, home).generic_string()}).text),
                   fmt::arg("options", with_all_options(setup, Line().add({"--step", "list", "--home", home})).text)));
   if (const std::filesystem::path custom = setup.folder / "CTestCustom.cmake"; !is_foreign(custom)) {
     os::write_file(custom, fmt::format("{}\nset(CTEST_CUSTOM_POST_TEST \"cat {}\")\n", marker,

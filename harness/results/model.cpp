@@ -100,7 +100,8 @@ std::string Device::title() const {
 
 std::string Device::layer_names() const {
   std::string names;
-  for (const std::string& path : layers) names += (names.empty() ? "" : " ") + path.substr(path.rfind('/') + 1);
+  for (const std::string& path : layers)
+    names += (names.empty() ? "" : " ") + path.substr(path.find_last_of("/\\") + 1);
   return one_line(names);
 }
 

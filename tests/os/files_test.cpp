@@ -31,10 +31,11 @@ TEST(Files, KeepTheirBytesAndTheirNames) {
 
 TEST(Files, AreReplacedOnlyAtTheCommit) {
   const TemporaryFolder folder;
-  write_file(folder.path() / "file", "old");
-  AtomicFiles().add(folder.path() / "file", "new");
-  EXPECT_EQ(read_file(folder.path() / "file"), "old");
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+  const fs::path path = folder.path() / "inner" / "file";
+  write_file(path, "old");
+  AtomicFiles().add(path, "new");
+  EXPECT_EQ(read_file(path), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(path.parent_path()), {}), 1);
 }
 
 TEST(Files, AFailureNamesItsCause) {
