@@ -16,4 +16,4 @@ include([==[${PROJECT_BINARY_DIR}/devices/CTestTestfile.cmake]==])
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${PROJECT_BINARY_DIR}/device-tests.cmake")
 # ctest shows nothing of a test that passes, so the report's place is printed after its summary.
 file(WRITE "${PROJECT_BINARY_DIR}/CTestCustom.cmake"
-     "set(CTEST_CUSTOM_POST_TEST \"cat devices/svmcheck-last-words.txt\")\n")
+     "set(CTEST_CUSTOM_POST_TEST [==[\"${CMAKE_COMMAND}\" -E cat devices/svmcheck-last-words.txt]==])\n")

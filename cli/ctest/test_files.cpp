@@ -167,8 +167,10 @@ include("${{svmcheck_folder}}/svmcheck-tests.cmake")
                   fmt::arg("relative", Line().add({std::filesystem::relative(program, home).generic_string()}).text),
                   fmt::arg("options", with_all_options(setup, Line().add({"--step", "list", "--home", home})).text)));
   if (const std::filesystem::path custom = setup.folder / "CTestCustom.cmake"; !is_foreign(custom)) {
-    os::write_file(custom, fmt::format("{}\nset(CTEST_CUSTOM_POST_TEST \"cat {}\")\n", marker,
-                                       setup.last_words().filename().string()));
+    os::write_file(custom,
+                   fmt::format("{0}\nset(CTEST_CUSTOM_POST_TEST \"cat {1}\")\n"
+                               "if(CMAKE_HOST_WIN32)\n  set(CTEST_CUSTOM_POST_TEST \"cmd /c type {1}\")\nendif()\n",
+                               marker, setup.last_words().filename().string()));
   }
   Setup with_copies = setup;
   locate_inputs(with_copies, setup.folder);
