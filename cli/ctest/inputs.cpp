@@ -37,7 +37,7 @@ void locate_inputs(Setup& setup, const fs::path& home) {
   const auto came_along = [&](std::string& path) {
     const fs::path inside = fs::path(path).lexically_normal().lexically_relative(home.lexically_normal());
     if (inside.empty() || *inside.begin() == "..") return false;
-    path = setup.folder / inside;
+    path = (setup.folder / inside).string();
     return true;
   };
   const auto locate = [&](std::string& path, const char* name, void (*make_copy)(const fs::path&, const fs::path&)) {
@@ -53,7 +53,7 @@ void locate_inputs(Setup& setup, const fs::path& home) {
       return;
     }
     if (at_home) complain(fmt::format("{} is not there, so its copy is used: {}", path, copy.string()));
-    path = copy;
+    path = copy.string();
   };
   if (setup.baseline) locate(*setup.baseline, "baseline", copy_baseline);
   if (setup.profile) locate(*setup.profile, "profile", copy_profile);
