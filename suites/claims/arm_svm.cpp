@@ -40,9 +40,9 @@ SCENARIO(claims, arm_svm_alloc, arm_grains,
   const bool claimed = grain.offered_by(device());
   void* const pointer = grain.allocate({.context = context().get(), .size = 64, .flags = CL_MEM_READ_WRITE}).value;
   grain.free(context().get(), pointer);
-  expect_true((pointer != nullptr) == claimed, FaultClass::error_code, "clSVMAlloc",
-              claimed ? "clSVMAlloc of a kind that the device claims: expected an address, got NULL."
-                      : "clSVMAlloc of a kind that the device does not claim: expected NULL, got an address.");
+  if (!claimed) return expect_address(pointer, nullptr, FaultClass::error_code, "clSVMAlloc", "for an unclaimed grain");
+  expect_true(pointer != nullptr, FaultClass::error_code, "clSVMAlloc",
+              "clSVMAlloc of a kind that the device claims: expected an address, got NULL.");
 }
 
 }  // namespace

@@ -69,7 +69,8 @@ const Rule image_and_buffer{"copy_image_and_buffer.data", FaultClass::data, sect
 // Copies between an image and a buffer.
 SCENARIO(images, copy_with_buffer, image_and_buffer,
          over(kinds_with(trait::buffer_calls))
-             .with(Parameters<std::size_t>{{"offset_4100", paged(4100)}, {"offset_3", 3, any::plain_buffer}})) {
+             .with(Parameters<std::size_t>{{"offset_4100", paged(4100)}, {"offset_3", 3, any::plain_buffer}})
+             .damaging_if_failed()) {
   Memory& memory = allocate();
   auto& image = keep_new<Image>(*this, CL_MEM_OBJECT_IMAGE2D, CL_MEM_USE_HOST_PTR);
   for (int round = 0; round < 2; ++round) {
@@ -87,7 +88,8 @@ SCENARIO(images, copy_with_buffer, image_and_buffer,
 SCENARIO(images, tile_after_tile, image_and_buffer,
          over(any::copied_buffer | any::host_ptr_buffer)
              .with(Parameters<ImageShape>{{"2d", {CL_MEM_OBJECT_IMAGE2D}},
-                                          {"3d", {CL_MEM_OBJECT_IMAGE3D}, any::copied_buffer}})) {
+                                          {"3d", {CL_MEM_OBJECT_IMAGE3D}, any::copied_buffer}})
+             .damaging_if_failed()) {
   Image& image = image_of_kind(*this, parameter());
   Image& other = image_of_kind(*this, parameter());
   Memory& packed = allocate(kind_named("buffer"), 16_KiB);

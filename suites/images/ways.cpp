@@ -74,8 +74,9 @@ Triple Easel::in_partner(const Box& box) {
 }
 
 Memory& Easel::scratch() {
+  // A driver that counts the offset in pixels of up to 16 bytes then shows wrong data, and does not ruin the heap.
   if (scratch_ == nullptr)
-    scratch_ = &test.allocate(kind_named("copy_host_ptr"), image.span(image.whole()).size + 2 * margin);
+    scratch_ = &test.allocate(kind_named("copy_host_ptr"), image.span(image.whole()).size + 16 * margin);
   return *scratch_;
 }
 
