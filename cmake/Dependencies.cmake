@@ -33,8 +33,6 @@ target_compile_definitions(svmcheck_opencl_headers INTERFACE CL_TARGET_OPENCL_VE
                            CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
 if(SVMCHECK_PRECOMPILE)
-  # A source with options of its own reads the headers as usual.
-  set(CMAKE_PCH_WARN_INVALID OFF)
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
   add_library(svmcheck_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
   target_link_libraries(svmcheck_precompiled PRIVATE svmcheck_fmt nlohmann_json::nlohmann_json)

@@ -7,6 +7,8 @@ foreach(headers Boost::headers nlohmann_json::nlohmann_json svmcheck_fmt)
   add_library(${headers} INTERFACE IMPORTED)
   target_include_directories(${headers} INTERFACE "${SVMCHECK_SOURCES}/include")
 endforeach()
+# Boost 1.74 uses std::unary_function, which libc++ has dropped.
+target_compile_definitions(Boost::headers INTERFACE BOOST_NO_CXX98_FUNCTION_BASE)
 set(SVMCHECK_OPENCL_INCLUDE_DIR "${SVMCHECK_SOURCES}/include")
 
 # svmcheck_library(NAME FOLDER SOURCES...) has FOLDER on its users' include path. Its warnings are not svmcheck's.
@@ -29,6 +31,5 @@ svmcheck_library(svmcheck_pugixml pugixml "${SVMCHECK_SOURCES}/pugixml/pugixml.c
 
 file(GLOB sources "${SVMCHECK_SOURCES}/program_options/*.cpp")
 svmcheck_library(svmcheck_program_options include ${sources})
-# Boost 1.74 uses std::unary_function, which libc++ has dropped.
-target_compile_definitions(svmcheck_program_options PUBLIC BOOST_NO_CXX98_FUNCTION_BASE)
+target_link_libraries(svmcheck_program_options PUBLIC Boost::headers)
 add_library(Boost::program_options ALIAS svmcheck_program_options)

@@ -13,6 +13,8 @@ set(CMAKE_RANLIB true CACHE STRING "")
 # Of the two libstdc++ that Debian has, the one with threads. It keeps thread-local data in GCC's way.
 set(CMAKE_CXX_FLAGS_INIT
     "-femulated-tls -stdlib++-isystem ${gcc}/include/c++ -stdlib++-isystem ${gcc}/include/c++/x86_64-w64-mingw32")
+# Without this, Clang 14 initialises inline variables in reverse order.
+string(APPEND CMAKE_CXX_FLAGS_INIT " -Xclang -fno-use-init-array")
 # Clang emits type_info's comparison, which libstdc++.a has too.
 foreach(type EXE SHARED MODULE)
   set(CMAKE_${type}_LINKER_FLAGS_INIT "-fuse-ld=lld -L${gcc} -pthread -Wl,--allow-multiple-definition")

@@ -12,7 +12,6 @@ svmcheck_folder(os SUBFOLDERS ${subfolders} USES svmcheck_text PRIVATE_USES ${CM
 
 if(WIN32)
   enable_language(RC)
-  target_link_libraries(svmcheck_os PRIVATE cfgmgr32)
   # Nothing refers to a resource, so it would not be taken from an archive.
   add_library(svmcheck_manifest OBJECT windows/manifest.rc)
   target_link_libraries(svmcheck_os INTERFACE $<TARGET_OBJECTS:svmcheck_manifest>)

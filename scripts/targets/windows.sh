@@ -14,6 +14,7 @@ prepare_wine() {
   mkdir -p "$WINEPREFIX"
   wineserver --persistent || true
   wineboot --init
+  wine winecfg /v win10
 }
 
 need_toolchain windows
@@ -34,7 +35,7 @@ wait "$preparing" || { cat "$folder/wine.log" >&2 && exit 2; }
 
 echo "== svmcheck.exe needs only Windows' own libraries (at $SECONDS s)"
 x86_64-w64-mingw32-objdump --private-headers "$folder/svmcheck.exe" | awk '
-  /DLL Name/ { ++seen; if (tolower($3) !~ /^(advapi32|cfgmgr32|kernel32|msvcrt|shell32)\.dll$/) { print; bad = 1 } }
+  /DLL Name/ { ++seen; if (tolower($3) !~ /^(advapi32|kernel32|msvcrt)\.dll$/) { print; bad = 1 } }
   END { exit bad || !seen }'
 
 echo "== its own tests (at $SECONDS s)"

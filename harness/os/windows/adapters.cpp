@@ -73,6 +73,14 @@ graphics::Calls graphics::system_calls() {
           reinterpret_cast<decltype(Calls::close)>(system_function(L"gdi32.dll", "D3DKMTCloseAdapter"))};
 }
 
+DeviceTreeCalls device_tree_calls() {
+#define SVMCHECK_FIND(name) reinterpret_cast<decltype(&name)>(system_function(L"cfgmgr32.dll", #name))
+  return {SVMCHECK_FIND(CM_Get_Device_ID_List_SizeW), SVMCHECK_FIND(CM_Get_Device_ID_ListW),
+          SVMCHECK_FIND(CM_Locate_DevNodeW), SVMCHECK_FIND(CM_Get_DevNode_Status), SVMCHECK_FIND(CM_Open_DevNode_Key),
+          SVMCHECK_FIND(CM_Get_DevNode_Registry_PropertyW), SVMCHECK_FIND(CM_Get_Child), SVMCHECK_FIND(CM_Get_Sibling)};
+#undef SVMCHECK_FIND
+}
+
 std::vector<std::string> drivers_in_graphics_kernel(const graphics::Calls& calls) {
   graphics::Adapters adapters{};
   if (!calls.list || !calls.query || !calls.close || calls.list(&adapters) < 0) return {};

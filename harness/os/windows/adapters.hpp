@@ -55,19 +55,22 @@ Calls system_calls();
 }  // namespace graphics
 
 struct DeviceTreeCalls {
-  decltype(&CM_Get_Device_ID_List_SizeW) list_size = CM_Get_Device_ID_List_SizeW;
-  decltype(&CM_Get_Device_ID_ListW) list = CM_Get_Device_ID_ListW;
-  decltype(&CM_Locate_DevNodeW) locate = CM_Locate_DevNodeW;
-  decltype(&CM_Get_DevNode_Status) status = CM_Get_DevNode_Status;
-  decltype(&CM_Open_DevNode_Key) open_key = CM_Open_DevNode_Key;
-  decltype(&CM_Get_DevNode_Registry_PropertyW) property = CM_Get_DevNode_Registry_PropertyW;
-  decltype(&CM_Get_Child) child = CM_Get_Child;
-  decltype(&CM_Get_Sibling) sibling = CM_Get_Sibling;
+  decltype(&CM_Get_Device_ID_List_SizeW) list_size;
+  decltype(&CM_Get_Device_ID_ListW) list;
+  decltype(&CM_Locate_DevNodeW) locate;
+  decltype(&CM_Get_DevNode_Status) status;
+  decltype(&CM_Open_DevNode_Key) open_key;
+  decltype(&CM_Get_DevNode_Registry_PropertyW) property;
+  decltype(&CM_Get_Child) child;
+  decltype(&CM_Get_Sibling) sibling;
 };
+
+// Found only when they are needed, so that no worker loads their library.
+DeviceTreeCalls device_tree_calls();
 
 // What the graphics kernel knows, which includes the host's adapters in a virtual machine.
 std::vector<std::string> drivers_in_graphics_kernel(const graphics::Calls& calls = graphics::system_calls());
 // What each display adapter, or else one of its software components, has in its registry key.
-std::vector<std::string> drivers_in_device_tree(const DeviceTreeCalls& calls = {});
+std::vector<std::string> drivers_in_device_tree(const DeviceTreeCalls& calls = device_tree_calls());
 
 }  // namespace svmcheck::os

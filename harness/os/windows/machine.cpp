@@ -10,8 +10,9 @@
 #include <thread>
 
 #include "harness/os/windows/win32.hpp"
-// After windows.h.
-#include <shellapi.h>
+
+// The C library's own parser. CommandLineToArgvW would load the whole shell and user interface into every worker.
+extern "C" int __wgetmainargs(int* count, wchar_t*** arguments, wchar_t*** environment, int expand, int* mode);
 
 namespace svmcheck::os {
 namespace {
@@ -33,10 +34,12 @@ std::vector<std::string> begin_program(int /*count*/, char** /*arguments*/) {
   for (std::FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
   if (is_terminal(stdout) || is_terminal(stderr)) use_utf8_on_console();
   int count = 0;
-  wchar_t** const arguments = CommandLineToArgvW(GetCommandLineW(), &count);
+  int mode = 0;
+  wchar_t** arguments = nullptr;
+  wchar_t** variables = nullptr;
+  __wgetmainargs(&count, &arguments, &variables, FALSE, &mode);
   std::vector<std::string> words;
   for (int i = 1; i < count; ++i) words.push_back(narrow(arguments[i]));
-  LocalFree(arguments);
   return words;
 }
 
