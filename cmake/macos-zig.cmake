@@ -8,8 +8,8 @@ set(CMAKE_CXX_COMPILER "${SVMCHECK_ZIG}" c++ -target aarch64-macos.13.0)
 foreach(language C CXX)
   set(CMAKE_${language}_ARCHIVE_CREATE "\"${SVMCHECK_ZIG}\" ar --format=darwin qcs <TARGET> <OBJECTS>")
   set(CMAKE_${language}_ARCHIVE_FINISH "")
-  # zig adds debugging information unless it is told not to.
-  set(CMAKE_${language}_FLAGS_RELEASE_INIT -g0)
+  # zig adds these unless it is told not to.
+  set(CMAKE_${language}_FLAGS_INIT "-g0 -fno-sanitize=undefined")
 endforeach()
 # The host's strip cannot read the executable, and no library is installed whose name would need changing.
 set(CMAKE_EXE_LINKER_FLAGS_RELEASE_INIT -s)

@@ -31,7 +31,7 @@ preset_build() {
   echo "Building in $folder"
   if ! { cmake -S "$root" --preset "$preset" -B "$folder" -G Ninja -DSVMCHECK_SOURCES="$drivers/sources" \
     ${CI:+-DSVMCHECK_WERROR=ON} "${@:4}" &&
-    cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}"; } \
+    cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}" -- -k 0; } \
     >"$folder/build.log" 2>&1; then
     cat "$folder/build.log" >&2
     echo "The build failed." >&2

@@ -6,5 +6,11 @@ source "$root/scripts/toolchains.sh"
 need_toolchain macos
 need_packages llvm
 scripts/get-sources
-preset_build macos build-macos "svmcheck os_tests" -DSVMCHECK_WERROR=ON
-tests/macos/check_executable.sh build-macos/svmcheck
+folder=build-macos
+options=(-DSVMCHECK_WERROR=ON)
+if $short; then
+  folder+=-quick
+  options+=(-DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+fi
+preset_build macos "$folder" "svmcheck os_tests" "${options[@]}"
+tests/macos/check_executable.sh "$folder/svmcheck"
