@@ -84,9 +84,19 @@ function(svmcheck_folder name)
   if(SVMCHECK_PRECOMPILE)
     target_link_libraries(svmcheck_${name} PRIVATE svmcheck_fmt nlohmann_json::nlohmann_json)
     target_precompile_headers(svmcheck_${name} REUSE_FROM svmcheck_precompiled)
-    file(GLOB_RECURSE c_sources *.c)
-    set_source_files_properties(${c_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL svmcheck_skip_precompiled svmcheck_${name})")
   endif()
+endfunction()
+
+# The precompiled headers do not fit a source with options of its own.
+function(svmcheck_skip_precompiled target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_source_file_property(options "${source}" COMPILE_OPTIONS)
+    if(options)
+      set_source_files_properties("${source}" PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
 endfunction()
 
 # svmcheck_embed(TARGET NAMESPACE FILES...) gives TARGET the function `std::string_view NAMESPACE::embedded(name)`.

@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # scripts/test-target sets $root, $drivers and $short.
 # A selection on arm64 PoCL under Debian's kernel with pages of 16 KiB, in a machine that qemu emulates.
-# shellcheck source=scripts/linux-targets.sh
-source "$root/scripts/linux-targets.sh"
+# shellcheck source=scripts/cross.sh
+source "$root/scripts/cross.sh"
 
-linux_build arm64 true
+cross_build arm64 true
 need_packages qemu-system-arm cpio xz-utils
 scripts/chroot make linux-arm64-16k --suite trixie --arch arm64 --extract linux-image-arm64-16k busybox-static
 
@@ -49,4 +49,4 @@ qemu-system-aarch64 -M virt -cpu neoverse-n1 -smp 2 -m 3G -nographic -nic none -
 
 # The machine has no exit code to give, so the verdict is taken again from what it left.
 grep --quiet ' 16 kB$' "$guest/page-size"
-linux_run arm64 compare baselines/arm64-pocl-3.1.txt "$guest/results" >/dev/null
+cross_run arm64 compare baselines/arm64-pocl-3.1.txt "$guest/results" >/dev/null

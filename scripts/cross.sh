@@ -2,8 +2,8 @@
 # Sourced for the Linux targets i386, arm64 and armhf. Each has a Debian system with PoCL, which svmcheck is built
 # against and runs in.
 
-# linux_build ARCH OPTIMISED makes the system, builds, and sets $svmcheck. Unoptimised, it takes less than half the time.
-linux_build() {
+# cross_build ARCH OPTIMISED makes the system, builds, and sets $svmcheck. Unoptimised, it takes less than half the time.
+cross_build() {
   local arch=$1 type=Release triple
   case $arch in
     i386) triple=i686-linux-gnu build=$root/build-i386 ;;
@@ -23,8 +23,8 @@ linux_build() {
   build_svmcheck svmcheck
 }
 
-# linux_run ARCH ARGUMENT... runs that svmcheck in the system, with PoCL's kernels kept from run to run.
-linux_run() {
+# cross_run ARCH ARGUMENT... runs that svmcheck in the system, with PoCL's kernels kept from run to run.
+cross_run() {
   mkdir -p "$drivers/debian-$1.kernels"
   env -u OCL_ICD_VENDORS -u OCL_ICD_FILENAMES POCL_CACHE_DIR="$drivers/debian-$1.kernels" \
     "$root/scripts/chroot" enter "debian-$1" "$svmcheck" "${@:2}"
@@ -35,11 +35,11 @@ short_selection=(--filter 'map.partial_write_keeps_neighbours.*' --filter 'trans
   --filter 'chase.equal_layout.*' --filter 'host_ptr.host_memory.*' --filter 'errors.svm_alloc.*'
   --filter 'transfer.copy_rectangle.sub_buffer.padded_2d' --filter 'errors.behind_failed_event.buffer.map.failed_event')
 
-# linux_gate ARCH BASELINE runs the cases against it: all of the default run, unless $short.
-linux_gate() {
+# cross_gate ARCH BASELINE runs the cases against it: all of the default run, unless $short.
+cross_gate() {
   local selection=(--whole)
   # With one core a CPU device cannot be split, and the baselines know these cases to pass.
   [ "$(nproc --all)" -gt 1 ] || selection=(--exclude 'multi.*' --exclude 'device_address.one_per_device.*')
   if $short; then selection=("${short_selection[@]}"); fi
-  linux_run "$1" run --baseline "$root/baselines/$2" --out "$build/results" "${selection[@]}"
+  cross_run "$1" run --baseline "$root/baselines/$2" --out "$build/results" "${selection[@]}"
 }
