@@ -1,5 +1,5 @@
-# The sanitizers have an mmap of their own, and with 32 bits the call has another name.
-if(SVMCHECK_SANITIZE OR CMAKE_SIZEOF_VOID_P EQUAL 4)
+# The sanitizers have an mmap of their own.
+if(SVMCHECK_SANITIZE)
   return()
 endif()
 
@@ -7,7 +7,12 @@ endif()
 add_executable(svmcheck_paged "${PROJECT_SOURCE_DIR}/cli/main.cpp" larger_pages.cpp crossings.cpp)
 get_target_property(parts svmcheck LINK_LIBRARIES)
 target_link_libraries(svmcheck_paged PRIVATE ${parts} svmcheck_testing)
-target_link_options(svmcheck_paged PRIVATE LINKER:--wrap=sysconf,--wrap=mmap)
+set(mmap mmap)
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  set(mmap mmap64)
+endif()
+target_compile_definitions(svmcheck_paged PRIVATE MMAP="${mmap}")
+target_link_options(svmcheck_paged PRIVATE LINKER:--wrap=sysconf,--wrap=${mmap})
 target_compile_options(svmcheck_paged PRIVATE -O0)
 
 add_test(NAME page_sizes COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_page_sizes.py" $<TARGET_FILE:svmcheck_paged>)

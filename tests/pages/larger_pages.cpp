@@ -12,8 +12,8 @@
 extern "C" {
 long real_sysconf(int name) asm("__real_sysconf");
 long larger_sysconf(int name) asm("__wrap_sysconf");
-void* real_mmap(void* at, std::size_t size, int rights, int flags, int file, off_t offset) asm("__real_mmap");
-void* larger_mmap(void* at, std::size_t size, int rights, int flags, int file, off_t offset) asm("__wrap_mmap");
+void* real_mmap(void* at, std::size_t size, int rights, int flags, int file, off_t offset) asm("__real_" MMAP);
+void* larger_mmap(void* at, std::size_t size, int rights, int flags, int file, off_t offset) asm("__wrap_" MMAP);
 }
 
 long larger_sysconf(int name) {
