@@ -29,7 +29,8 @@ void start(Command& command) {
   if (command.accepted) begin(command);
 }
 
-void release_successors(Command& first) {
+Commands release_successors(Command& first) {
+  Commands started;
   std::map<uint64_t, std::shared_ptr<Command>> freed;
   const auto release = [&](Command& command) {
     for (const auto& weak : std::exchange(command.held_successors, {})) {
@@ -38,9 +39,10 @@ void release_successors(Command& first) {
   };
   for (release(first); !freed.empty();) {
     const auto command = std::move(freed.extract(freed.begin()).mapped());
-    if (!command->done) start(*command);
+    if (!command->done) start(*started.emplace_back(command));
     release(*command);
   }
+  return started;
 }
 
 void remove(Command& command) {
@@ -84,6 +86,10 @@ void drop_oldest() {
 void Queue::let_go() {
   flush(*this);
   dropped.erase(this);
+  // The host may never ask about these, and their events keep the driver's queue alive.
+  for (const auto& [serial, command] : pending) {
+    if (command->queue.get() == this) command->event.reset();
+  }
 }
 
 Commands commands_of(cl_uint count, const cl_event* list) {
@@ -102,9 +108,16 @@ Commands tails_of(const Queue& queue) {
   return tails;
 }
 
+bool may_use(const Command& command, const Block& block) {
+  return command.indirect.contains(block.reached_by) ||
+         std::ranges::any_of(command.uses, [&](const Use& use) { return use.block.get() == &block; });
+}
+
 Commands users_of(const Block& block) {
   Commands users;
-  for (const Use* use : block.uses) users.push_back(pending.at(use->command->serial));
+  for (const auto& [serial, command] : pending) {
+    if (command->context == block.context && may_use(*command, block)) users.push_back(command);
+  }
   return users;
 }
 
@@ -149,9 +162,9 @@ void withdraw(const std::shared_ptr<Command>& command) {
   if (!command->done) remove(*command);
 }
 
-void set_user_event(Command& event) {
+Commands set_user_event(Command& event) {
   event.started = event.done = true;
-  release_successors(event);
+  return release_successors(event);
 }
 
 void flush(Queue& queue) { queue.flushed_until = next_serial; }
