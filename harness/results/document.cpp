@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "harness/results/result_json.hpp"
 #include "harness/text/text.hpp"
@@ -181,9 +182,9 @@ std::map<std::size_t, DeviceResults> parse_document(std::string_view text, Json&
   if (trimmed(text).empty()) throw InputError("the file is empty");
   refuse_costly_shapes(text);
   DocumentBuilder builder(tree, text.size());
-  // As bytes, so that the linker keeps this file's optimised copy of the parser.
-  const auto* const bytes = reinterpret_cast<const unsigned char*>(text.data());
-  Json::sax_parse(bytes, bytes + text.size(), &builder);
+  // With iterators that no other file uses, so that the linker keeps this file's optimised copy of the parser.
+  const std::span<const char> bytes(text);
+  Json::sax_parse(bytes.begin(), bytes.end(), &builder);
   return builder.take();
 }
 

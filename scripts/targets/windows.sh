@@ -27,7 +27,7 @@ preparing=$!
 trap 'wait; wineserver --kill 2>/dev/null || true' EXIT
 if $short; then
   preset_build windows "$folder" "svmcheck os_tests forwarder" --toolchain "$root/cmake/windows-clang.cmake" \
-    -DCMAKE_BUILD_TYPE=None -DSVMCHECK_PRECOMPILE=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DSVMCHECK_WERROR=ON
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DSVMCHECK_WERROR=ON
 else
   preset_build windows "$folder" all -DSVMCHECK_WERROR=ON
 fi

@@ -3,6 +3,7 @@
 SVMCHECK starts svmcheck.exe, and SVMCHECK_FORWARDER is the library of forwarder.hpp.
 """
 
+import contextlib
 import json
 import os
 import shutil
@@ -40,8 +41,12 @@ class UnderWine(ProductTest):
         return self.by_case()[MIDDLE]
 
     def processes(self) -> list[Path]:
-        """Those of svmcheck that work in this test's folder."""
-        return [entry for entry in Path("/proc").glob("[0-9]*") if os.path.realpath(entry / "cwd") == str(self.folder)]
+        """Those that work in this test's folder."""
+        found = []
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                found += [entry] if (entry / "cwd").readlink() == self.folder else []
+        return found
 
 
 class Isolation(UnderWine):
@@ -82,6 +87,7 @@ class Journal(UnderWine):
     def test_a_killed_run_leaves_no_worker_and_resumes(self) -> None:
         process = self.stuck_run()
         self.assertIn("another run is writing to out", self.finish(self.start(self.three()), 2))
+        self.assertEqual(len(self.processes()), 2)
         process.kill()
         self.finish(process, -signal.SIGKILL)
         self.resume()
@@ -124,8 +130,10 @@ class Drivers(UnderWine):
         self.assertIn("it is no library for this architecture", self.svmcheck(3, "devices", "--icd", "text.dll"))
 
     def test_with_no_driver_listed_it_is_wines_library_of_opencl_1_2(self) -> None:
-        self.svmcheck(0, "run", "--device", "type:cpu", "--filter", MIDDLE, "--filter", SVM_CASE, "--out", "out")
-        self.assertEqual([self.by_case()[case]["status"] for case in (MIDDLE, SVM_CASE)], ["pass", "unsupported"])
+        # It refuses the callback by which svmcheck frees host memory, so this buffer copies the host's.
+        copied = "map.untouched_bytes_survive.copy_host_ptr"
+        self.svmcheck(0, "run", "--device", "type:cpu", "--filter", copied, "--filter", SVM_CASE, "--out", "out")
+        self.assertEqual([self.by_case()[case]["status"] for case in (copied, SVM_CASE)], ["pass", "unsupported"])
         self.assertIn("Wine", self.results()["host"]["os"])
 
 
