@@ -12,6 +12,7 @@ svmcheck_folder(os SUBFOLDERS ${subfolders} USES svmcheck_text PRIVATE_USES ${CM
 
 if(WIN32)
   enable_language(RC)
+  target_link_options(svmcheck_os INTERFACE LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
   # Nothing refers to a resource, so it would not be taken from an archive.
   add_library(svmcheck_manifest OBJECT windows/manifest.rc)
   target_link_libraries(svmcheck_os INTERFACE $<TARGET_OBJECTS:svmcheck_manifest>)

@@ -8,7 +8,7 @@ target_link_libraries(os_tests PRIVATE svmcheck_os GTest::gtest)
 # The helper crashes on purpose, which a sanitizer would report.
 target_compile_options(os_tests PRIVATE -O0 -fno-sanitize=all)
 
-add_library(os_test_library MODULE library.c)
+add_library(os_test_library SHARED library.c)
 target_compile_options(os_test_library PRIVATE -fno-sanitize=all)
 target_link_options(os_test_library PRIVATE -fno-sanitize=all)
 set_target_properties(os_test_library PROPERTIES PREFIX "" SUFFIX .module)

@@ -20,7 +20,8 @@ std::string refusal(const std::function<void()>& attempt) {
 
 TEST(Files, KeepTheirBytesAndTheirNames) {
   const TemporaryFolder folder;
-  const fs::path path = folder.path() / "größe 日本" / "file";
+  const fs::path path = folder.path() / "größe 日本 😀" / "file";
+  EXPECT_TRUE(path.parent_path().filename() == fs::path(u8"größe 日本 😀"));
   const std::string bytes("one\ntwo\r\n\x1a\0end", 14);
   write_file(path, "what was there before");
   write_file(path, bytes);
