@@ -10,7 +10,7 @@ const Rule fill_then_map{"map.shows_fill", FaultClass::data, section::mapping, "
 SCENARIO(map, after_fill, fill_then_map,
          over(kinds_with(trait::maps | trait::fills)).with(Parameters<std::size_t>{{"byte", 1}, {"wide", 64}})) {
   Memory& memory = allocate();
-  memory.fill(later(), {128, 4096}, parameter());
+  memory.fill(later(), paged({128, 4096}), parameter());
 
   memory.map(now(), CL_MAP_READ, memory.whole()).expect_current().unmap(later());
 }
