@@ -321,7 +321,7 @@ SCENARIO(neighbours, within_a_line, neighbours_are_apart,
 // One rectangle's rows lie in the gaps of another's, in the buffer or on the host.
 SCENARIO(neighbours, between_rows, neighbours_are_apart, over(any::plain_buffer | any::host_ptr_buffer)) {
   cl_command_queue slow = make_queue();
-  Memory& memory = allocate(16_KiB);
+  Memory& memory = allocate(paged(16_KiB));
   const Memory& source = allocate(memory.size());
   const HostBlock &host = keep(pattern(memory.size())), &due = keep(HostBlock(host.part(memory.whole())));
   const auto move = [&](Use use, cl::On on, const Rectangle& shape) {
@@ -334,7 +334,8 @@ SCENARIO(neighbours, between_rows, neighbours_are_apart, over(any::plain_buffer 
                                            SVMCHECK_EVENTS(on)));
     copy_rectangle(shape, memory.expected().data(), due.data());
   };
-  for (const auto& [width, pitch] : {std::pair<std::size_t, std::size_t>{5, 12}, {250, 256}, {1024, 2048}}) {
+  for (const auto& [width, pitch] :
+       {std::pair<std::size_t, std::size_t>{5, 12}, {250, 256}, {paged(4_KiB) / 4, paged(4_KiB) / 2}}) {
     for (const Use use : {Use::write_rectangle, Use::copy_in, Use::read_rectangle}) {
       history() = fmt::format("A rectangular {} with rows of {} bytes, {} apart, waited while another filled its gaps.",
                               name_of(use), width, pitch);

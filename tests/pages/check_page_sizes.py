@@ -11,9 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-SUITES = ["map", "transfer", "host_ptr", "svm", "fine_grain", "foreign", "neighbours"]
+SUITES = ["map", "transfer", "host_ptr", "foreign", "neighbours"]
 SELECTION = [f"--filter={suite}.*.{kind}*" for suite in SUITES for kind in ("use_host_ptr", "svm_coarse")] + [
-    "--filter=explore.two_reads.*", "--exclude=*mib", "--exclude=*_unaligned*", "--exclude=*.svm_coarse_buffer*"]
+    "--filter=svm.*.svm_coarse*", "--filter=fine_grain.*.svm_fine*", "--filter=explore.two_reads.*",
+    "--exclude=*mib", "--exclude=*_unaligned*", "--exclude=*.svm_coarse_buffer*"]
 
 
 def run(program: str, selection: list[str], page_size: int) -> tuple[dict[str, str], set[str]]:
