@@ -124,7 +124,7 @@ void Traffic::make_donor(cl_command_queue queue) {
 
 void Traffic::make_witness(cl_command_queue queue, std::size_t room) {
   if (witness_) return;
-  witness_ = create_allocation({kind_, context_, queue, test_.pattern(std::max(room, memory_.size() + 16_KiB))});
+  witness_ = create_allocation({kind_, context_, queue, test_.pattern(std::max(room, memory_.size() + paged(16_KiB)))});
   check(cl::api::clFinish(queue));
 }
 

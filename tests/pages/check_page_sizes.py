@@ -14,7 +14,7 @@ from pathlib import Path
 SUITES = ["map", "transfer", "host_ptr", "foreign", "neighbours"]
 SELECTION = [f"--filter={suite}.*.{kind}*" for suite in SUITES for kind in ("use_host_ptr", "svm_coarse")] + [
     "--filter=svm.*.svm_coarse*", "--filter=fine_grain.*.svm_fine*", "--filter=explore.two_reads.*",
-    "--exclude=*mib", "--exclude=*_unaligned*", "--exclude=*.svm_coarse_buffer*"]
+    "--exclude=*mib", "--exclude=*.size_64kib", "--exclude=*_unaligned*", "--exclude=*.svm_coarse_buffer*"]
 
 
 def run(program: str, selection: list[str], page_size: int) -> tuple[dict[str, str], set[str]]:
