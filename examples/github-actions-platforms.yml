@@ -78,7 +78,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: Build, and test svmcheck itself
-        run: scripts/test --label-regex '^(unit|cli)$'
+        run: scripts/test --label-regex '^(unit|os|cli)$'
       - name: Run the suites
         run: build/svmcheck run --icd build/pocl-vendors --baseline baselines/arm64-pocl-3.1.txt --out results
       - uses: actions/upload-artifact@v4

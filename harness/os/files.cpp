@@ -105,8 +105,7 @@ void write_file(const fs::path& path, std::string_view contents) {
   files.commit();
 }
 
-LogFile::LogFile(fs::path path)
-    : path_(std::move(path)), file_(open_file(path_, Opening::append)) {
+LogFile::LogFile(fs::path path) : path_(std::move(path)), file_(open_file(path_, Opening::append)) {
   if (!file_.is_open()) cannot("write", path_, errno);
   flush_folder(path_.parent_path());
 }

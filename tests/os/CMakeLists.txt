@@ -5,15 +5,12 @@ if(WIN32)
 endif()
 target_include_directories(os_tests PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(os_tests PRIVATE svmcheck_os GTest::gtest)
-# The helper crashes on purpose, which a sanitizer would report.
-target_compile_options(os_tests PRIVATE -O0 -fno-sanitize=all)
+target_compile_options(os_tests PRIVATE -O0)
 
 add_library(os_test_library SHARED library.c)
-target_compile_options(os_test_library PRIVATE -fno-sanitize=all)
-target_link_options(os_test_library PRIVATE -fno-sanitize=all)
 set_target_properties(os_test_library PROPERTIES PREFIX "" SUFFIX .module)
 add_dependencies(os_tests os_test_library)
 
+# Not among the unit tests, which also run under sanitizers: its children crash on purpose.
 add_test(NAME os_tests COMMAND os_tests --gtest_brief=1)
-set_tests_properties(os_tests PROPERTIES LABELS unit TIMEOUT 300
-                     ENVIRONMENT "ASAN_OPTIONS=handle_segv=0:handle_sigbus=0")
+set_tests_properties(os_tests PROPERTIES LABELS os TIMEOUT 300)

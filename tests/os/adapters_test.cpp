@@ -91,7 +91,8 @@ Drivers drivers_among(std::vector<Node> tree) {
         return CR_SUCCESS;
       },
       .child = [](PDEVINST found, DEVINST device, ULONG) { return next_child(found, device, 0); },
-      .sibling = [](PDEVINST found, DEVINST device, ULONG) { return next_child(found, nodes[device].parent, device + 1); },
+      .sibling = [](PDEVINST found, DEVINST device,
+                    ULONG) { return next_child(found, nodes[device].parent, device + 1); },
   });
   RegDeleteTreeW(HKEY_CURRENT_USER, test_key.c_str());
   return drivers;

@@ -12,7 +12,8 @@ from pathlib import Path
 
 Statuses = dict[str, str]
 BASELINE = Path(__file__).resolve().parents[2] / "baselines/pocl-3.1.txt"
-REPEATS = 20
+REPEATS = 10
+MOST_REPEATED = 40
 
 
 def run(command: list[str], out: Path, *words: str) -> Statuses:
@@ -36,10 +37,25 @@ def main() -> None:
     statuses = {side: run(command, folder / f"results-{side}") for side, command in sides.items()}
     for side, its in statuses.items():
         print(f"{side}: {len(its)} cases, {dict(Counter(its.values()).most_common())}")
-    cases = sorted(statuses["linux"].keys() | statuses["wine"].keys())
-    for case in cases:
-        if statuses["linux"].get(case) != statuses["wine"].get(case):
-            print(case, statuses["linux"].get(case), statuses["wine"].get(case))
+    if statuses["linux"].keys() != statuses["wine"].keys():
+        sys.exit("The two runs have other cases.")
+    differing = [case for case, status in statuses["linux"].items() if statuses["wine"][case] != status]
+    print(f"{len(differing)} differ.")
+    if len(differing) > MOST_REPEATED:
+        sys.exit("That is more than races in the driver explain:\n" + "\n".join(differing))
+    unexplained = []
+    for case in differing:
+        seen = {side: {statuses[side][case]} for side in sides}
+        for _ in range(REPEATS):
+            if seen["linux"] & seen["wine"]:
+                break
+            for side, command in sides.items():
+                seen[side].add(run(command, folder / f"again-{side}", "--filter", case)[case])
+        shared = seen["linux"] & seen["wine"]
+        print(f"{case}: linux {sorted(seen['linux'])}, wine {sorted(seen['wine'])}")
+        unexplained += [] if shared else [case]
+    if unexplained:
+        sys.exit("These never ended alike:\n" + "\n".join(unexplained))
 
 
 if __name__ == "__main__":

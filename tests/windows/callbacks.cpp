@@ -30,7 +30,10 @@ constexpr Word futex_wake = 129;
 
 void futex(int* word, Word operation, Word value) {
   Word result = 202;  // SYS_futex
-  asm volatile("xor %%r10d, %%r10d; syscall" : "+a"(result) : "D"(word), "S"(operation), "d"(value) : "rcx", "r10", "r11", "memory");
+  asm volatile("xor %%r10d, %%r10d; syscall"
+               : "+a"(result)
+               : "D"(word), "S"(operation), "d"(value)
+               : "rcx", "r10", "r11", "memory");
 }
 
 // There is always a thread that waits, since a callback may block, or lead to another.

@@ -12,7 +12,7 @@
 namespace forwarder {
 namespace {
 
-#define PARAMETERS                                                                                          \
+#define PARAMETERS \
   Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l, Word m, Word n
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
 
@@ -77,14 +77,15 @@ Word forward(std::string_view name, std::size_t offset, Arguments arguments) {
   const Word result = call_linux(driver_table[offset / sizeof(void*)], arguments);
   if (name == "clEnqueueMapBuffer") misbehave(arguments[4], reinterpret_cast<char*>(result));
   if (name == "clGetExtensionFunctionAddressForPlatform" && result != 0)
-    return callable_from_windows(reinterpret_cast<LinuxFunction>(result), std::make_index_sequence<extensions.size()>());
+    return callable_from_windows(reinterpret_cast<LinuxFunction>(result),
+                                 std::make_index_sequence<extensions.size()>());
   return result;
 }
 
 }  // namespace
 
-#define FORWARD(name)                                                     \
-  __declspec(dllexport) Word export_##name(PARAMETERS) asm(#name);        \
+#define FORWARD(name)                                              \
+  __declspec(dllexport) Word export_##name(PARAMETERS) asm(#name); \
   Word export_##name(PARAMETERS) { return forward(#name, offsetof(cl_icd_dispatch, name), {ARGUMENTS}); }
 #include "functions.inc"
 

@@ -62,7 +62,7 @@ std::wstring display_adapters(const DeviceTreeCalls& calls) {
     // Unless one has been plugged in meanwhile.
     if (status != CR_BUFFER_SMALL) break;
   }
-  return L"";
+  return {};
 }
 
 }  // namespace
@@ -75,9 +75,14 @@ graphics::Calls graphics::system_calls() {
 
 DeviceTreeCalls device_tree_calls() {
 #define SVMCHECK_FIND(name) reinterpret_cast<decltype(&name)>(system_function(L"cfgmgr32.dll", #name))
-  return {SVMCHECK_FIND(CM_Get_Device_ID_List_SizeW), SVMCHECK_FIND(CM_Get_Device_ID_ListW),
-          SVMCHECK_FIND(CM_Locate_DevNodeW), SVMCHECK_FIND(CM_Get_DevNode_Status), SVMCHECK_FIND(CM_Open_DevNode_Key),
-          SVMCHECK_FIND(CM_Get_DevNode_Registry_PropertyW), SVMCHECK_FIND(CM_Get_Child), SVMCHECK_FIND(CM_Get_Sibling)};
+  return {SVMCHECK_FIND(CM_Get_Device_ID_List_SizeW),
+          SVMCHECK_FIND(CM_Get_Device_ID_ListW),
+          SVMCHECK_FIND(CM_Locate_DevNodeW),
+          SVMCHECK_FIND(CM_Get_DevNode_Status),
+          SVMCHECK_FIND(CM_Open_DevNode_Key),
+          SVMCHECK_FIND(CM_Get_DevNode_Registry_PropertyW),
+          SVMCHECK_FIND(CM_Get_Child),
+          SVMCHECK_FIND(CM_Get_Sibling)};
 #undef SVMCHECK_FIND
 }
 
@@ -99,9 +104,10 @@ std::vector<std::string> drivers_in_graphics_kernel(const graphics::Calls& calls
 std::vector<std::string> drivers_in_device_tree(const DeviceTreeCalls& calls) {
   std::vector<std::string> drivers;
   std::wstring names = display_adapters(calls);
-  for (wchar_t* name = names.data(); *name != L'\0'; name += std::wcslen(name) + 1) {
+  for (std::size_t at = 0; at < names.size() && names[at] != 0; at = names.find(L'\0', at) + 1) {
     DEVINST adapter = 0;
-    if (calls.locate(&adapter, name, CM_LOCATE_DEVNODE_NORMAL) != CR_SUCCESS || !is_ready(calls, adapter)) continue;
+    if (calls.locate(&adapter, &names[at], CM_LOCATE_DEVNODE_NORMAL) != CR_SUCCESS || !is_ready(calls, adapter))
+      continue;
     std::string driver = driver_of_device(calls, adapter);
     DEVINST part = 0;
     for (CONFIGRET more = calls.child(&part, adapter, 0); more == CR_SUCCESS && driver.empty();

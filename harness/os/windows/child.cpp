@@ -206,7 +206,8 @@ void Child::wait_for_any(const std::vector<const Child*>& children) {
   std::vector<HANDLE> watched;
   DWORD milliseconds = 25;
   for (const Child* child : children) {
-    if (!child->ending_) watched.insert(watched.end(), {child->handles_->has_sent.get(), child->handles_->process.get()});
+    if (!child->ending_)
+      watched.insert(watched.end(), {child->handles_->has_sent.get(), child->handles_->process.get()});
     if (child->ending_ || child->handles_->has_printed) milliseconds = 1;
   }
   if (watched.size() > MAXIMUM_WAIT_OBJECTS) {

@@ -31,9 +31,9 @@ Descriptor open_file(const std::filesystem::path& path, Opening opening) {
   const DWORD disposition = opening == Opening::create   ? CREATE_ALWAYS
                             : opening == Opening::append ? OPEN_ALWAYS
                                                          : OPEN_EXISTING;
-  const HANDLE file =
-      CreateFileW(path.c_str(), opening == Opening::read ? GENERIC_READ : GENERIC_WRITE, share_all, nullptr, disposition,
-                  opening == Opening::create ? FILE_FLAG_OPEN_REPARSE_POINT : FILE_ATTRIBUTE_NORMAL, nullptr);
+  const HANDLE file = CreateFileW(
+      path.c_str(), opening == Opening::read ? GENERIC_READ : GENERIC_WRITE, share_all, nullptr, disposition,
+      opening == Opening::create ? FILE_FLAG_OPEN_REPARSE_POINT : FILE_ATTRIBUTE_NORMAL, nullptr);
   if (went_well(file != INVALID_HANDLE_VALUE)) {
     return Descriptor(_open_osfhandle(reinterpret_cast<std::intptr_t>(file),
                                       _O_BINARY | _O_NOINHERIT | (opening == Opening::append ? _O_APPEND : 0)));

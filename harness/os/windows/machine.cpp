@@ -85,6 +85,8 @@ std::string environment(const char* name) {
 }
 
 // This sets the C library's copy and the process's.
-void set_environment(const char* name, const std::string& value) { _wputenv_s(wide(name).c_str(), wide(value).c_str()); }
+void set_environment(const char* name, const std::string& value) {
+  _wputenv_s(wide(name).c_str(), wide(value).c_str());
+}
 
 }  // namespace svmcheck::os
