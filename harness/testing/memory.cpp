@@ -10,7 +10,7 @@ namespace svmcheck {
 namespace {
 
 // Above this, a work-item for each byte would take too long, and each takes a piece.
-const std::size_t small_memory = std::max(128_KiB, paged(12_KiB));
+const std::size_t small_memory = std::max(128_KiB, paged(16_KiB));
 
 std::size_t pieces_in(std::size_t size) { return (size + piece_size - 1) / piece_size; }
 
