@@ -134,6 +134,18 @@ cl_mem adopt_image(const Call& call, cl_mem handle, const Request& request, cons
   return handle;
 }
 
+// A driver may know an allocation only by the pointer that it gave, which padding has moved.
+cl_int CL_API_CALL get_memory_info(cl_mem handle, cl_mem_info name, size_t capacity, void* value, size_t* size_out) {
+  const cl_int status = driver.clGetMemObjectInfo(handle, name, capacity, value, size_out);
+  if (status != CL_SUCCESS || name != CL_MEM_USES_SVM_POINTER || value == nullptr) return status;
+  const Lock lock;
+  const auto memory = find<Memory>(handle);
+  if (memory && !memory->parent && memory->range.begin == 0 && memory->block->storage == Storage::svm &&
+      address_of(memory->block->from_driver) != memory->block->address)
+    *static_cast<cl_bool*>(value) = CL_TRUE;
+  return status;
+}
+
 // Pipes and the objects of graphics libraries are not judged.
 template <auto... creators>
 void leave_alone(cl_icd_dispatch& table) {
@@ -237,6 +249,7 @@ void track_memory(cl_icd_dispatch& table) {
   leave_alone<&Table::clCreatePipe, &Table::clCreateFromGLBuffer, &Table::clCreateFromGLTexture,
               &Table::clCreateFromGLTexture2D, &Table::clCreateFromGLTexture3D, &Table::clCreateFromGLRenderbuffer,
               &Table::clCreateFromEGLImageKHR>(table);
+  table.clGetMemObjectInfo = get_memory_info;
   table.clSetMemObjectDestructorCallback = set_destructor;
 }
 

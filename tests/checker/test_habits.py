@@ -115,6 +115,8 @@ class Habits(unittest.TestCase):
         every = os.environ.get("HABIT_PAIRS") == "all"
         for driver, settings in itertools.product(DRIVERS, ({}, PERTURB)):
             chosen = habits("at_exit") if settings else habits("at_exit", "perturbed")
+            # Its threads have one call stack in every pair, so the layer would fold them.
+            chosen = [habit for habit in chosen if habit.name != "in_threads"]
             pairs = [pair for pair in itertools.combinations(chosen, 2) if every or pair[0].program == pair[1].program]
             for first in range(0, len(pairs), 300):
                 with self.subTest(driver=driver, first=first, **settings):
