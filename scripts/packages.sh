@@ -27,8 +27,11 @@ need_packages() {
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing missing packages: ${missing[*]}"
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  # apt refuses to run twice at once, and .ci/run runs two of these scripts side by side.
+  local one_at_a_time=(flock /var/lib/dpkg)
+  as_root "${one_at_a_time[@]}" apt-get update -qq
+  as_root "${one_at_a_time[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+    --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 need_build_packages() {
@@ -56,5 +59,5 @@ build_svmcheck() {
 # For the page's lint and browser tests only.
 need_node() {
   command -v npm >/dev/null || need_packages nodejs npm
-  [ -d "$root/node_modules" ] || (cd "$root" && npm ci --silent --no-audit --no-fund)
+  (cd "$root" && flock package.json sh -c '[ -d node_modules ] || npm ci --silent --no-audit --no-fund')
 }
