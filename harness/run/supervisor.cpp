@@ -9,6 +9,7 @@
 
 #include "harness/os/signals.hpp"
 #include "harness/results/process_cases.hpp"
+#include "harness/run/arm_svm_cases.hpp"
 #include "harness/run/batches.hpp"
 #include "harness/run/company.hpp"
 #include "harness/run/deadlines.hpp"
@@ -98,6 +99,9 @@ class Supervisor {
   void run() {
     if (options_.resumed != nullptr) resume(*options_.resumed);
     for (Lane& lane : lanes_) {
+      for (const CaseInfo& info : catalog_.cases) {
+        if (lacks_arm_svm_for(lane.device, info)) store(lane, blank(info, Status::unsupported, no_arm_svm));
+      }
       lane.width = options_.jobs.value_or(lane.width);
       // Where workers take turns, half of the places are kept for those that start meanwhile.
       const unsigned workers =
@@ -341,8 +345,9 @@ class Supervisor {
   // Breaking a rule that does not bind the device is at most a warning, even by a crash.
   Result judged(const Lane& lane, Result result) const {
     const Requirement& requirement = catalog_.requirements.at(result.requirement);
-    const bool preview = has_only_preview(lane.device, catalog_.cases[places_.at(result.name)]);
-    if (!is_failure(result.status) || (requirement.binds(lane.device.opencl_version()) && !preview)) return result;
+    const CaseInfo& info = catalog_.cases[places_.at(result.name)];
+    const bool preview = has_only_preview(lane.device, info);
+    if (!is_failure(result.status) || (requirement.binds(version_for(lane.device, info)) && !preview)) return result;
     result.first_status = std::exchange(result.status, Status::warn);
     if (preview) {
       result.message += "\nOnly a warning: the device has a preview of the extension, older than its specification.";
