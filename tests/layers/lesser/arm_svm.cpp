@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "tests/layers/entry/query.hpp"
+#include "checker/entry/query.hpp"
 #include "tests/layers/lesser/lesser.hpp"
 
 namespace lesser {
