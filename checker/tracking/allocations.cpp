@@ -133,7 +133,9 @@ void* allocate(const Call& call, cl_context handle, const Nature& nature, size_t
   const auto context = find<Context>(handle);
   const bool pads =
       context && context->on_host && addressable_blocks().size() < most_padded && size > 0 && size < SIZE_MAX / 2;
-  bool aligns = pads && context->aligns_to_pages;
+  // PoCL takes any alignment for USM, and ignores it.
+  const bool asks_alignment = pads && nature.storage == Storage::svm && context->aligns_to_pages;
+  bool aligns = asks_alignment;
   Lock::release();
   Placement place = pads ? allocate_pages(size, alignment, aligns, allocator) : Placement{};
   const bool padded = place.from_driver != nullptr;
@@ -141,7 +143,7 @@ void* allocate(const Call& call, cl_context handle, const Nature& nature, size_t
   Lock::acquire();
   if (place.from_driver == nullptr || !context) return place.from_driver;
 
-  if (padded) context->aligns_to_pages = aligns;
+  if (padded && asks_alignment) context->aligns_to_pages = aligns && place.address == os::page_below(place.address);
   enter(*context, call);
   note_use(nature.use_word);
   const std::shared_ptr<Block> block(new Block{.storage = nature.storage,

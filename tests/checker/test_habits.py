@@ -111,6 +111,11 @@ class Habits(unittest.TestCase):
                 ).split():
                     self.assertTrue({"wrong data", "unsupported"} & set(found[name].lines), name)
 
+    def test_the_first_allocation_of_a_process_is_watched_too(self) -> None:
+        for driver, name in itertools.product(DRIVERS, ("read_device_usm", "read_small_coarse")):
+            found = self.outcomes(driver, [name], {})[name]
+            self.assertTrue(found.checks or "unsupported" in found.lines, (driver, name))
+
     def test_pairs(self) -> None:
         every = os.environ.get("HABIT_PAIRS") == "all"
         for driver, settings in itertools.product(DRIVERS, ({}, PERTURB)):
