@@ -347,8 +347,9 @@ void assume_capability(Bench& bench) {
 void assume_system_svm(Bench& bench) {
   need(bench.claims_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER));
   need(bench.legal() == bench.claims_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM));
-  std::vector<int> plain(count);
-  clSetKernelArgSVMPointer(bench.kernel("twice"), 0, plain.data());
+  // The heap could give the address of a freed allocation, which is another finding.
+  static int plain[count];
+  clSetKernelArgSVMPointer(bench.kernel("twice"), 0, plain);
 }
 
 void release_twice(Bench& bench) {
