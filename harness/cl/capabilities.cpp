@@ -97,7 +97,9 @@ void read_memory(cl_device_id device, Capabilities& found) {
 void keep_to_svm(Capabilities& found, cl_device_svm_capabilities svm) {
   found.svm = svm;
   found.usm_host = found.usm_device = found.usm_shared = found.usm_cross_device = 0;
-  found.extensions.erase("cl_ext_buffer_device_address");
+  for (const char* name :
+       {"cl_ext_buffer_device_address", "cl_intel_unified_shared_memory", "cl_intel_unified_shared_memory_preview"})
+    found.extensions.erase(name);
 }
 
 // Such a library stands before newer devices under Wine, and on some phones.

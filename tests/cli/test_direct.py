@@ -52,6 +52,11 @@ class Direct(ProductTest):
         self.assertEqual((capabilities["opencl_version"], capabilities["svm_coarse"]), ("1.2", False))
         self.assertIn("only the functions of OpenCL 1.2", self.svmcheck(0, "devices", "--icd", ONLY_1_2, env=self.driver))
 
+    def test_nor_is_its_device_blamed_for_the_usm_that_it_claims(self) -> None:
+        full = os.environ.get("SVMCHECK_TEST_FULL_ICD") or self.skipTest("SVMCHECK_TEST_FULL_ICD names no driver")
+        self.driver = {"DIRECT_DRIVER": next(Path(full).glob("*.icd")).read_text().strip()}
+        self.assertEqual(set(self.outcomes(ONLY_1_2, ["usm.*"]).values()), {"unsupported"})
+
     def test_no_loader_is_needed(self) -> None:
         lacking = self.without_loader()
         self.svmcheck(0, "run", "--icd", WHOLE, "--filter", SVM_CASE, "--out", "out", env=lacking)

@@ -43,7 +43,7 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint*
   extern "C" [[gnu::visibility("hidden")]] auto resolve_##name() {      \
     return &Forwarder<&cl_icd_dispatch::name, decltype(name)>::forward; \
   }                                                                     \
-  extern "C" [[gnu::ifunc("resolve_" #name), gnu::visibility("default")]] decltype(name) name;
+  extern "C" [[gnu::ifunc("resolve_" #name), gnu::visibility("default")]] decltype(name) name;  // NOLINT(*-parentheses)
 
 EXPORT(clBuildProgram)
 EXPORT(clCreateBuffer)
