@@ -7,12 +7,15 @@ source "$(dirname "$0")/../drivers/scratch.sh"
 # harness/explore/c and harness/repro/c are the text of reproducers.
 system_headers() (
   cd "$1"
-  local portable='<([a-z_]+|(CL|fmt|gtest|boost|nlohmann)/.*|pugixml\.hpp)>|"(harness|cli|reports|suites|kernels)/.*"'
+  local portable='<([a-z_]+|(CL|fmt|gtest|boost|nlohmann)/.*|pugixml\.hpp)>|"(harness|cli|reports|suites|kernels|checker/protocol)/.*"'
   grep -rnE '^\s*#\s*include' --include='*.[ch]pp' --include='*.[ch]' harness cli reports suites kernels |
     grep -vE "^harness/(os|explore/c|repro/c)/|include\s*($portable)"
 )
 
 expect 1 system_headers "$root"
+
+# In the layer, that place is checker/os.
+expect 1 grep -rnE '^\s*#\s*include\s*<(sys/|linux/|[a-z_]+\.h>)' --exclude-dir=os "$root/checker"
 
 mkdir -p copy/{harness/os,cli,reports,suites,kernels}
 echo '#include <unistd.h>' >copy/harness/os/a.cpp

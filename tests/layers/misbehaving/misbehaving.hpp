@@ -25,7 +25,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "tests/layers/entry/layer.hpp"
+#include "checker/entry/layer.hpp"
 
 namespace misbehaving {
 
