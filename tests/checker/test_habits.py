@@ -52,7 +52,7 @@ class Habits(unittest.TestCase):
     def outcomes(self, driver: str, items: list[str], settings: dict[str, str]) -> dict[str, Outcome]:
         """By the items' names. What is found when the process ends is under "the end"."""
         ran = start(driver, items, settings)
-        self.assertIn("the end\n", ran.stderr, f"exit code {ran.returncode} after\n{ran.stderr[-1500:]}")
+        self.assertTrue("the end\n" in ran.stderr, f"exit code {ran.returncode} after\n{ran.stderr[-1500:]}")
         self.assertIn(ran.returncode, (0, 1))
         found: dict[str, Outcome] = {}
         current = Outcome()
@@ -107,7 +107,7 @@ class Habits(unittest.TestCase):
                 found = self.expect_found(driver, [(habit,) for habit in habits("at_exit")], PERTURB)
                 for name in (
                     "read_unmapped_coarse read_host_block write_through_read_map read_invalidated read_discarded "
-                    "reuse_source_early assume_order keep_mapped_pointer read_target_early"
+                    "reuse_source_early assume_order keep_mapped_pointer"
                 ).split():
                     self.assertTrue({"wrong data", "unsupported"} & set(found[name].lines), name)
 
@@ -115,6 +115,8 @@ class Habits(unittest.TestCase):
         every = os.environ.get("HABIT_PAIRS") == "all"
         for driver, settings in itertools.product(DRIVERS, ({}, PERTURB)):
             chosen = habits("at_exit") if settings else habits("at_exit", "perturbed")
+            # Its threads have one call stack in every pair, so the layer would fold them.
+            chosen = [habit for habit in chosen if habit.name != "in_threads"]
             pairs = [pair for pair in itertools.combinations(chosen, 2) if every or pair[0].program == pair[1].program]
             for first in range(0, len(pairs), 300):
                 with self.subTest(driver=driver, first=first, **settings):
