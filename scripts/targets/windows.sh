@@ -53,9 +53,9 @@ fi
 
 echo "== the suites (at $SECONDS s)"
 if $short; then
-  # SVM and host pointers, callbacks, several threads, a known wrong code and a known crash.
+  # SVM and host pointers, callbacks, a known wrong code and a known crash.
   "$SVMCHECK" run --icd "$SVMCHECK_FORWARDER" --baseline baselines/pocl-3.1.txt --out "$folder/results" \
-    --filter 'map.partial_write_keeps_neighbours.*' --filter 'host_ptr.host_memory.*' --filter 'svm.enqueued_free*' \
+    --filter 'map.partial_write_keeps_neighbours.*' --filter 'host_ptr.host_memory.*' --filter 'svm.free_callback.*' \
     --filter 'chase.elements.svm*' --filter 'errors.svm_alloc.*' --filter 'transfer.copy_rectangle.sub_buffer.padded_2d'
 else
   need_build_packages

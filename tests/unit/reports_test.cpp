@@ -26,7 +26,11 @@ TEST(Text, PrintableKeepsUtf8AndReplacesTheRest) {
   for (const char* bad : {"\xff", "\xc0\x80", "\xed\xa0\x80", "\xe6\x98", "\xc2\x9b", "\xef\xbf\xbf"}) {
     EXPECT_TRUE(printable(bad).starts_with("\xef\xbf\xbd"));
   }
+#ifdef _WIN32
+  EXPECT_EQ(shell_word("it's ‘$x’"), "'it''s ‘‘$x’’'");
+#else
   EXPECT_EQ(shell_word("it's $x"), R"('it'\''s $x')");
+#endif
 }
 
 TEST(JUnit, CarriesAnyTextAsItIs) {

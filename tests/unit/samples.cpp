@@ -79,17 +79,6 @@ std::string refusal(const std::function<void()>& action) {
                                                                           << text;
 }
 
-ScratchFolder::ScratchFolder() {
-  std::string name = (std::filesystem::temp_directory_path() / "svmcheck-unit-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  path = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
-
 std::string Dice::text(std::string_view alphabet, std::size_t longest) {
   std::string drawn(below(longest + 1), ' ');
   for (char& c : drawn) c = alphabet[below(alphabet.size())];

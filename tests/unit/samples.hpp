@@ -6,6 +6,7 @@
 #include <functional>
 #include <random>
 
+#include "harness/os/files.hpp"
 #include "harness/results/merge.hpp"
 #include "harness/verdict/gate.hpp"
 
@@ -38,12 +39,8 @@ std::string refusal(const std::function<void()>& action);
 
 class ScratchFolder {
  public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  std::filesystem::path path;
+  os::TemporaryFolder folder;
+  std::filesystem::path path = folder.path();
 };
 
 // Draws without the standard distributions, so that a seed means the same under every library.
