@@ -40,6 +40,10 @@ struct Range {
 struct Memory;
 
 struct Mapping {
+  ~Mapping() {
+    if (copy) checker::witness_free(checker::Span::at(given, range.size()));
+  }
+
   bool writes() const { return flags != CL_MAP_READ; }
 
   const Memory* memory = nullptr;  // null for an SVM map
@@ -51,7 +55,7 @@ struct Mapping {
   std::byte* given = nullptr;   // the pointer that the application has
   std::byte* driver = nullptr;  // the pointer that the driver returned
   checker::Origin origin;
-  OwnedBytes copy;              // behind `given`, if that is not in the block's host view
+  OwnedBytes copy;  // behind `given`, if that is not in the block's host view
   bool changed_host_view = false;
   bool active = false;  // the map has executed, the unmap has not
   bool unmap_enqueued = false;

@@ -45,7 +45,7 @@ class Enqueue {
   const std::shared_ptr<Command> command = std::make_shared<Command>();
   Ordering ordering;
   cl_bool blocking = CL_FALSE;
-  bool may_add_event = true;
+  bool may_add_event = true;  // not to a call that looks invalid: a driver may refuse it safely only without one
   std::function<void()> when_accepted;
 
  private:
@@ -56,6 +56,7 @@ class Enqueue {
   cl_command_queue queue_;
   Sync sync_;
   cl_event own_event_ = nullptr;
+  bool may_end_late_ = false;
 };
 
 }  // namespace checker

@@ -67,7 +67,8 @@ void adopt_storage(const Call& call, cl_mem handle, const std::shared_ptr<Memory
 
 cl_mem adopt_buffer(const Call& call, cl_mem handle, const Request& request, size_t size, bool has_address) {
   if (handle == nullptr) return nullptr;
-  const auto address = has_address ? ask<cl_ulong>(driver.clGetMemObjectInfo, handle, device_address::address_query) : 0;
+  const auto address =
+      has_address ? ask<cl_ulong>(driver.clGetMemObjectInfo, handle, device_address::address_query) : 0;
   const Lock lock;
   const auto memory = std::make_shared<Memory>();
   adopt_storage(call, handle, memory, request, size, true);
@@ -131,6 +132,18 @@ cl_mem adopt_image(const Call& call, cl_mem handle, const Request& request, cons
   image->flags = request.flags;
   adopt_view(call.origin(), handle, image, image->parent->context);
   return handle;
+}
+
+// A driver may know an allocation only by the pointer that it gave, which padding has moved.
+cl_int CL_API_CALL get_memory_info(cl_mem handle, cl_mem_info name, size_t capacity, void* value, size_t* size_out) {
+  const cl_int status = driver.clGetMemObjectInfo(handle, name, capacity, value, size_out);
+  if (status != CL_SUCCESS || name != CL_MEM_USES_SVM_POINTER || value == nullptr) return status;
+  const Lock lock;
+  const auto memory = find<Memory>(handle);
+  if (memory && !memory->parent && memory->range.begin == 0 && memory->block->storage == Storage::svm &&
+      address_of(memory->block->from_driver) != memory->block->address)
+    *static_cast<cl_bool*>(value) = CL_TRUE;
+  return status;
 }
 
 // Pipes and the objects of graphics libraries are not judged.
@@ -236,6 +249,7 @@ void track_memory(cl_icd_dispatch& table) {
   leave_alone<&Table::clCreatePipe, &Table::clCreateFromGLBuffer, &Table::clCreateFromGLTexture,
               &Table::clCreateFromGLTexture2D, &Table::clCreateFromGLTexture3D, &Table::clCreateFromGLRenderbuffer,
               &Table::clCreateFromEGLImageKHR>(table);
+  table.clGetMemObjectInfo = get_memory_info;
   table.clSetMemObjectDestructorCallback = set_destructor;
 }
 

@@ -1,6 +1,6 @@
 // A missing map amid what else a process does: threads, children, system calls, signals and long loops.
-#include <sys/resource.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,14 +22,15 @@ void read_coarse(Bench& bench, int* memory) {
   if (bench.legal()) bench.unmap(memory);
 }
 
-// Each blocks all signals, as workers often do. They have a context of their own, since one with threads is judged less.
+// Each blocks all signals, as workers often do. They have a context of their own, since one with threads is judged
+// less.
 void in_threads(Bench& outer) {
   need(outer.claims_svm(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER));
   Bench bench;
   bench.bad_habits = outer.bad_habits;
-  std::vector<std::jthread> threads;
-  for (int i = 0; i < 4; ++i) {
-    threads.emplace_back([&bench] {
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&bench] {
       sigset_t all;
       sigfillset(&all);
       pthread_sigmask(SIG_BLOCK, &all, nullptr);
