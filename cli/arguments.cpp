@@ -84,8 +84,10 @@ Arguments& Arguments::factor(const char* name, std::optional<double>& value, con
 }
 
 Arguments& Arguments::drivers(std::vector<std::string>& values) {
-  return list("icd", "DRIVER", values,
-              "a library, an .icd file or a folder of them; may be repeated (default: all that the loader would find)");
+  return list(
+      "icd", "DRIVER", values,
+      "a driver's library or OpenCL's own, an .icd file or a folder of them; may be repeated (default: all that "
+      "the loader would find)");
 }
 
 Arguments& Arguments::selectors(std::vector<std::string>& values) {
