@@ -24,7 +24,7 @@ class Company(ProductTest):
         self.assertIn("--jobs 1", "".join(result["message"] for result in self.by_case().values()))
 
     def test_without_jobs_their_cases_take_turns(self) -> None:
-        cases = ["--filter", "map.returns_host_ptr.*", "--filter", "errors.map.*.invalidate_of_no_access.*"]
+        cases = ["--filter", "map.returns_host_ptr.use_host_ptr*", "--filter", "errors.map.buffer.invalidate_of_no_access.*"]
         self.svmcheck(0, "run", "--icd", ICD, *cases, "--out", "out", env=layer(gpu="1"))
         lines = [json.loads(line) for line in (self.folder / "out/journal.jsonl").read_text().splitlines()[1:-1]]
         self.assertEqual([line["started"] for line in lines[::2]], [line["result"]["case"] for line in lines[1::2]])

@@ -7,7 +7,10 @@ class Quick(ProductTest):
     def test_its_list_names_only_cases_that_exist(self) -> None:
         rows = [line.split() for line in (HERE.parents[1] / "suites/quick.txt").read_text().splitlines()[1:]]
         named = {".".join([row[0], tail]).rstrip(".") for row in rows for tail in row[1:] or [""]}
-        self.assertEqual(set(self.svmcheck(0, "list", "--quick").split()), named)
+        listed = self.svmcheck(0, "list", "--quick").split()
+        self.assertEqual({case for case in listed if ".arm_" not in case}, named)
+        self.assertEqual({case.replace(".arm_", ".") for case in listed}, named)
+        self.assertGreater(len(listed), len(named))
 
     def test_says_so_and_is_judged_on_its_cases_alone(self) -> None:
         words = ["run", "--icd", ICD, "--filter", "map.returns_host_ptr.*"]
