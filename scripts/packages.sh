@@ -28,7 +28,7 @@ need_packages() {
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing missing packages: ${missing[*]}"
   # apt refuses to run twice at once, and .ci/run runs two of these scripts side by side.
-  local one_at_a_time=(flock /var/lib/dpkg)
+  local one_at_a_time=(flock --close /var/lib/dpkg)
   as_root "${one_at_a_time[@]}" apt-get update -qq
   as_root "${one_at_a_time[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
     --no-install-recommends "${missing[@]}" >/dev/null
