@@ -10,6 +10,7 @@
 #include "harness/os/files.hpp"
 #include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
+#include "harness/results/causes.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/text/text.hpp"
 #include "harness/verdict/pairing.hpp"
@@ -306,6 +307,7 @@ ExitCode explore_command(const Invocation& invocation) {
   }
   run.seconds = std::chrono::duration<double>(Clock::now() - start).count();
 
+  find_causes(run);
   const Verdict verdict = judge(run, nullptr, {});
   conclude(run, verdict, out);
   return verdict.code;

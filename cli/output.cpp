@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "harness/os/files.hpp"
+#include "harness/os/side_by_side.hpp"
 #include "harness/results/causes.hpp"
 #include "harness/results/json.hpp"
 #include "harness/run/journal.hpp"
@@ -97,10 +98,18 @@ bool outlives(const fs::path& file, const std::optional<Run>& successor) {
   return earlier && successor && (earlier->kind != successor->kind || (earlier->complete && !successor->complete));
 }
 
-void stage_reports(os::AtomicFiles& files, const fs::path& folder, const Run& run, const Verdict& verdict) {
-  files.add(folder / report_names[0], html_report({&run}, &verdict));
-  files.add(folder / report_names[1], junit_report(run, verdict));
-  files.add(folder / report_names[2], markdown_report(run, verdict));
+// The texts of `report_names`, and after them that of results.json if it is wanted.
+std::vector<std::string> texts_of(const Run& run, const Verdict& verdict, bool with_results) {
+  const std::array<std::function<std::string()>, report_names.size() + 1> makers{
+      [&] { return html_report({&run}, &verdict); }, [&] { return junit_report(run, verdict); },
+      [&] { return markdown_report(run, verdict); }, [&] { return results_report(run); }};
+  std::vector<std::string> texts(report_names.size() + (with_results ? 1 : 0));
+  os::side_by_side(texts.size(), [&](std::size_t i) { texts[i] = makers.at(i)(); });
+  return texts;
+}
+
+void stage_reports(os::AtomicFiles& files, const fs::path& folder, const std::vector<std::string>& texts) {
+  for (std::size_t i = 0; i < report_names.size(); ++i) files.add(folder / report_names.at(i), texts[i]);
 }
 
 std::vector<fs::path> reports_to_keep(const fs::path& folder, bool all) {
@@ -142,8 +151,9 @@ void ResultsFolder::write(const Run& run, const Verdict& verdict) const {
   const fs::path results = folder_ / "results.json";
   const fs::path marker = folder_ / unfinished_marker;
   os::AtomicFiles files;
-  stage_reports(files, folder_, run, verdict);
-  const std::string text = results_report(run);
+  const std::vector<std::string> texts = texts_of(run, verdict, true);
+  stage_reports(files, folder_, texts);
+  const std::string& text = texts.back();
   files.add(results, text);
   const bool keep = is_input(results, inputs_) || outlives(results, peek_results(text));
   std::vector<fs::path> kept = reports_to_keep(folder_, keep);
@@ -158,7 +168,7 @@ void ResultsFolder::write(const Run& run, const Verdict& verdict) const {
 void write_reports(const fs::path& folder, Run run, const Verdict& verdict) {
   find_causes(run);
   os::AtomicFiles files;
-  stage_reports(files, folder, run, verdict);
+  stage_reports(files, folder, texts_of(run, verdict, false));
   set_aside(reports_to_keep(folder, false));
   files.commit();
 }

@@ -6,7 +6,6 @@
 
 #include "cli/commands.hpp"
 #include "harness/os/machine.hpp"
-#include "harness/results/causes.hpp"
 #include "harness/results/process_cases.hpp"
 #include "harness/run/discovery.hpp"
 #include "harness/text/text.hpp"
@@ -72,8 +71,7 @@ void add_part(Run& run, Device& device, const Run& part) {
   }
 }
 
-void conclude(Run run, const Verdict& verdict, const ResultsFolder& out) {
-  find_causes(run);
+void conclude(const Run& run, const Verdict& verdict, const ResultsFolder& out) {
   const Palette palette(stdout);
   const std::string matrix = matrix_text(run, palette);
   say("\n" + failures_text(run, verdict, palette) + matrix + (matrix.empty() ? "" : "\n") +

@@ -18,7 +18,8 @@ void add_dead_drivers(Run& run, const std::vector<Device>& died);
 // Adds the times of a part of the work that `device` has had, and the deaths of its workers.
 void add_part(Run& run, Device& device, const Run& part);
 
-// Writes the result files into `out`, and prints the causes, the matrix, the verdict and the page's path.
-void conclude(Run run, const Verdict& verdict, const ResultsFolder& out);
+// Writes the result files into `out`, and prints the causes, the matrix, the verdict and the page's path. The
+// run's causes must have been found.
+void conclude(const Run& run, const Verdict& verdict, const ResultsFolder& out);
 
 }  // namespace svmcheck

@@ -45,11 +45,6 @@ std::string transitions_of(const Change& change) {
   return seen.empty() ? "" : fmt::format(" ({})", causes::in_prose(seen, 2));
 }
 
-bool was_unsupported(const Change& change) {
-  return std::ranges::all_of(change.cases,
-                             [](const ChangedCase& each) { return each.before == name_of(Status::unsupported); });
-}
-
 class Lister {
  public:
   Lister(const Run& run, const Verdict& verdict) : run_(run), verdict_(verdict) {}
@@ -67,7 +62,7 @@ class Lister {
     std::ranges::stable_sort(listed_, {}, [](const ListedChange& each) {
       const Change& change = each.change;
       return std::tuple(!change.stops, change.device, change.kind > ChangeKind::lost_capability, each.invalid_calls,
-                        std::max(change.kind, ChangeKind::new_flaky), was_unsupported(change));
+                        std::max(change.kind, ChangeKind::new_flaky), change.newly_supported);
     });
     return std::move(listed_);
   }
@@ -76,7 +71,7 @@ class Lister {
   void add(ListedChange item, const std::string& symptoms = "", std::size_t of_cases = 0) {
     const Change& change = item.change;
     std::string kind(name_of(change.kind));
-    if (!symptoms.empty() && was_unsupported(change)) kind += " in a newly supported feature";
+    if (!symptoms.empty() && change.newly_supported) kind += " in a newly supported feature";
     // Nothing is new without an earlier run.
     if (verdict_.baseline.empty() && !symptoms.empty()) kind = "breaks";
     item.detail = fmt::format("{}: {}", kind, change.subject);
@@ -99,8 +94,10 @@ class Lister {
       const auto taken = cases.extract(name);
       if (taken.empty()) continue;
       const Change& part = *taken.mapped().change;
+      const bool newly_supported = part.newly_supported && (whole.cases.empty() || whole.newly_supported);
       if (whole.cases.empty())
         whole = {.kind = part.kind, .device = part.device, .subject = part.subject, .stops = part.stops};
+      whole.newly_supported = newly_supported;
       whole.kind = std::min(whole.kind, part.kind);
       whole.cases.push_back(*taken.mapped().changed);
       rules.insert(part.subject);

@@ -8,6 +8,7 @@
 #include "cli/ctest/setup.hpp"
 #include "harness/os/child.hpp"
 #include "harness/os/files.hpp"
+#include "harness/results/causes.hpp"
 #include "harness/results/json.hpp"
 #include "harness/results/merge.hpp"
 #include "harness/text/text.hpp"
@@ -78,6 +79,7 @@ ExitCode join_parts(const Setup& setup) {
   if (every_suite) merged.selection = setup.selection;
   if (!merged.selection.uses.empty()) merged.notes.push_back(left_out_note(setup.catalog, merged.selection));
   const std::optional<Baseline> known = setup.baseline ? std::optional(load_baseline(*setup.baseline)) : std::nullopt;
+  find_causes(merged);
   const Verdict verdict = judge(merged, known ? &*known : nullptr, setup.gate);
   conclude(merged, verdict, ResultsFolder(setup.out()));
   os::write_file(setup.last_words(), last_words(setup, merged, verdict));

@@ -55,8 +55,9 @@ bool is_there(const std::string& name) {
 }
 
 // A full disk costs only the time of more builds.
-void keep(const std::string& name, const std::string& binary) {
-  if (binary.empty() || !leave_mark(name + ".claimed")) return;
+void keep(const std::string& name, cl_program program) {
+  const std::string binary = leave_mark(name + ".claimed") ? binary_of(program) : "";
+  if (binary.empty()) return;
   const std::filesystem::path draft = shared_binaries.folder / (name + ".draft");
   std::error_code ignored;
   if (std::ofstream(draft, std::ios::binary) << binary << std::flush)
@@ -97,7 +98,7 @@ Program load_or_build(cl_context context, cl_device_id whole, std::span<const cl
     if (built_before || (shared.may_probe && leave_mark("probed") && timed_build() > took / 3)) leave_mark("slow");
   }
   leave_mark(name + ".built");
-  if (is_there("slow")) keep(name, binary_of(program.get()));
+  if (is_there("slow")) keep(name, program.get());
   return program;
 }
 

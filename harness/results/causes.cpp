@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/os/side_by_side.hpp"
 #include "harness/results/causes/detours.hpp"
 #include "harness/results/causes/grouping.hpp"
 #include "harness/results/causes/titles.hpp"
@@ -144,7 +145,7 @@ std::vector<Cause> causes_of(const Run& run, const Device& device) {
 }
 
 void find_causes(Run& run) {
-  for (Device& device : run.devices) device.causes = causes_of(run, device);
+  os::side_by_side(run.devices.size(), [&](std::size_t i) { run.devices[i].causes = causes_of(run, run.devices[i]); });
 }
 
 }  // namespace svmcheck

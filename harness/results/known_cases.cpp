@@ -1,6 +1,7 @@
 #include "harness/results/known_cases.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <unordered_map>
 #include <utility>
 
@@ -25,6 +26,8 @@ KnownCases& known_cases() {
 void set_catalog_source(Catalog (*source)()) { known_cases() = {source}; }
 
 const Catalog& built_in_catalog() {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   KnownCases& known = known_cases();
   if (known.source != nullptr) {
     known.catalog = std::exchange(known.source, nullptr)();

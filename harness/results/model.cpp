@@ -80,9 +80,13 @@ std::string_view Result::what_went_wrong() const {
   return words.at(static_cast<std::size_t>(fault_class));
 }
 
+std::optional<bool> Device::lists(const std::string& key, std::string_view word) const {
+  const auto* words = capability<std::vector<std::string>>(key);
+  return words == nullptr ? std::nullopt : std::optional(std::ranges::count(*words, word) > 0);
+}
+
 std::string Device::opencl_version() const {
-  const auto found = capabilities.find("opencl_version");
-  const auto* text = found == capabilities.end() ? nullptr : std::get_if<std::string>(&found->second);
+  const auto* text = capability<std::string>("opencl_version");
   return text != nullptr ? *text : "";
 }
 

@@ -181,6 +181,14 @@ struct Device {
   std::vector<Cause> causes;  // The worst first.
   std::vector<Measurement> measurements;
 
+  // Null where the results do not say, or not in this form.
+  template <class T>
+  const T* capability(const std::string& key) const {
+    const auto found = capabilities.find(key);
+    return found == capabilities.end() ? nullptr : std::get_if<T>(&found->second);
+  }
+  // Whether that list of its capabilities holds the word; nothing where there is no such list.
+  std::optional<bool> lists(const std::string& key, std::string_view word) const;
   std::string opencl_version() const;
   // What it claims to offer, as far as losing it matters to a program that shares memory.
   std::set<std::string> claims() const;

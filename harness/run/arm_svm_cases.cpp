@@ -1,7 +1,5 @@
 #include "harness/run/arm_svm_cases.hpp"
 
-#include <algorithm>
-
 namespace svmcheck {
 namespace {
 
@@ -10,11 +8,7 @@ const std::string arm_extension = "cl_arm_shared_virtual_memory";
 }  // namespace
 
 bool lacks_arm_svm_for(const Device& device, const CaseInfo& info) {
-  if (!info.extensions.contains(arm_extension)) return false;
-  const auto entry = device.capabilities.find("memory_extensions");
-  const auto* names =
-      entry == device.capabilities.end() ? nullptr : std::get_if<std::vector<std::string>>(&entry->second);
-  return names != nullptr && std::ranges::count(*names, arm_extension) == 0;
+  return info.extensions.contains(arm_extension) && device.lists("memory_extensions", arm_extension) == false;
 }
 
 std::string version_for(const Device& device, const CaseInfo& info) {

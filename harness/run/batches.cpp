@@ -7,10 +7,7 @@ namespace {
 
 // Such a case ends before its first call, so it can harm no other.
 bool lacks_its_kind(const Device& device, const CaseInfo& info) {
-  const auto entry = device.capabilities.find("memory_kinds");
-  const auto* kinds =
-      entry == device.capabilities.end() ? nullptr : std::get_if<std::vector<std::string>>(&entry->second);
-  return kinds != nullptr && !info.kind.empty() && std::ranges::count(*kinds, info.kind) == 0;
+  return !info.kind.empty() && device.lists("memory_kinds", info.kind) == false;
 }
 
 }  // namespace

@@ -18,8 +18,7 @@ constexpr double standstill = 0.9;
 unsigned usual_workers(const Device& device) {
   // A CPU driver has threads of its own.
   if (device.type == "cpu") return std::clamp(os::usable_cores(), 2U, 6U);
-  const auto entry = device.capabilities.find("global_memory");
-  const auto* memory = entry == device.capabilities.end() ? nullptr : std::get_if<std::uint64_t>(&entry->second);
+  const auto* memory = device.capability<std::uint64_t>("global_memory");
   const std::uint64_t fitting = memory != nullptr ? *memory / memory_for_a_worker : 1;
   return static_cast<unsigned>(std::clamp<std::uint64_t>(std::min<std::uint64_t>(fitting, os::usable_cores()), 1, 4));
 }

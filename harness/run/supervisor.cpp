@@ -26,12 +26,10 @@ constexpr std::size_t most_workers_waiting = 16;
 
 // Whether the device has only a preview of an extension that the case rests on.
 bool has_only_preview(const Device& device, const CaseInfo& info) {
-  const auto entry = device.capabilities.find("memory_extensions");
-  const auto* names =
-      entry == device.capabilities.end() ? nullptr : std::get_if<std::vector<std::string>>(&entry->second);
-  return names != nullptr && std::ranges::any_of(info.extensions, [&](const std::string& extension) {
-           return std::ranges::count(*names, extension) == 0 && std::ranges::count(*names, extension + "_preview") > 0;
-         });
+  return std::ranges::any_of(info.extensions, [&](const std::string& extension) {
+    return device.lists("memory_extensions", extension) == false &&
+           device.lists("memory_extensions", extension + "_preview") == true;
+  });
 }
 
 // All that concerns one device.
@@ -344,10 +342,11 @@ class Supervisor {
 
   // Breaking a rule that does not bind the device is at most a warning, even by a crash.
   Result judged(const Lane& lane, Result result) const {
+    if (!is_failure(result.status)) return result;
     const Requirement& requirement = catalog_.requirements.at(result.requirement);
     const CaseInfo& info = catalog_.cases[places_.at(result.name)];
     const bool preview = has_only_preview(lane.device, info);
-    if (!is_failure(result.status) || (requirement.binds(version_for(lane.device, info)) && !preview)) return result;
+    if (requirement.binds(version_for(lane.device, info)) && !preview) return result;
     result.first_status = std::exchange(result.status, Status::warn);
     if (preview) {
       result.message += "\nOnly a warning: the device has a preview of the extension, older than its specification.";

@@ -98,9 +98,9 @@ Baseline baseline_of(Run run, const std::string& source) {
   if (!run.complete) baseline.incomplete = "the old run is incomplete";
   if (run.lost_results > 0 && run.version == svmcheck_version())
     baseline.incomplete = fmt::format("the old run's file has lost {}", counted(run.lost_results, "result"));
+  if (std::ranges::all_of(run.devices, [](const Device& device) { return device.causes.empty(); })) find_causes(run);
   for (Device& device : run.devices) {
     BaselineDevice& expected = baseline.devices.emplace_back();
-    if (device.causes.empty()) device.causes = causes_of(run, device);
     std::vector<Result> results = std::exchange(device.results, {});
     expected.identity = device;
     expected.cases.reserve(results.size());

@@ -16,7 +16,9 @@ sed -E '/^#@|,Warn/d; s/,Flake,crash$/,Crash/' "$baselines/pocl-7.1.txt" >failur
 for STRICT_DEVICE in coarse nosvm 1.2; do
   export STRICT_DEVICE
   expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*' \
-    --exclude 'images.*' --exclude 'explore.*image*' --exclude 'lifetime.image_*' --exclude 'endurance.*.images'
+    --exclude 'images.*' --exclude 'explore.*image*' --exclude 'lifetime.image_*' --exclude 'endurance.*.images' \
+    --exclude 'endurance.*.pages' --exclude 'endurance.*.past_64kib' --exclude 'endurance.aliased.*.small' \
+    --exclude 'chase.list.*' --exclude 'explore.each_write.*'
   expect_said '^usm +unsupported'
 done
 

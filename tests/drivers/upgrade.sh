@@ -8,7 +8,10 @@ for version in 5.0 6.0 7.1; do
     leave_out "the upgrades of PoCL, which need its versions 5.0, 6.0 and 7.1 from scripts/get-drivers."
 done
 # These hold PoCL's races, which one run cannot learn, and most of the time. Other tests run them.
-selection+=(--exclude 'explore.*' --exclude 'images.*' --exclude '*mib*')
+selection+=(--exclude '*mib*' --exclude 'chase.list.*')
+for suite in explore images endurance aliases deferred residency staging fine_grain; do
+  selection+=(--exclude "$suite.*")
+done
 pocl() { echo "$SVMCHECK_DRIVERS/pocl-$1/etc/OpenCL/vendors"; }
 
 # The shipped baselines spare the retries and the long waits for known hangs, and are checked on the way.

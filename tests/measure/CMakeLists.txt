@@ -1,6 +1,7 @@
 add_executable(measure_tests cost_gate_test.cpp costs_report_test.cpp measurement_files_test.cpp porting_test.cpp
                              zero_copy_test.cpp)
 target_link_libraries(measure_tests PRIVATE svmcheck_reports GTest::gtest_main)
+target_compile_options(measure_tests PRIVATE -O0)
 add_test(NAME measure_tests COMMAND measure_tests)
 set_tests_properties(measure_tests PROPERTIES LABELS unit)
 
