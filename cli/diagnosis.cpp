@@ -23,7 +23,9 @@ void diagnose(const Run& run, Device& device, const Catalog& catalog, const std:
   if (device.type != "cpu" && std::ranges::count(device.results, Status::timeout, &Result::status) > 0) width = 1;
   const unsigned half = std::max(width / 2, 1U);
   std::future<void> experiments = std::async(width > 1 ? std::launch::async : std::launch::deferred, [&] {
-    if (!unexpected.empty()) find_workarounds(run, device, catalog, unexpected, half);
+    // They mostly wait, which on a CPU leaves the cores to the recordings.
+    if (!unexpected.empty())
+      find_workarounds(run, device, catalog, unexpected, device.type == "cpu" ? 2 * width : half);
   });
   if (width == 1) experiments.wait();
   add_reproducers(run, device, catalog, known, timeout, unexpected.empty() ? width : half);

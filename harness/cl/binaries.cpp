@@ -22,6 +22,7 @@ struct SharedBinaries {
 
 Program from_binary(cl_context context, std::span<const cl_device_id> devices, const std::string& binary,
                     const std::string& options) {
+  const Untapped untapped;
   const std::vector<std::size_t> sizes(devices.size(), binary.size());
   std::vector<const unsigned char*> each(devices.size(), reinterpret_cast<const unsigned char*>(binary.data()));
   Program program(
@@ -32,8 +33,19 @@ Program from_binary(cl_context context, std::span<const cl_device_id> devices, c
   return built ? std::move(program) : Program();
 }
 
+// A recording is to hold the source, so that its file builds on any driver.
+void tell_of_build(cl_context context, cl_program program, std::string_view source, const std::string& options) {
+  const char* text = source.data();
+  const std::size_t length = source.size();
+  cl_int code = CL_SUCCESS;
+  tell_taps_of("clCreateProgramWithSource",
+               {to_number(context), 1, to_number(&text), to_number(&length), to_number(&code)}, to_number(program));
+  tell_taps_of("clBuildProgram", {to_number(program), 0, 0, to_number(options.c_str()), 0, 0}, CL_SUCCESS);
+}
+
 // Empty where the driver gives none.
 std::string binary_of(cl_program program) {
+  const Untapped untapped;
   std::size_t size = 0;
   api::clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
   std::string binary(size <= (std::size_t{4} << 20) ? size : 0, '\0');
@@ -82,9 +94,11 @@ Program load_or_build(cl_context context, cl_device_id whole, std::span<const cl
   const std::lock_guard lock(shared.mutex);
   const std::string name = std::to_string(stable_hash(options + std::string(source)));
   if (is_there(name)) {
-    if (Program program = from_binary(context, devices, os::read_file(shared.folder / name), options);
-        program.get() != nullptr)
+    Program program = from_binary(context, devices, os::read_file(shared.folder / name), options);
+    if (program.get() != nullptr) {
+      tell_of_build(context, program.get(), source, options);
       return program;
+    }
   }
   if (devices.size() > 1) return from_source();
   const bool built_before = is_there(name + ".built");

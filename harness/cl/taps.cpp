@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <stdexcept>
+#include <utility>
 
 namespace svmcheck::cl {
 namespace {
@@ -12,11 +13,10 @@ std::array<std::atomic<Tap*>, 4> taps;
 thread_local bool in_tap = false;
 
 void tell_taps(void (Tap::*event)(Call&), Call& call) {
-  in_tap = true;
+  const Untapped untapped;
   for (Tap* tap : taps) {
     if (tap != nullptr) (tap->*event)(call);
   }
-  in_tap = false;
 }
 
 template <class Wanted, class Member>
@@ -50,6 +50,17 @@ void remove_tap(Tap& tap) {
   for (std::atomic<Tap*>& each : taps) {
     if (each == &tap) each = nullptr;
   }
+}
+
+Untapped::Untapped() : was_(std::exchange(in_tap, true)) {}
+
+Untapped::~Untapped() { in_tap = was_; }
+
+void tell_taps_of(std::string_view call, std::vector<std::uint64_t> arguments, std::uint64_t returned) {
+  Call told{signature_of(call), arguments};
+  detail::tap_before(told);
+  told.returned = returned;
+  detail::tap_after(told);
 }
 
 bool detail::tapped() {

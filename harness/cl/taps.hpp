@@ -34,6 +34,21 @@ class Tap {
 void add_tap(Tap& tap);
 void remove_tap(Tap& tap);
 
+// While it lives, the calls of its thread reach no tap.
+class Untapped {
+ public:
+  Untapped();
+  Untapped(const Untapped&) = delete;
+  Untapped& operator=(const Untapped&) = delete;
+  ~Untapped();
+
+ private:
+  bool was_;
+};
+
+// Tells the taps of a call that untapped ones have stood in for.
+void tell_taps_of(std::string_view call, std::vector<std::uint64_t> arguments, std::uint64_t returned);
+
 namespace detail {
 
 bool tapped();

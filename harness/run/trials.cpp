@@ -4,12 +4,15 @@
 #include <utility>
 
 #include "harness/os/signals.hpp"
+#include "harness/protocol/remedies.hpp"
 
 namespace svmcheck {
 namespace {
 
 // Roughly what one more process costs, with the programs that it has to load.
 constexpr double seconds_for_a_worker = 0.4;
+// On average: a change to a case's calls may wait in vain for a held queue.
+constexpr double seconds_for_a_remedy = 0.02;
 
 }  // namespace
 
@@ -41,7 +44,8 @@ std::list<Trials::Stretch> Trials::split(const std::vector<CaseInfo>& cases, uns
   for (const CaseInfo& info : cases) {
     const Result& earlier = earlier_result(info);
     const bool takes_a_worker = earlier.status == Status::crash || earlier.status == Status::timeout;
-    ends.push_back((ends.empty() ? 0 : ends.back()) + earlier.seconds + (takes_a_worker ? seconds_for_a_worker : 0));
+    ends.push_back((ends.empty() ? 0 : ends.back()) + earlier.seconds + (takes_a_worker ? seconds_for_a_worker : 0) +
+                   (protocol::Remedy::parse(info.treatment) ? seconds_for_a_remedy : 0));
   }
   std::list<Stretch> stretches;
   const double length = std::max(seconds_for_a_worker, ends.empty() ? 0 : ends.back() / workers);

@@ -8,7 +8,6 @@
 #include "harness/cl/binaries.hpp"
 #include "harness/os/child.hpp"
 #include "harness/protocol/protocol.hpp"
-#include "harness/repro/trace.hpp"
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/driver.hpp"
@@ -34,8 +33,7 @@ void run_job(const protocol::Job& job, unsigned position) {
   const std::vector<cl_device_id> devices = load_driver(job.icd);
   if (position >= devices.size()) throw std::runtime_error("the device is no longer there");
   cl::Context context({devices[position]});
-  // A recording needs the source of each program.
-  if (!job.binaries.empty() && job.cases.front().treatment != repro::record) {
+  if (!job.binaries.empty()) {
     const bool part_of_a_long_run = job.cases.size() >= 500;
     cl::share_binaries(context.device(), job.binaries, part_of_a_long_run);
   }

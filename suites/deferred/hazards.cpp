@@ -104,6 +104,42 @@ SCENARIO(deferred, pairs, order_holds,
   traffic.expect_right(queue());
 }
 
+Parameters<const Kind*> sources_of_copies() {
+  Parameters<const Kind*> all = pairs_of(any::buffer_storage, "from_");
+  for (const Kinds& family : {any::allocated_svm, kinds_with(trait::usm_calls)})
+    std::ranges::move(pairs_of(family, "from_"), std::back_inserter(all));
+  return all;
+}
+
+// A copy between two kinds of memory keeps its turn among the other commands on both.
+// Where the host can reach one end, a driver may move a few bytes itself as the copy is enqueued.
+SCENARIO(deferred, copy_between_kinds, order_holds, once().with(sources_of_copies())) {
+  Traffic& source = traffic_on(*this, *parameter(), 5_KiB).prepare(queue());
+  Traffic& target = traffic_on(*this, kind(), 5_KiB).prepare(queue());
+  const Pause pause(*this);
+  for (cl_command_queue first_queue : {queue(), make_queue()}) {
+    for (const auto& [traffic, use] : {std::pair(&source, Use::kernel_write), std::pair(&source, Use::write),
+                                       std::pair(&target, Use::kernel_write), std::pair(&target, Use::copy_out)}) {
+      for (const Range range : {Range{128, 64}, source.memory().whole()}) {
+        history() = fmt::format("A {} of its {} was held{}, and a copy of {} bytes had to follow it.", name_of(use),
+                                traffic == &source ? "source" : "destination",
+                                first_queue == queue() ? "" : " on another queue", range.size);
+        Latch& held = latch();
+        held.open_if_stuck();
+        cl::Event done;
+        traffic->run(use, cl::On{first_queue}.behind(held.event()).signalling(done.address()), range);
+        target.memory().copy_from(first_queue == queue() ? later() : later().behind(done.address()), range,
+                                  source.memory(), range.offset);
+        source.run(Use::write, later(), range);
+        pause.after_flushing({first_queue, queue()});
+        held.open();
+        target.expect_right(queue());
+        source.settle(queue());
+      }
+    }
+  }
+}
+
 // Order is handed on to another queue by the event of an unrelated command.
 // An event of an in-order queue stands for all before it, even if its own command has nothing to do with them, or
 // nothing to do at all.

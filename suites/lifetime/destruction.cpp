@@ -167,6 +167,22 @@ SCENARIO(lifetime, buffer_after_waiting_maps, nothing_is_left, over(any::plain_b
               "The buffer and its queue were released, and its destructor callback did not run.");
 }
 
+// A buffer that is released under a pending command dies without waiting for its queue's next use.
+SCENARIO(lifetime, buffer_beside_idle_queue, nothing_is_left,
+         once().with(errands_over(any::plain_buffer, [](const Errand& errand) { return errand.can_be_held; }))) {
+  std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), 1_KiB, queue());
+  Callbacks& deaths = on_destruction(traffic->memory().buffer());
+  history() = "The buffer was released right after the command, and the queue finished but kept.";
+
+  parameter()->run(*this, *traffic, later());
+  traffic->release_kernels();
+  traffic->release_memory();
+  traffic->settle(queue());
+
+  expect_true(deaths.come_to(1, 50ms), FaultClass::ordering, "clReleaseMemObject",
+              "The buffer was released and its commands are complete, and its destructor callback did not run.");
+}
+
 // A context for one case. It is kept first, so it goes last, and then looks whether the driver lets it die.
 class MortalContext {
  public:

@@ -1,5 +1,6 @@
 // Each command waits for what it must. Commands are held behind user events, so no outcome depends on a race.
 #include <algorithm>
+#include <array>
 
 #include "suites/commands.hpp"
 #include "suites/ordering/holding.hpp"
@@ -133,6 +134,32 @@ SCENARIO(ordering, wait_list, std::nullopt,
                                     {"out_of_order_user_event", &Obstacle::latch_alone, false, true}},
                                    false, waits_rule))) {
   hold_and_release(*this, parameter());
+}
+
+Parameters<const Command*> commands_that_wait() {
+  Parameters<const Command*> all;
+  for (const Command& command : all_commands())
+    all.push_back({command.name, &command, {command.kinds[0]}, waits_rule(command)});
+  return all;
+}
+
+// A command keeps its wait list between two of its sort that have none.
+// A driver may merge such neighbours into one packet.
+SCENARIO(ordering, among_its_like, std::nullopt, once().with(commands_that_wait())) {
+  const Command& command = *parameter();
+  const std::array issues{prepare(*this, command), prepare(*this, command), prepare(*this, command)};
+  HoldCheck hold_check(*this);
+  Latch& held = latch();
+  cl_event* const done = event();
+
+  issues[0].enqueue(later());
+  issues[1].enqueue(later().behind(held.event()).signalling(done));
+  issues[2].enqueue(later());
+  hold_check.expect_held(held, {queue()}, *done, command.call);
+
+  finish();
+  for (const Issue& issue : issues) issue.completed();
+  for (const Issue& issue : issues) issue.verify(queue());
 }
 
 const Rule keeps_its_place{

@@ -64,6 +64,22 @@ SCENARIO(staging, chunks, any_size_and_shape, once().with(transfers_and_maps()))
   }
 }
 
+// Transfers of several chunks each follow one another with no wait.
+// For chunks of 128, 256 and 512 KiB, one ends in an odd chunk and one in an even one, and the next needs that block.
+SCENARIO(staging, chunks_in_flight, any_size_and_shape, once().with(each_use(device_side_kinds(), [](Use use) {
+  return use == Use::write || use == Use::write_rectangle || use == Use::read || use == Use::read_rectangle;
+}))) {
+  std::vector<Range> ranges;
+  for (const std::size_t size : {320_KiB + 1, 640_KiB + 3, 1100_KiB, 520_KiB + 5, 200_KiB, 260_KiB})
+    ranges.push_back({ranges.empty() ? 0 : ranges.back().end() + size % 4, size});
+  Traffic& traffic = traffic_on(*this, kind(), ranges.back().end());
+  history() = "Six transfers of 200 to 1,100 KiB were pending together.";
+
+  for (const Range range : ranges) traffic.run(parameter(), later(), range);
+
+  writes(parameter()) ? traffic.expect_right(queue()) : traffic.settle(queue());
+}
+
 // Many small changes, far apart, all reach the other side (dirty ranges).
 // A driver may keep a short list of changed ranges, or a bit for each page or line, and copy only those.
 SCENARIO(staging, scattered_changes, any_size_and_shape,
