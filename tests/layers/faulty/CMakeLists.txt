@@ -34,7 +34,9 @@ target_sources(faulty_layer PRIVATE
   bugs/caches_held_out_5.cpp bugs/deferred_held_out_5.cpp bugs/dirty_held_out_5.cpp bugs/lifetimes_held_out_5.cpp
   bugs/neighbours_held_out_5.cpp bugs/residency_held_out_5.cpp bugs/staging_held_out_5.cpp
   bugs/caches_held_out_6.cpp bugs/deferred_held_out_6.cpp bugs/dirty_held_out_6.cpp bugs/lifetimes_held_out_6.cpp
-  bugs/neighbours_held_out_6.cpp bugs/residency_held_out_6.cpp bugs/staging_held_out_6.cpp)
+  bugs/neighbours_held_out_6.cpp bugs/residency_held_out_6.cpp bugs/staging_held_out_6.cpp
+  bugs/caches_held_out_8.cpp bugs/deferred_held_out_8.cpp bugs/dirty_held_out_8.cpp bugs/lifetimes_held_out_8.cpp
+  bugs/neighbours_held_out_8.cpp bugs/residency_held_out_8.cpp bugs/staging_held_out_8.cpp)
 
 # It asks the built layer, so the catalogue is compiled once and the list cannot differ from it.
 add_executable(list_faulty_bugs list_faulty_bugs.cpp)
@@ -51,7 +53,8 @@ find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   add_executable(witnesses
     witnesses/bench.cpp witnesses/held_out.cpp witnesses/held_out_2.cpp witnesses/held_out_3.cpp
-    witnesses/held_out_4.cpp witnesses/held_out_5.cpp witnesses/held_out_6.cpp witnesses/main.cpp witnesses/open.cpp)
+    witnesses/held_out_4.cpp witnesses/held_out_5.cpp witnesses/held_out_6.cpp witnesses/held_out_8.cpp
+    witnesses/main.cpp witnesses/open.cpp)
   add_dependencies(witnesses list_faulty_bugs)
   target_include_directories(witnesses PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(witnesses PRIVATE svmcheck_opencl_headers svmcheck_static_runtime OpenCL::OpenCL)
@@ -59,6 +62,6 @@ if(OpenCL_FOUND)
 
   add_test(NAME bugs_have_witnesses
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/witnesses/check_witnesses.sh" "${PROJECT_BINARY_DIR}/tests/layers"
-                   open held_out held_out_2 held_out_3 held_out_4 held_out_5 held_out_6)
+                   open held_out held_out_2 held_out_3 held_out_4 held_out_5 held_out_6 held_out_8)
   set_tests_properties(bugs_have_witnesses PROPERTIES LABELS layers SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)
 endif()

@@ -40,6 +40,7 @@ std::vector<Entry> all_bugs() {
   add("held_out_4", history::held_out_4::families());
   add("held_out_5", history::held_out_5::families());
   add("held_out_6", history::held_out_6::families());
+  add("held_out_8", history::held_out_8::families());
   add("control", {history::control_bugs()});
   return bugs;
 }

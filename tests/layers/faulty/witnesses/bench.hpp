@@ -172,5 +172,6 @@ std::span<const Witness> held_out_3_witnesses();
 std::span<const Witness> held_out_4_witnesses();
 std::span<const Witness> held_out_5_witnesses();
 std::span<const Witness> held_out_6_witnesses();
+std::span<const Witness> held_out_8_witnesses();
 
 }  // namespace witness
