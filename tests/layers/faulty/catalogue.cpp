@@ -41,6 +41,7 @@ std::vector<Entry> all_bugs() {
   add("held_out_5", history::held_out_5::families());
   add("held_out_6", history::held_out_6::families());
   add("held_out_7", history::held_out_7::families());
+  add("held_out_8", history::held_out_8::families());
   add("control", {history::control_bugs()});
   return bugs;
 }
@@ -86,12 +87,12 @@ void layer::install(cl_icd_dispatch& table) {
   }
 }
 
-// Prints one set or, given null, the known and the open one. Returns the number of bugs printed.
+// Prints one set, "all" or, given null, the known and the open one. Returns the number of bugs printed.
 extern "C" __attribute__((visibility("default"))) int print_faulty_bugs(const char* set) {
   int printed = 0;
   for (const faulty::Entry& bug : faulty::all_bugs()) {
     const std::string_view own = bug.set;
-    if (set != nullptr ? own != set : own != "known" && own != "open") continue;
+    if (set != nullptr ? own != set && set != std::string_view("all") : own != "known" && own != "open") continue;
     std::printf("%s\t%s\t%s\t%s\n", bug.name, faulty::name_of(bug.bug_class), bug.description, bug.set);
     ++printed;
   }

@@ -1,5 +1,5 @@
 // list_faulty_bugs [SET...] prints the name, class, description and set of the faulty layer's bugs, separated by tabs.
-// The held-out sets and control are shown only when they are named.
+// The held-out sets and control are shown only when they are named, or with `all`.
 #include <dlfcn.h>
 
 #include <cstdio>

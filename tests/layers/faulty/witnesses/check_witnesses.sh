@@ -21,6 +21,11 @@ fails_with_bug() {
 }
 export -f fails_with_bug
 
+twice=$("$layers/list_faulty_bugs" all | cut -f 1 | sort | uniq -d)
+if [ -n "$twice" ]; then
+  echo "FAIL: two bugs have one name, and the layer plays only the first: $twice"
+  exit 1
+fi
 names=$("$layers/list_faulty_bugs" "$@" | cut -f 1)
 mapfile -t bugs <<<"$names"
 for control in "" control_snapshots; do
