@@ -84,11 +84,19 @@ class Trial:
                 saved.write_bytes(Path(scratch, "out/results.json").read_bytes())
         return saved
 
-    def groups(self, *bugs: str) -> list[Group]:
+    def groups(self, *bugs: str, new_only: bool = False) -> list[Group]:
+        """With `new_only` the driver's own failures are left out first, as a baseline would leave them out."""
         filters = [f"{suite}.*" for bug in bugs for suite in sorted(self.places[bug].suites)]
         filters += [case for case in self.cases if zlib.crc32(case.encode()) % self.sample == 0]
         saved = self.results("+".join(bugs) + f".{self.sample}", ",".join(bugs), filters if self.sample > 1 else [])
         with tempfile.TemporaryDirectory() as scratch:
+            if new_only:
+                run = json.loads(saved.read_text())
+                results = run["devices"][0]["results"]
+                results[:] = [each for each in results if each["case"] in self.passing]
+                run.pop("result_count", None)
+                saved = Path(scratch, "new-only.json")
+                saved.write_text(json.dumps(run))
             report = Path(scratch, "report.json")
             subprocess.run([self.bench.svmcheck, "report", saved, "--out", report], check=True, capture_output=True)
             (device,) = json.loads(report.read_text())["devices"]
@@ -134,20 +142,25 @@ def score(trial: Trial, bugs: list[str]) -> bool:
         raise ScoreError("no bug made a case fail")
     failing = {bug: {case for group in groups for case in group.cases} for bug, groups in alone.items()}
     pairs = unrelated_pairs(trial, failing)
-    apart = two = 0
+    apart = two = mostly = 0
     for first, second in pairs:
         groups = trial.groups(first, second)
         holders = [{i for i, group in enumerate(groups) if group.cases & failing[bug]} for bug in (first, second)]
         kept_apart = all(holders) and not holders[0] & holders[1]
         apart += kept_apart
         two += kept_apart and len(groups) == 2
+        largest = [max(groups, key=lambda group: len(group.cases & failing[bug]), default=None) for bug in (first, second)]
+        mostly += len(groups) == 2 and largest[0] is not largest[1]
         print_groups(f"{first} and {second}", f"{len(groups)} causes, {'apart' if kept_apart else 'NOT APART'}", groups)
 
     one = sum(len(groups) == 1 for groups in alone.values())
     one_main = sum(len(main_groups(groups)) == 1 for groups in alone.values())
     mixed = sum(any(group.mixed for group in groups) for groups in alone.values())
     print(f"\nOne bug gives one cause: {one} of {len(alone)}; {len(bugs) - len(alone)} more failed no case.")
+    one_new = sum(len(trial.groups(bug, new_only=True)) == 1 for bug in alone)
+    print(f"Without the driver's own failures: {one_new} of {len(alone)}.")
     print(f"Not counting the invalid calls that fail beside valid programs: {one_main} of {len(alone)}.")
     print(f"Shares a cause with failures of the driver's own (+): {mixed} of {len(alone)}.")
     print(f"Two bugs give two causes: {two} of {len(pairs)}; they share no cause in {apart}.")
+    print(f"They give two causes, each with most of one bug's cases: {mostly} of {len(pairs)}.")
     return one >= TARGET * len(alone) and two >= TARGET * len(pairs)

@@ -6,6 +6,7 @@
 
 #include "suites/aliases/family.hpp"
 #include "suites/sections.hpp"
+#include "suites/traffic.hpp"
 
 namespace svmcheck {
 namespace {
@@ -191,6 +192,23 @@ SCENARIO(aliases, migrated, one_store,
       if (then < 2) moved.memory().migrate(later(), then == 0 ? 0 : CL_MIGRATE_MEM_OBJECT_HOST);
       aliases.run({&access_named(look), &aliases.whole()}, now());
       if (aliases.must_settle()) aliases.settle(queue());
+    }
+  }
+}
+
+// Memory that the host reaches directly is changed after a migration to the host.
+// A driver may learn of the host's stores by page faults, and a migration sets the pages' rights anew.
+SCENARIO(aliases, prefetched, one_store, over(any::fine_svm | any::shared_usm)) {
+  for (const Use change : uses_of(kind(), writes)) {
+    for (const Use look : {Use::kernel_read, Use::copy_out, Use::host_read}) {
+      history() = fmt::format("A kernel wrote new memory; a migration to the host, a {} and a {} followed.",
+                              name_of(change), name_of(look));
+      std::unique_ptr<Traffic>& traffic = brief_traffic(*this, kind(), 5_KiB, queue());
+      traffic->run(Use::kernel_write, later());
+      traffic->memory().migrate(later(), CL_MIGRATE_MEM_OBJECT_HOST);
+      traffic->run(change, later(), traffic->some_range());
+      traffic->expect_right(queue(), look);
+      traffic.reset();
     }
   }
 }

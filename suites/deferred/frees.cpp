@@ -171,16 +171,23 @@ void expect_free_waits(Case& test, Memory& memory, Latch& held) {
 SCENARIO(deferred, blocking_free_two_queues, kept_for_commands,
          over(kinds_with(trait::usm_calls)).damaging_if_failed()) {
   cl_command_queue slow = make_queue();
-  Traffic& doomed = *brief_traffic(*this, kind(), 3000, queue());
-  history() = "A user event held a read of the memory, and a later one on another queue was done.";
-  Latch& held = latch();
-  held.open_if_stuck();
-  doomed.run(Use::read, cl::On{slow}.behind(held.event()));
-  check(cl::api::clFlush(slow));
-  doomed.run(Use::read, now());
+  for (const cl::On last : {now(), later()}) {
+    Traffic& doomed = brief_traffic(*this, kind(), 3000, queue())->prepare(queue());
+    history() =
+        fmt::format("A user event held a read and a copy of the memory, and a later read on another queue was {}.",
+                    last.blocking == CL_TRUE ? "done" : "on its way");
+    Latch& held = latch();
+    held.open_if_stuck();
+    doomed.run(Use::read, cl::On{slow}.behind(held.event()));
+    doomed.run(Use::copy_out, {slow});
+    check(cl::api::clFlush(slow));
+    doomed.run(Use::read, last);
+    check(cl::api::clFlush(queue()));
 
-  expect_free_waits(*this, doomed.memory(), held);
-  doomed.settle(slow);
+    expect_free_waits(*this, doomed.memory(), held);
+    finish();
+    doomed.settle(slow);
+  }
 }
 
 const Rule free_waits_for_indirect{"deferred.free_waits_for_indirect_use", FaultClass::ordering, section::usm, "1.2",

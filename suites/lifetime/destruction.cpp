@@ -290,6 +290,8 @@ SCENARIO(lifetime, process_size, nothing_is_left,
   std::array<void*, 2>& pointers = keep(std::array<void*, 2>{});
   Launch &taking = kernel("bytes.cl", "carry"), &listing = kernel("bytes.cl", "carry");
   const Memory& bystander = allocate(kind_named("buffer"), 64);
+  Memory* const successor = !busy && kind().has(trait::declared) ? &allocate(64) : nullptr;
+  std::size_t listings = 0;
   const auto round = [&] {
     if (busy) return run_all_errands(*this, size);
     for (void*& pointer : pointers) {
@@ -304,6 +306,8 @@ SCENARIO(lifetime, process_size, nothing_is_left,
         const Memory& argument = first ? memory : bystander;
         Launch& launch = first ? taking : listing.reach({&memory});
         launch.with(argument, argument, 0U, 0U, 0U).run(later(), 1);
+        // Or a later set has taken that one's place.
+        if (!first && ++listings % 2 == 0) listing.reach({successor}).run(later(), 1);
         // An enqueued free may stand behind a launch that is still pending.
         if (parameter() != Turnover::enqueued_frees || random().below(2) == 0) finish();
       }

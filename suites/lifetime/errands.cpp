@@ -141,19 +141,34 @@ void be_an_argument(Case& test, Traffic& traffic, cl::On on) {
   launch.set(0, cl_mem{});
 }
 
-// A buffer over SVM, or a sub-buffer, is mapped and is a kernel's argument.
-void lend_a_view(Case& test, Traffic& traffic, cl::On on) {
-  const Memory& memory = traffic.memory();
-  const cl::Buffer view(
+// A buffer over SVM, or a sub-buffer.
+cl::Buffer view_of(Case& test, const Memory& memory) {
+  return cl::Buffer(
       check(memory.kind().has(trait::buffer_calls)
                 ? make_sub_buffer(memory.buffer(), {0, 128})
                 : cl::api::clCreateBuffer(test.context().get(), CL_MEM_USE_HOST_PTR, 128, memory.address())));
+}
+
+// It is mapped, and is a kernel's argument.
+void lend_a_view(Case& test, Traffic& traffic, cl::On on) {
+  const cl::Buffer view = view_of(test, traffic.memory());
   void* const mapped =
       check(cl::api::clEnqueueMapBuffer(on.queue, view.get(), CL_TRUE, CL_MAP_WRITE, 0, 64, 0, nullptr, nullptr));
   check(cl::api::clEnqueueUnmapMemObject(on.queue, view.get(), mapped, 0, nullptr, nullptr));
   Launch launch = new_carrier(test);
   launch.with(view.get(), view.get(), 0U, 0U, 0U).run(on, 1);
   check(cl::api::clFinish(on.queue));
+}
+
+// The view has several references; one over SVM lasts only through its own sub-buffer. Neither may end the memory.
+void retain_a_view(Case& test, Traffic& traffic, cl::On on) {
+  check(cl::api::clFinish(on.queue));
+  cl::Buffer view = view_of(test, traffic.memory());
+  if (!traffic.memory().kind().has(trait::buffer_calls)) view = cl::Buffer(check(make_sub_buffer(view.get(), {0, 64})));
+  for (int i = 0; i < 3; ++i) {
+    check(cl::api::clRetainMemObject(view.get()));
+    check(cl::api::clReleaseMemObject(view.get()));
+  }
 }
 
 void have_a_sub_buffer(Case& /*test*/, Traffic& traffic, cl::On on) {
@@ -205,6 +220,16 @@ void be_in_a_refused_launch(Case& test, Traffic& traffic, cl::On on) {
        "the driver accepts an invalid call");
 }
 
+// The size of a work-group is checked late, when a driver may have taken hold of the arguments.
+void be_in_a_launch_refused_late(Case& test, Traffic& traffic, cl::On on) {
+  Launch launch = new_carrier(test);
+  launch.with(traffic.memory(), traffic.memory(), 0U, 0U, 0U);
+  const std::size_t huge_group = std::size_t{1} << 20;
+  const cl::Outcome too_wide = cl::api::clEnqueueNDRangeKernel(on.queue, launch.get(), 1, nullptr, &huge_group,
+                                                               &huge_group, 0, nullptr, nullptr);
+  need(!too_wide.ok(), "the driver accepts an invalid call");
+}
+
 // More references than 8 bits can count.
 void be_retained(Case& /*test*/, Traffic& traffic, cl::On /*on*/) {
   const int count = 300;
@@ -213,6 +238,8 @@ void be_retained(Case& /*test*/, Traffic& traffic, cl::On /*on*/) {
 }
 
 bool is_a_parent(const Kind& kind) { return kind.has(trait::buffer_calls) && !kind.has(trait::view); }
+
+bool can_have_a_view(const Kind& kind) { return is_a_parent(kind) || kind.has(trait::svm_calls); }
 
 template <Use use>
 Errand errand_of() {
@@ -252,14 +279,15 @@ const std::vector<Errand>& all_errands() {
       {"migrate_undefined", has_traits<trait::migrates | trait::maps>, migrate_undefined},
       {"migrate_several", has_traits<trait::migrates | trait::maps>, migrate_with_others, false},
       {"waited_for", has_traits<0>, be_waited_for, false},
-      {"view", [](const Kind& kind) { return is_a_parent(kind) || kind.has(trait::svm_calls); }, lend_a_view, false,
-       true},
+      {"view", can_have_a_view, lend_a_view, false, true},
+      {"retained_view", can_have_a_view, retain_a_view, false, false, false},
       {"argument", has_traits<0>, be_an_argument, false, true},
       {"sub_buffer", is_a_parent, have_a_sub_buffer, false},
       {"image", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, have_an_image, false, false,
        false},
       {"refused", is_a_parent, be_refused, false, false, false},
       {"refused_launch", has_traits<0>, be_in_a_refused_launch, false, true, false},
+      {"refused_launch_sizes", has_traits<0>, be_in_a_launch_refused_late, false, true, false},
       {"retained", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, be_retained, false, false,
        false}};
   return errands;

@@ -79,6 +79,26 @@ SCENARIO(usm, query_unknown_pointer, usm_unknown, over(any::device_usm)) {
   expect_facts(*this, keep(pattern(64)).data(), {});
 }
 
+const Rule usm_forgotten{
+    "usm_info.freed_pointer", FaultClass::query, section::usm, not_settled,
+    "Once USM is freed, clGetMemAllocInfoINTEL calls its addresses unknown. The extension does not "
+    "say so outright."};
+
+// clGetMemAllocInfoINTEL forgets an allocation that it was asked about, once that is freed.
+SCENARIO(usm, query_after_free, usm_forgotten,
+         over(usm_kinds).with(Parameters<bool>{{"free", false}, {"blocking_free", true}})) {
+  const Memory& memory = allocate(1001);
+  Byte* const address = memory.address();
+  finish();
+  cl::query<std::size_t>(cl::api::clGetMemAllocInfoINTEL, context().get(), address, CL_MEM_ALLOC_SIZE_INTEL);
+
+  check(parameter() ? cl::api::clMemBlockingFreeINTEL(context().get(), address)
+                    : kind().free(context().get(), address));
+
+  memory.raw().give_up();
+  expect_facts(*this, address, {});
+}
+
 const Rule usm_flags_work{"usm_alloc.flags", FaultClass::data, section::usm, "1.0",
                           "Write-combining and an initial placement change no result, and the flags can be queried."};
 

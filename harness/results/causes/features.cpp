@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <iterator>
 
 namespace svmcheck::causes {
@@ -91,6 +92,12 @@ Features usual_in(const Failures& failures) {
   return usual;
 }
 
+bool is_long_program(const Result& result) {
+  // About one case in a hundred has so many features.
+  constexpr std::size_t least_features = 110;
+  return of_evidence(result).size() >= least_features;
+}
+
 FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures& failures) {
   for (const Failure& failure : failures)
     visit_words(*failure.result, [&](std::string_view word) { words_.emplace(word, first_word + words_.size()); });
@@ -109,7 +116,21 @@ FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures&
     });
     ++passing_;
   }
-  for (std::uint32_t feature = 0; feature < holders_.size(); ++feature) counts_.push_back(passing_with({feature}));
+  for (std::uint32_t feature = 0; feature < holders_.size(); ++feature) {
+    counts_.push_back(passing_with({feature}));
+    // One that a handful of cases have is no rarer than one that none has, and none is quite worthless.
+    rarities_.push_back(
+        std::max(std::log2(static_cast<double>(passing_ + 1) / static_cast<double>(counts_.back() + 8)), 0.25));
+  }
+  has_evidence_ = std::ranges::any_of(failures, [](const Failure& each) { return !each.result->evidence.empty(); });
+}
+
+bool FeatureIndex::is_of_name(std::uint32_t feature) { return feature >= first_word; }
+
+Features FeatureIndex::of(const Result& failure) const {
+  Features features = of_evidence(failure);
+  std::ranges::copy(of_name(failure), std::back_inserter(features));
+  return features;
 }
 
 Features FeatureIndex::of_name(const Result& result) const {
@@ -146,18 +167,20 @@ std::size_t FeatureIndex::passing_with(const Features& features) const {
   return count;
 }
 
-Narrowing FeatureIndex::narrowed_by(const Features& features) const {
-  if (features.empty()) return {passing_, passing_, passing_};
+std::size_t FeatureIndex::passing_with_both(std::uint32_t one, std::uint32_t other) const {
+  const auto [pair, added] = pair_counts_.try_emplace(std::uint64_t{one} << 32 | other);
+  if (added) pair->second = passing_with({one, other});
+  return pair->second;
+}
+
+std::size_t FeatureIndex::narrowed_by(const Features& features) const {
+  if (features.empty()) return passing_;
   const std::uint32_t rarest =
       *std::ranges::min_element(features, {}, [&](std::uint32_t each) { return counts_[each]; });
   std::size_t least = counts_[rarest];
-  for (const std::uint32_t other : features) {
-    if (least == 0) break;
-    const auto [pair, added] = pair_counts_.try_emplace(std::uint64_t{rarest} << 32 | other);
-    if (added) pair->second = passing_with({rarest, other});
-    least = std::min(least, pair->second);
-  }
-  return {passing_, counts_[rarest], least};
+  for (auto other = features.begin(); other != features.end() && least > 0; ++other)
+    least = std::min(least, passing_with_both(rarest, *other));
+  return least;
 }
 
 }  // namespace svmcheck::causes

@@ -19,9 +19,8 @@ std::uint32_t feature_of(std::size_t command, evidence::Manner manner);
 // Those of the evidence that at least four in five of the failures have.
 Features usual_in(const Failures& failures);
 
-// How many passing cases there are, how many have the rarest of some features, and how many of those also have the
-// one that is rarest among them.
-using Narrowing = std::array<std::size_t, 3>;
+// Whether its calls were of so many sorts that they say little of what went wrong.
+bool is_long_program(const Result& result);
 
 class FeatureIndex {
  public:
@@ -31,7 +30,19 @@ class FeatureIndex {
   // Those that all have. A case without evidence takes nothing from what the others' evidence shares.
   Features common_to(const Failures& failures) const;
   std::size_t passing_with(const Features& features) const;
-  Narrowing narrowed_by(const Features& features) const;
+  std::size_t passing_with_both(std::uint32_t one, std::uint32_t other) const;
+  // How many passing cases have the rarest of the features, and also the one that is rarest among those cases. With
+  // more than two, any few failures would look alike.
+  std::size_t narrowed_by(const Features& features) const;
+  // In bits, among the passing cases.
+  double rarity(std::uint32_t feature) const { return rarities_[feature]; }
+
+  // Of one of the failures.
+  Features of(const Result& failure) const;
+  std::uint32_t scenario_feature(const Result& failure) const { return words_.at(scenario_of(failure.name)); }
+  static bool is_of_name(std::uint32_t feature);
+  // Where the results have no evidence, names must stand in for it.
+  bool is_of_conduct(std::uint32_t feature) const { return !has_evidence_ || !is_of_name(feature); }
 
  private:
   Features of_name(const Result& result) const;
@@ -40,6 +51,8 @@ class FeatureIndex {
   std::size_t passing_ = 0;
   std::vector<std::vector<std::uint64_t>> holders_;  // For each feature, a bit for each passing case; empty for none.
   std::vector<std::size_t> counts_;                  // Of those bits.
+  std::vector<double> rarities_;
+  bool has_evidence_ = false;
   mutable std::unordered_map<std::uint64_t, std::size_t> pair_counts_;
 };
 

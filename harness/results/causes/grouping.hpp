@@ -1,4 +1,4 @@
-// Which failures belong together.
+// Which failures of valid programs belong together.
 #pragma once
 
 #include "harness/results/causes/features.hpp"
@@ -7,14 +7,5 @@ namespace svmcheck::causes {
 
 // By what they share and passing cases lack.
 std::vector<Failures> group_valid_programs(const Failures& failures, const FeatureIndex& index);
-// By the check that is missing, whichever calls lack it.
-std::vector<Failures> group_invalid_calls(const Failures& failures);
-// Takes out of `invalid` the groups that a wide cause of wrong data in valid programs explains too. Returns their
-// failures, for each of `valid`.
-std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std::vector<Failures>& invalid,
-                                        const FeatureIndex& index);
-
-// What is wrong with an invalid call: the last part of its requirement's id, such as "unknown_flag".
-std::string_view mistake_in(const Result& result);
 
 }  // namespace svmcheck::causes

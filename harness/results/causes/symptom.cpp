@@ -18,10 +18,14 @@ std::string thing_asked_for(std::string_view line) {
   return name.empty() ? name : "CL_" + name;
 }
 
+std::string_view first_line_of(const Result& failure) {
+  return std::string_view(failure.message).substr(0, failure.message.find('\n'));
+}
+
 }  // namespace
 
 Symptom symptom_of(const Result& failure) {
-  const std::string_view line = std::string_view(failure.message).substr(0, failure.message.find('\n'));
+  const std::string_view line = first_line_of(failure);
   std::string call = failure.call.starts_with("cl") ? failure.call : "";
   // A driver that has both names for a call has one implementation of it.
   if (call.ends_with("ARM")) call.resize(call.size() - 3);
@@ -37,6 +41,35 @@ Symptom symptom_of(const Result& failure) {
   }
   const std::string got = constant_after(line, ", got ");
   return {got == "CL_SUCCESS" ? How::accepted : How::wrong_code, call, got, constant_after(line, ": expected ")};
+}
+
+How harm_of(How how) {
+  if (how == How::early_return || how == How::wrong_order) return How::wrong_data;
+  return how == How::hang ? How::crash : how == How::accepted || how == How::wrong_code ? How::refused : how;
+}
+
+// A call that waits for commands may die of any of them.
+bool is_telling(const Symptom& symptom) {
+  if (symptom.how == How::crash)
+    return !symptom.call.empty() && symptom.call != "clFinish" && symptom.call != "clWaitForEvents";
+  return symptom.how == How::refused || symptom.how == How::early_return ||
+         (symptom.how == How::wrong_answer && !symptom.detail.empty());
+}
+
+std::string wording_of(const Result& failure) {
+  std::string wording;
+  for (std::string_view rest = first_line_of(failure); !rest.empty();) {
+    const std::size_t number = rest.find_first_not_of(rest.starts_with("0x") ? "x0123456789abcdef" : "0123456789");
+    wording += number == 0 ? rest.front() : '#';
+    rest.remove_prefix(std::clamp<std::size_t>(number, 1, rest.size()));
+  }
+  return wording;
+}
+
+std::string_view state_of_wrong_bytes(const Result& failure) {
+  constexpr std::string_view lead = "; they ";
+  const std::size_t start = first_line_of(failure).find(lead);
+  return start == std::string_view::npos ? "" : first_line_of(failure).substr(start + lead.size());
 }
 
 bool fails_as_valid_program(const Run& run, const Result& failure) {

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "harness/results/causes/grouping.hpp"
+#include "harness/results/causes/invalid_calls.hpp"
 #include "harness/results/process_cases.hpp"
 #include "harness/text/text.hpp"
 
@@ -175,7 +175,9 @@ std::string in_prose(const std::vector<std::string>& items, std::size_t most, st
 
 std::string as_words(std::string_view name) { return fmt::format("{}", fmt::join(words_of(name, "._"), " ")); }
 
-std::string title_of_valid_program(const Failures& failures, const FeatureIndex& index) {
+std::string title_of_valid_program(Failures failures, const FeatureIndex& index) {
+  if (!is_long_program(*failures.front().result))
+    std::erase_if(failures, [](const Failure& each) { return is_long_program(*each.result); });
   const Failure& first = failures.front();
   const std::string_view name = first.result->name;
   if (process::is_case(name))

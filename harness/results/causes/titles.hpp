@@ -6,7 +6,7 @@
 namespace svmcheck::causes {
 
 // Such as "A blocking write to part of a buffer returns before it has run". It tells the first failure's symptom.
-std::string title_of_valid_program(const Failures& failures, const FeatureIndex& index);
+std::string title_of_valid_program(Failures failures, const FeatureIndex& index);
 // Such as "3 calls accept what they must refuse: unknown flag".
 std::string title_of_invalid_calls(const Failures& failures);
 

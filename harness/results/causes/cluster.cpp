@@ -1,0 +1,92 @@
+#include "harness/results/causes/cluster.hpp"
+
+#include <cmath>
+
+namespace svmcheck::causes {
+namespace {
+
+constexpr double usual_share = 0.6;
+constexpr std::size_t most_scenarios_contrasted = 6;
+
+// Fills in what follows from the weights.
+Cluster summed_up(Cluster cluster, const FeatureIndex& index) {
+  cluster.usual.clear();
+  for (const auto& [feature, seeds] : cluster.weights) {
+    // Sums of fractions are not exact.
+    if (seeds + 1e-9 >= usual_share * static_cast<double>(cluster.seeds)) cluster.usual.push_back(feature);
+  }
+  cluster.passing_alike = index.narrowed_by(cluster.usual);
+  cluster.contrasts.assign(cluster.usual.size(), 0);
+  const std::vector scenarios(cluster.scenarios.begin(), cluster.scenarios.end());
+  const std::size_t count = std::min(scenarios.size(), most_scenarios_contrasted);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t scenario = scenarios[i * scenarios.size() / count];
+    const auto bits = [&](std::uint32_t feature) { return std::log2(index.passing_with_both(scenario, feature) + 1); };
+    for (std::size_t k = 0; k < cluster.usual.size(); ++k)
+      cluster.contrasts[k] += (bits(scenario) - bits(cluster.usual[k])) / static_cast<double>(count);
+  }
+  return cluster;
+}
+
+void note_blame(Cluster& cluster, const Failure& failure) {
+  // Without the ending that Arm's extension gives it.
+  const std::string_view call = std::string_view(failure.result->call).substr(0, failure.symptom.call.size());
+  if (call.empty()) return;
+  cluster.calls.insert(call);
+  if (const auto command = evidence::command_index(call)) {
+    cluster.actions.insert(evidence::commands.at(*command).family);
+    cluster.blamed.insert(feature_of(*command, evidence::Manner::made));
+  } else {
+    cluster.other_calls.insert(call);
+  }
+}
+
+}  // namespace
+
+Cluster cluster_of(Failures seed, const FeatureIndex& index) {
+  Cluster cluster;
+  std::map<std::uint32_t, std::size_t> holders;
+  for (const Failure& failure : seed) {
+    const auto& [result, symptom] = failure;
+    for (const std::uint32_t feature : index.of(*result)) ++holders[feature];
+    note_blame(cluster, failure);
+    cluster.scenarios.insert(index.scenario_feature(*result));
+    cluster.suites.insert(suite_of(result->name));
+    cluster.kinds.insert(result->kind);
+    cluster.harms.insert(harm_of(symptom.how));
+    if (symptom.how == How::refused) cluster.codes.insert(symptom.detail);
+    cluster.wordings.insert(wording_of(*result));
+    cluster.states.insert(state_of_wrong_bytes(*result));
+    if (is_telling(symptom) && (cluster.scenarios.size() > 1 || symptom.how == How::wrong_answer))
+      cluster.established = true;
+  }
+  cluster.kinds.erase("");
+  cluster.wordings.erase("");
+  cluster.states.erase("");
+  for (const auto& [feature, count] : holders)
+    cluster.weights.push_back({feature, static_cast<double>(count) / static_cast<double>(seed.size())});
+  cluster.failures = std::move(seed);
+  return summed_up(std::move(cluster), index);
+}
+
+Cluster union_of(Cluster one, Cluster other, const FeatureIndex& index) {
+  std::vector<Cluster::Weight> weights;
+  visit_shares(one, other, [&](std::uint32_t feature, double own, double theirs) {
+    weights.push_back({feature, own * static_cast<double>(one.seeds) + theirs * static_cast<double>(other.seeds)});
+  });
+  one.weights = std::move(weights);
+  one.seeds += other.seeds;
+  one.failures.insert(one.failures.end(), other.failures.begin(), other.failures.end());
+  for (const auto words :
+       {&Cluster::calls, &Cluster::actions, &Cluster::other_calls, &Cluster::suites, &Cluster::kinds, &Cluster::states})
+    (one.*words).merge(other.*words);
+  one.blamed.merge(other.blamed);
+  one.scenarios.merge(other.scenarios);
+  one.harms.merge(other.harms);
+  one.codes.merge(other.codes);
+  one.wordings.merge(other.wordings);
+  one.established = one.established || other.established;
+  return summed_up(std::move(one), index);
+}
+
+}  // namespace svmcheck::causes
