@@ -158,7 +158,7 @@ SCENARIO(deferred, first_command_held, order_holds, over(kinds_with(trait::copie
       check(cl::api::clFlush(slow));
       passing.expect_right(queue(), second);
       held.open();
-      waiting.settle(slow);
+      waiting.expect_right(slow);
     }
   }
 }

@@ -151,13 +151,14 @@ SCENARIO(ordering, among_its_like, std::nullopt, once().with(commands_that_wait(
   HoldCheck hold_check(*this);
   Latch& held = latch();
   cl_event* const done = event();
+  cl_event* const last = event();
 
   issues[0].enqueue(later());
   issues[1].enqueue(later().behind(held.event()).signalling(done));
-  issues[2].enqueue(later());
+  issues[2].enqueue(later().signalling(last));
   hold_check.expect_held(held, {queue()}, *done, command.call);
 
-  finish();
+  check(cl::api::clWaitForEvents(1, last));
   for (const Issue& issue : issues) issue.completed();
   for (const Issue& issue : issues) issue.verify(queue());
 }

@@ -128,25 +128,64 @@ TEST(Causes, JoinTheMistakesThatOneCallAcceptsWhateverCodeWasDue) {
   EXPECT_EQ(titles_in(run), Lines{"clEnqueueSVMMap succeeds on invalid input: foreign event or size zero"});
 }
 
-// Two failures in other scenarios, which share only what one in 32 of the passing cases has.
-std::size_t causes_of_two_failures(const char* call, const char* first_kind, const char* second_kind) {
-  std::vector<Result> results;
-  results.reserve(1026);
-  for (int i = 0; i < 1024; ++i)
-    results.push_back(
-        making("fine.rule." + std::to_string(i), i % 32 == 0 ? "clEnqueueCopyBuffer" : "clEnqueueFillBuffer", {}));
-  for (const auto& [name, kind] : {std::pair("one.first.a", first_kind), std::pair("two.second.b", second_kind)}) {
-    results.push_back(making(name, "clEnqueueCopyBuffer", {}, fail));
-    results.back().call = call;
-    results.back().kind = kind;
-  }
-  return titles_in(run_with(std::move(results))).size();
+// Beside 4,096 passing cases, in which each of three commands is rare.
+std::vector<Cause> causes_of_failures(std::vector<Result> results) {
+  const std::array rare{"clEnqueueCopyBuffer", "clEnqueueFillImage", "clEnqueueSVMMemFill"};
+  for (std::size_t i = 0; i < 4096; ++i)
+    results.push_back(making("fine.rule." + std::to_string(i), i % 64 < 3 ? rare.at(i % 64) : "clEnqueueTask", {}));
+  const Results run = run_with(std::move(results));
+  return causes_of(run, run.devices[0]);
 }
 
-TEST(Causes, CountASharedKindAndACallThatIsNoCommandTowardsAUnion) {
-  EXPECT_EQ(causes_of_two_failures("clEnqueueCopyBuffer", "buffer", "use_host_ptr"), 2U);
-  EXPECT_EQ(causes_of_two_failures("clEnqueueCopyBuffer", "buffer", "buffer"), 1U);
-  EXPECT_EQ(causes_of_two_failures("clReleaseMemObject", "buffer", "use_host_ptr"), 1U);
+TEST(Causes, JoinWhatSharesARareCommandOrACallThatIsNoCommand) {
+  const auto count = [](const char* second_command, const char* blamed) {
+    Result one = making("one.first.a", "clEnqueueCopyBuffer", {}, fail);
+    Result other = making("two.second.b", second_command, {}, fail);
+    if (blamed != nullptr) one.call = other.call = blamed;
+    return causes_of_failures({one, other}).size();
+  };
+  EXPECT_EQ(count("clEnqueueCopyBuffer", nullptr), 1U);
+  EXPECT_EQ(count("clEnqueueFillImage", nullptr), 2U);
+  EXPECT_EQ(count("clEnqueueCopyBufferRect", "clReleaseMemObject"), 1U);
+}
+
+// It makes every command but those of images, in every manner.
+Result long_program(const std::string& name, Status status = fail) {
+  evidence::Record record;
+  for (std::size_t i = 0; i < evidence::commands.size(); ++i) {
+    if (evidence::commands.at(i).call.find("Image") == std::string_view::npos)
+      record.manners.at(i) = (1U << evidence::manner_count) - 1;
+  }
+  Result result = making(name, "clEnqueueCopyBuffer", {}, status);
+  result.evidence = record.text();
+  return result;
+}
+
+TEST(Causes, GiveALongProgramToTheCauseWhoseCallsItMakes) {
+  const std::vector<Cause> found =
+      causes_of_failures({making("copy.part.a", "clEnqueueCopyBuffer", {Manner::odd}, fail),
+                          making("image.fill.b", "clEnqueueFillImage", {}, fail), long_program("any.thing.a")});
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(found[0].cases, (Lines{"copy.part.a", "any.thing.a"}));
+  EXPECT_EQ(found[0].title, "An unaligned copy of a buffer does not keep its turn (copy.part)");
+}
+
+TEST(Causes, LetNoLongProgramJoinTwoFaults) {
+  Result fill = making("svm.fill.b", "clEnqueueSVMMemFill", {Manner::empty}, fail);
+  fill.message = "Another message.";
+  EXPECT_EQ(causes_of_failures({making("copy.part.a", "clEnqueueCopyBuffer", {Manner::odd}, fail), fill,
+                                long_program("any.thing.a"), long_program("any.thing.b")})
+                .size(),
+            2U);
+}
+
+TEST(Causes, HideNoCrashOfALongProgramAmongRefusals) {
+  Result refusal = making("copy.part.a", "clEnqueueCopyBuffer", {Manner::odd}, fail);
+  refusal.refused = true;
+  const std::vector<Cause> found =
+      causes_of_failures({refusal, long_program("any.thing.a", crash), long_program("other.thing.b", crash)});
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(found[0].cases, (Lines{"any.thing.a", "other.thing.b"}));
 }
 
 TEST(Causes, GoBySymptomsWithoutEvidence) {
@@ -154,7 +193,7 @@ TEST(Causes, GoBySymptomsWithoutEvidence) {
   for (Result& result : run.devices[0].results) result.evidence.clear();
   const Cause first = causes_of(run, run.devices[0]).at(0);
   EXPECT_EQ(first.title, "A blocking write to a buffer returns before it has run");
-  EXPECT_EQ(first.cases, (Lines{"write.blocks.a", "queue.order.write", "write.blocks.b"}));
+  EXPECT_EQ(first.cases, (Lines{"write.blocks.a", "queue.order.write", "rect.blocks.a", "write.blocks.b"}));
 }
 
 TEST(Causes, KeepWhatExperimentsShowedThroughAMerge) {
