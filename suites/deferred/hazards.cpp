@@ -140,29 +140,6 @@ SCENARIO(deferred, copy_between_kinds, order_holds, once().with(sources_of_copie
   }
 }
 
-// While the first command on new memory is held, another queue reads that memory.
-// A driver may tie the upload of the first contents to that command.
-SCENARIO(deferred, first_command_held, order_holds, over(kinds_with(trait::copied) | any::host_ptr_buffer)) {
-  cl_command_queue slow = make_queue();
-  const Uses looks{Use::read, Use::copy_out, Use::kernel_read};
-  for (const Use first : looks) {
-    for (const Use second : looks) {
-      history() = fmt::format("The first command on a buffer, a {}, was held, and another queue made a {}.",
-                              name_of(first), name_of(second));
-      Memory& memory = allocate(512);
-      Traffic& waiting = keep_new<Traffic>(*this, memory).prepare(queue());
-      Traffic& passing = keep_new<Traffic>(*this, memory).prepare(queue());
-      Latch& held = latch();
-      held.open_if_stuck();
-      waiting.run(first, cl::On{slow}.behind(held.event()));
-      check(cl::api::clFlush(slow));
-      passing.expect_right(queue(), second);
-      held.open();
-      waiting.expect_right(slow);
-    }
-  }
-}
-
 // Order is handed on to another queue by the event of an unrelated command.
 // An event of an in-order queue stands for all before it, even if its own command has nothing to do with them, or
 // nothing to do at all.

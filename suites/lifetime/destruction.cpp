@@ -71,6 +71,39 @@ SCENARIO(lifetime, buffer_after_much, buffer_dies_in_time,
   expect_death(deaths);
 }
 
+// Once a buffer's destructor callback has run, its host memory is left alone and the callback never runs again.
+// A driver may put off the write-back of a kernel's bytes, and give the dead buffer's record to a new one.
+SCENARIO(lifetime, after_its_death, buffer_dies_in_time, over(any::host_ptr_buffer)) {
+  const auto host = std::make_shared<HostBlock>(5_KiB, Placement{page_size()});
+  for (const Use use : {Use::kernel_write, Use::fill, Use::copy_in}) {
+    history() = fmt::format("A buffer was released right after a {}, and others came and went.", name_of(use));
+    cl::Queue& own = keep(context().make_queue());
+    fill_pattern(*host, random().next());
+    cl_mem buffer = check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR, host->size(), host->data()));
+    std::unique_ptr<Traffic>& traffic = traffic_over(*this, buffer, *host);
+    Callbacks& deaths = on_destruction(buffer);
+    keep_until_destroyed(buffer, host);
+    traffic->run(use, {own.get()});
+    traffic->release_kernels();
+    traffic->release_memory();
+    traffic->settle(own.get());
+    check(own.reset());
+    if (!expect_death(deaths)) return;
+
+    const HostBlock reused = pattern(host->size());
+    std::ranges::copy(reused, host->begin());
+    for (int i = 0; i < 4; ++i) {
+      std::unique_ptr<Traffic>& heir = brief_traffic(*this, kind(), host->size(), queue());
+      heir->run(Use::kernel_write, later());
+      heir->expect_right(queue(), Use::host_read);
+      heir.reset();
+    }
+
+    expect_bytes(*host, reused, {"clReleaseMemObject", "the dead buffer's host memory held"});
+    expect_death(deaths);
+  }
+}
+
 // A case keeps this before all else, so that it goes last. Then all that it watches must be dead.
 class Deathwatch {
  public:

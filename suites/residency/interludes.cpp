@@ -358,6 +358,21 @@ SCENARIO(residency, queue_is_gone, outlasts_all_else, over(kinds_of_storage())) 
   }
 }
 
+// Seventy live queues have each read the memory, and each sees a change that another makes.
+// A driver may keep a bit for each queue that has a current copy, in a word of 32 or 64.
+SCENARIO(residency, many_queues, outlasts_all_else, over(device_side_kinds())) {
+  Traffic& traffic = traffic_on(*this, kind(), 256).prepare(queue());
+  std::vector<cl_command_queue> queues;
+  while (queues.size() < 70) traffic.expect_right(queues.emplace_back(make_queue()), Use::kernel_read);
+  for (const auto& [writer, reader] : {std::pair(0, 32), std::pair(33, 1), std::pair(2, 66), std::pair(67, 3)}) {
+    history() = fmt::format("Of 70 queues, number {} wrote and number {} read.", writer + 1, reader + 1);
+    traffic.expect_right(queues.at(reader), Use::kernel_read);
+    traffic.run(writer % 2 == 0 ? Use::kernel_write : Use::write, {queues.at(writer)});
+    traffic.settle(queues.at(writer));
+    traffic.expect_right(queues.at(reader), Use::kernel_read);
+  }
+}
+
 // Memory changes hundreds of times between two reads.
 // A version number of 8 bits is the same again after 256 changes, or after one or two fewer with the looks counted in.
 SCENARIO(residency, version_wraps, outlasts_all_else,
