@@ -48,8 +48,14 @@ def read_places(expectations: Path) -> dict[str, Place]:
     return places
 
 
+def read_races(baseline: Path) -> set[str]:
+    """Return the cases that the driver itself fails now and then, which one run with no bug need not show."""
+    rows = (line.split(",") for line in baseline.read_text().splitlines())
+    return {row[0] for row in rows if row[1:2] == ["Flake"]}
+
+
 class Trial:
-    def __init__(self, bench: Bench, folder: Path, expectations: Path, sample: int) -> None:
+    def __init__(self, bench: Bench, folder: Path, expectations: Path, baseline: Path, sample: int) -> None:
         self.bench = bench
         self.folder = folder
         self.sample = sample
@@ -58,6 +64,7 @@ class Trial:
         (device,) = json.loads(self.results("no-bug", "", []).read_text())["devices"]
         self.cases = [result["case"] for result in device["results"] if not result["case"].startswith("process.")]
         self.passing = {result["case"] for result in device["results"] if result["status"] not in FAILURES}
+        self.passing -= read_races(baseline)
 
     def shuffled_bugs(self) -> list[str]:
         """Return the bugs that have lines, in an order that a new bug does not upset. One that hangs takes too long."""
