@@ -119,6 +119,18 @@ TEST(Causes, LeaveOutTheMissingCheckOfACommandThatManyPassingCasesMake) {
   EXPECT_EQ(causes_beside_wrong_writes(20, invalid_call("errors.no_access.x", common), common).size(), 2U);
 }
 
+TEST(Causes, TakeInTheBadEventsOfACallThatIgnoresItsWaitList) {
+  const auto count = [](const char* invalid, const char* call) {
+    Results run = run_with({making("copy.waits.a", "clEnqueueCopyBuffer", {Manner::waits}, fail),
+                            invalid_call(std::string(invalid) + ".x", call)});
+    run.requirements[invalid] = {.id = invalid, .fault_class = error_code};
+    return titles_in(run).size();
+  };
+  EXPECT_EQ(count("copy.foreign_event", "clEnqueueCopyBuffer"), 1U);
+  EXPECT_EQ(count("copy.overlap", "clEnqueueCopyBuffer"), 2U);
+  EXPECT_EQ(count("fill.foreign_event", "clEnqueueFillBuffer"), 2U);
+}
+
 TEST(Causes, JoinTheMistakesThatOneCallAcceptsWhateverCodeWasDue) {
   Results run = run_with(
       {invalid_call("map.foreign_event.x", "clEnqueueSVMMap"), invalid_call("map.size_zero.x", "clEnqueueSVMMap")});

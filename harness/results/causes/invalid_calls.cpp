@@ -59,6 +59,17 @@ struct WideCause {
   }
 };
 
+// A call that does not wait for its list does not check that list either.
+bool ignores_wait_list(const Failures& cause, const Failures& invalid) {
+  return std::ranges::all_of(invalid, [&](const Failure& each) {
+    const auto is_early = [&](const Failure& valid) {
+      return valid.symptom.call == each.symptom.call && valid.result->requirement.ends_with(".waits");
+    };
+    return each.symptom.how == How::accepted && mistake_in(*each.result).ends_with("_event") &&
+           std::ranges::any_of(cause, is_early);
+  });
+}
+
 }  // namespace
 
 std::string_view mistake_in(const Result& result) {
@@ -106,8 +117,11 @@ std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std:
   std::vector<Failures> taken(valid.size());
   for (Failures& group : invalid) {
     const auto cause = std::ranges::find_if(wide, [&](const WideCause& each) { return each.explains(group); });
-    if (cause == wide.end()) continue;
-    taken[cause->place].insert(taken[cause->place].end(), group.begin(), group.end());
+    const auto ignores_list = [&](const Failures& each) { return ignores_wait_list(each, group); };
+    const std::size_t place =
+        cause != wide.end() ? cause->place : std::ranges::find_if(valid, ignores_list) - valid.begin();
+    if (place == valid.size()) continue;
+    taken[place].insert(taken[place].end(), group.begin(), group.end());
     group.clear();
   }
   std::erase_if(invalid, [](const Failures& group) { return group.empty(); });

@@ -7,8 +7,8 @@ namespace svmcheck::causes {
 
 // By the check that is missing, whichever calls lack it.
 std::vector<Failures> group_invalid_calls(const Failures& failures);
-// Takes out of `invalid` the groups that a wide cause of wrong data in valid programs explains too. Returns their
-// failures, for each of `valid`.
+// Takes out of `invalid` the groups that a cause of valid programs explains too. Returns their failures, for each of
+// `valid`.
 std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std::vector<Failures>& invalid,
                                         const FeatureIndex& index);
 
