@@ -280,16 +280,16 @@ const std::vector<Errand>& all_errands() {
       {"migrate_several", has_traits<trait::migrates | trait::maps>, migrate_with_others, false},
       {"waited_for", has_traits<0>, be_waited_for, false},
       {"view", can_have_a_view, lend_a_view, false, true},
-      {"retained_view", can_have_a_view, retain_a_view, false, false, false},
       {"argument", has_traits<0>, be_an_argument, false, true},
       {"sub_buffer", is_a_parent, have_a_sub_buffer, false},
       {"image", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, have_an_image, false, false,
        false},
       {"refused", is_a_parent, be_refused, false, false, false},
       {"refused_launch", has_traits<0>, be_in_a_refused_launch, false, true, false},
-      {"refused_launch_sizes", has_traits<0>, be_in_a_launch_refused_late, false, true, false},
       {"retained", [](const Kind& kind) { return is_a_parent(kind) && kind.flags == 0; }, be_retained, false, false,
-       false}};
+       false},
+      {"retained_view", can_have_a_view, retain_a_view, false, false, false},
+      {"refused_launch_sizes", has_traits<0>, be_in_a_launch_refused_late, false, true, false}};
   return errands;
 }
 

@@ -18,6 +18,7 @@ struct Errand {
   std::optional<Use> use;  // If it is no more than that.
 };
 
+// A new one goes at the end.
 const std::vector<Errand>& all_errands();
 // A parameter for each that `wanted` accepts, over those of `kinds` that it fits.
 Parameters<const Errand*> errands_over(const Kinds& kinds, bool (*wanted)(const Errand& errand) = nullptr);
