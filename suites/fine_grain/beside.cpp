@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 
 #include "harness/cl/witness.hpp"
 
@@ -14,7 +13,6 @@ using BesideClock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds full_patience{1000};
 constexpr std::chrono::milliseconds least_patience{10};
 constexpr std::chrono::milliseconds longest_attempt{100};
-constexpr std::chrono::microseconds longest_idle_spin{300};
 // It shrinks with each case that saw too little overlap, so that a driver which never allows any costs little time.
 std::chrono::milliseconds patience = full_patience;
 
@@ -27,17 +25,8 @@ std::size_t run_beside(Case& test, Launch& launch, std::size_t items, const std:
   check(cl::api::clFlush(test.queue()));
   const auto give_up = BesideClock::now() + std::min(patience, longest_attempt);
   std::size_t changes = 0;
-  auto last_change = BesideClock::now();
   do {
-    const std::size_t before = changes;
     for (int i = 0; i < 200; ++i) changes += step() ? 1 : 0;
-    if (changes > before) last_change = BesideClock::now();
-    if (BesideClock::now() - last_change < longest_idle_spin) continue;
-    // The kernel may be waiting for this very core. A thread that wakes can get another; what the kernel did
-    // meanwhile is no turn.
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
-    step();
-    last_change = BesideClock::now();
   } while (BesideClock::now() < give_up &&
            cl::query<cl_int>(cl::api::clGetEventInfo, done.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE);
   check(cl::api::clWaitForEvents(1, done.address()));
