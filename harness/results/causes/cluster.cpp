@@ -6,6 +6,8 @@ namespace svmcheck::causes {
 namespace {
 
 constexpr double usual_share = 0.6;
+// Leaving out what is rarer in a seed keeps the time of a comparison from growing with the number of cases.
+constexpr double least_share = 1.0 / 256;
 constexpr std::size_t most_scenarios_contrasted = 6;
 
 // Fills in what follows from the weights.
@@ -63,8 +65,10 @@ Cluster cluster_of(Failures seed, const FeatureIndex& index) {
   cluster.kinds.erase("");
   cluster.wordings.erase("");
   cluster.states.erase("");
-  for (const auto& [feature, count] : holders)
-    cluster.weights.push_back({feature, static_cast<double>(count) / static_cast<double>(seed.size())});
+  for (const auto& [feature, count] : holders) {
+    const double share = static_cast<double>(count) / static_cast<double>(seed.size());
+    if (share >= least_share) cluster.weights.push_back({feature, share});
+  }
   cluster.failures = std::move(seed);
   return summed_up(std::move(cluster), index);
 }

@@ -114,9 +114,10 @@ double kinship(const Cluster& one, const Cluster& other, const FeatureIndex& ind
 
 double kinship_of_long_program(const Cluster& cause, const Cluster& program, const FeatureIndex& index) {
   // Its likeness to any cause is great, so its symptom must fit too. Wrong data may end in a crash.
-  const bool fits = !program.codes.empty() ? overlap(program.codes, cause.codes)
-                                           : overlap(program.harms, cause.harms) ||
-                                                 (program.harms.contains(How::crash) && cause.harms.contains(How::wrong_data));
+  const bool fits = !program.codes.empty()
+                        ? overlap(program.codes, cause.codes)
+                        : overlap(program.harms, cause.harms) ||
+                              (program.harms.contains(How::crash) && cause.harms.contains(How::wrong_data));
   return fits ? sum_of(&Term::points_for_long_program, cause, program, index) : 0;
 }
 

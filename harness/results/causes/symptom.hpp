@@ -54,6 +54,7 @@ std::vector<Failures> split_by(const Failures& failures, Key key_of) {
 
 template <class T>
 bool overlap(const std::set<T>& some, const std::set<T>& others) {
+  if (others.size() < some.size()) return overlap(others, some);
   return std::ranges::any_of(some, [&](const T& each) { return others.contains(each); });
 }
 
