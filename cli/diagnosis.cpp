@@ -13,7 +13,7 @@ namespace {
 
 // Experiments and recordings run side by side, and write to different members of the causes.
 void diagnose(const Run& run, Device& device, const Catalog& catalog, const std::set<std::string>& known,
-              std::optional<double> timeout, unsigned width) {
+              const SupervisorOptions& options, unsigned width) {
   const auto is_known = [&](const std::string& name) { return known.contains(name); };
   std::vector<Cause*> unexpected;
   for (Cause& cause : device.causes) {
@@ -22,13 +22,13 @@ void diagnose(const Run& run, Device& device, const Catalog& catalog, const std:
   // A hang that is recorded could hold up the others.
   if (device.type != "cpu" && std::ranges::count(device.results, Status::timeout, &Result::status) > 0) width = 1;
   const unsigned half = std::max(width / 2, 1U);
+  // Experiments mostly wait, which on a CPU leaves the cores to the recordings.
+  const unsigned for_experiments = device.type == "cpu" && !options.jobs ? width : half;
   std::future<void> experiments = std::async(width > 1 ? std::launch::async : std::launch::deferred, [&] {
-    // They mostly wait, which on a CPU leaves the cores to the recordings.
-    if (!unexpected.empty())
-      find_workarounds(run, device, catalog, unexpected, device.type == "cpu" ? 2 * width : half);
+    if (!unexpected.empty()) find_workarounds(run, device, catalog, unexpected, for_experiments);
   });
   if (width == 1) experiments.wait();
-  add_reproducers(run, device, catalog, known, timeout, unexpected.empty() ? width : half);
+  add_reproducers(run, device, catalog, known, options.timeout, unexpected.empty() ? width : half);
   experiments.get();
 }
 
@@ -41,8 +41,9 @@ void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options
     return;
   const Verdict verdict = judge(run, options.baseline, options.gate);
   for (std::size_t i = 0; i < run.devices.size(); ++i)
-    diagnose(run, run.devices[i], catalog, verdict.known_failures[i], options.timeout,
-             i < widths.size() ? widths[i] : 1);
+    diagnose(run, run.devices[i], catalog, verdict.known_failures[i], options, i < widths.size() ? widths[i] : 1);
+  // What neighbours show goes behind what the experiments have.
+  find_causes(run);
 }
 
 }  // namespace svmcheck
