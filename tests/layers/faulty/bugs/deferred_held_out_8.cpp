@@ -23,7 +23,7 @@ Gate gate_before(const Turn& turn) {
   for (cl_event event : turn.waits) {
     if (ask<cl_command_type>(below().clGetEventInfo, event, CL_EVENT_COMMAND_TYPE) != CL_COMMAND_USER) continue;
     below().clRetainEvent(event);
-    const Gate gate{{event, below().clReleaseEvent}};
+    Gate gate{{event, below().clReleaseEvent}};
     if (gate.shut()) return gate;
   }
   return {};
