@@ -42,8 +42,6 @@ void diagnose(Run& run, const Catalog& catalog, const SupervisorOptions& options
   const Verdict verdict = judge(run, options.baseline, options.gate);
   for (std::size_t i = 0; i < run.devices.size(); ++i)
     diagnose(run, run.devices[i], catalog, verdict.known_failures[i], options, i < widths.size() ? widths[i] : 1);
-  // What neighbours show goes behind what the experiments have.
-  find_causes(run);
 }
 
 }  // namespace svmcheck

@@ -18,7 +18,7 @@ using junit::set;
 
 void add_result(pugi::xml_node test, const Run& run, const Device& device, const Result& result, bool stops,
                 bool known) {
-  const std::string_view message = std::string_view(result.message).substr(0, result.message.find('\n'));
+  const std::string_view message = first_line(result.message);
   if (is_failure(result.status)) {
     const std::string detail = explain_failure(run, device, result);
     if (stops) {

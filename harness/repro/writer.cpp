@@ -154,7 +154,7 @@ std::string sources_of(const Trace& trace, Extent extent, const std::string& use
 }
 
 std::pair<std::string, std::string> expected_and_got(const Result& failure) {
-  const std::string message = failure.message.substr(0, failure.message.find('\n'));
+  const std::string message(first_line(failure.message));
   if (const auto& bytes = failure.bytes) {
     return {fmt::format("from byte {}: {}", bytes->offset, bytes->expected),
             fmt::format("from byte {}: {}\n{}", bytes->offset, bytes->got, message)};

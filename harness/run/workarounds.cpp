@@ -228,10 +228,12 @@ class Experiments {
       ++mended;
     }
     if (mended == 0) return;
-    inquiry.cause->workaround = fmt::format(
-        "{0}. With that, {1} passed {2} of {2} runs; without it, none.",
-        advice_of(ideas.at(inquiry.attempts.front().idea), calls),
-        inquiry.failures.size() == 1 ? "the case" : fmt::format("{} of its cases", mended), mended * confirmations);
+    // What neighbours show stays, behind it.
+    std::string& workaround = inquiry.cause->workaround;
+    workaround = fmt::format("{0}. With that, {1} passed {2} of {2} runs; without it, none.{3}{4}",
+                             advice_of(ideas.at(inquiry.attempts.front().idea), calls),
+                             inquiry.failures.size() == 1 ? "the case" : fmt::format("{} of its cases", mended),
+                             mended * confirmations, workaround.empty() ? "" : " ", workaround);
   }
 
   Trials trials_;

@@ -17,6 +17,8 @@ std::vector<std::string> words_of(std::string_view text, std::string_view separa
 
 // Valid UTF-8 with no control character but newline and tab; anything else becomes U+FFFD.
 std::string printable(std::string_view text);
+// All before the first newline.
+std::string_view first_line(std::string_view text);
 // Printable, with newlines and tabs as spaces.
 std::string one_line(std::string_view text);
 // Printable, with every line but the first indented, and marked where it reads like a verdict.

@@ -149,15 +149,13 @@ def score(trial: Trial, bugs: list[str]) -> bool:
         raise ScoreError("no bug made a case fail")
     failing = {bug: {case for group in groups for case in group.cases} for bug, groups in alone.items()}
     pairs = unrelated_pairs(trial, failing)
-    apart = two = mostly = 0
+    apart = two = 0
     for first, second in pairs:
         groups = trial.groups(first, second)
         holders = [{i for i, group in enumerate(groups) if group.cases & failing[bug]} for bug in (first, second)]
         kept_apart = all(holders) and not holders[0] & holders[1]
         apart += kept_apart
         two += kept_apart and len(groups) == 2
-        largest = [max(groups, key=lambda group: len(group.cases & failing[bug]), default=None) for bug in (first, second)]
-        mostly += len(groups) == 2 and largest[0] is not largest[1]
         print_groups(f"{first} and {second}", f"{len(groups)} causes, {'apart' if kept_apart else 'NOT APART'}", groups)
 
     one = sum(len(groups) == 1 for groups in alone.values())
@@ -169,5 +167,4 @@ def score(trial: Trial, bugs: list[str]) -> bool:
     print(f"Not counting the invalid calls that fail beside valid programs: {one_main} of {len(alone)}.")
     print(f"Shares a cause with failures of the driver's own (+): {mixed} of {len(alone)}.")
     print(f"Two bugs give two causes: {two} of {len(pairs)}; they share no cause in {apart}.")
-    print(f"They give two causes, each with most of one bug's cases: {mostly} of {len(pairs)}.")
     return one >= TARGET * len(alone) and two >= TARGET * len(pairs)

@@ -104,16 +104,13 @@ SCENARIO(deferred, pairs, order_holds,
   traffic.expect_right(queue());
 }
 
-Parameters<const Kind*> sources_of_copies() {
-  Parameters<const Kind*> all = pairs_of(any::buffer_storage, "from_");
-  for (const Kinds& family : {any::allocated_svm, kinds_with(trait::usm_calls)})
-    std::ranges::move(pairs_of(family, "from_"), std::back_inserter(all));
-  return all;
-}
-
 // A copy between two kinds of memory keeps its turn among the other commands on both.
 // Where the host can reach one end, a driver may move a few bytes itself as the copy is enqueued.
-SCENARIO(deferred, copy_between_kinds, order_holds, once().with(sources_of_copies())) {
+SCENARIO(deferred, copy_between_kinds, order_holds,
+         once()
+             .with(pairs_of(any::buffer_storage, "from_"))
+             .with(pairs_of(any::allocated_svm, "from_"))
+             .with(pairs_of(kinds_with(trait::usm_calls), "from_"))) {
   Traffic& source = traffic_on(*this, *parameter(), 5_KiB).prepare(queue());
   Traffic& target = traffic_on(*this, kind(), 5_KiB).prepare(queue());
   const Pause pause(*this);

@@ -1,6 +1,7 @@
 #include "harness/results/causes/symptom.hpp"
 
 #include "harness/results/process_cases.hpp"
+#include "harness/text/text.hpp"
 
 namespace svmcheck::causes {
 namespace {
@@ -18,14 +19,10 @@ std::string thing_asked_for(std::string_view line) {
   return name.empty() ? name : "CL_" + name;
 }
 
-std::string_view first_line_of(const Result& failure) {
-  return std::string_view(failure.message).substr(0, failure.message.find('\n'));
-}
-
 }  // namespace
 
 Symptom symptom_of(const Result& failure) {
-  const std::string_view line = first_line_of(failure);
+  const std::string_view line = first_line(failure.message);
   std::string call = failure.call.starts_with("cl") ? failure.call : "";
   // A driver that has both names for a call has one implementation of it.
   if (call.ends_with("ARM")) call.resize(call.size() - 3);
@@ -58,7 +55,7 @@ bool is_telling(const Symptom& symptom) {
 
 std::string wording_of(const Result& failure) {
   std::string wording;
-  for (std::string_view rest = first_line_of(failure); !rest.empty();) {
+  for (std::string_view rest = first_line(failure.message); !rest.empty();) {
     const std::size_t number = rest.find_first_not_of(rest.starts_with("0x") ? "x0123456789abcdef" : "0123456789");
     wording += number == 0 ? rest.front() : '#';
     rest.remove_prefix(std::clamp<std::size_t>(number, 1, rest.size()));
@@ -68,8 +65,9 @@ std::string wording_of(const Result& failure) {
 
 std::string_view state_of_wrong_bytes(const Result& failure) {
   constexpr std::string_view lead = "; they ";
-  const std::size_t start = first_line_of(failure).find(lead);
-  return start == std::string_view::npos ? "" : first_line_of(failure).substr(start + lead.size());
+  const std::string_view line = first_line(failure.message);
+  const std::size_t start = line.find(lead);
+  return start == std::string_view::npos ? "" : line.substr(start + lead.size());
 }
 
 bool fails_as_valid_program(const Run& run, const Result& failure) {
