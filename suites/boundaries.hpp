@@ -13,6 +13,18 @@ struct Part {
   Range range;
 };
 
+// For a size that is not itself under test: the next with the same low byte that splits into equal parts of 256 bytes to
+// 4 KiB. A driver is known to copy in work-groups that divide the size, and to take a hundred times as long if none does.
+inline std::size_t splittable(std::size_t size) {
+  const auto splits = [&] {
+    std::size_t part = 256;
+    while (part <= 4_KiB && size % part != 0) ++part;
+    return part <= 4_KiB;
+  };
+  while (size > 4_KiB && !splits()) size += 256;
+  return size;
+}
+
 // The paths that large data can take: the other kinds would add time and no new code under test.
 inline Kinds kinds_for_large_data(unsigned wanted) {
   Kinds kinds = any::plain_buffer | any::host_ptr_buffer | any::coarse_svm | any::device_usm;
@@ -32,7 +44,7 @@ inline Parameters<Part> parts(unsigned wanted = 0) {
           {"past_64kib", {68_KiB + 8, {3, 64_KiB + 1}}},
           {"offset_past_64kib", {68_KiB + 8, {64_KiB + 64, 131}}},
           {"past_1mib", {1_MiB + 200, {64, 1_MiB + 1}}},
-          {"past_32mib", {32_MiB + 200, {67, 32_MiB + 1}}, kinds_for_large_data(wanted)}};
+          {"past_32mib", {splittable(32_MiB + 200), {67, 32_MiB + 1}}, kinds_for_large_data(wanted)}};
 }
 
 // Parameters that are named by their values, but for 0.

@@ -67,6 +67,7 @@ struct CaseInfo {
   std::string treatment;             // What its worker is to do with its calls, such as "record"; usually nothing.
   std::set<std::string> uses;        // Its memory kinds and features, as the words of --uses.
   bool quick = false;                // It is among the cases of --quick.
+  bool overlaps = false;             // The host and a kernel must run at once, which takes two cores on a CPU.
 };
 
 // A word of --uses: a memory kind or a feature.

@@ -23,6 +23,10 @@ unsigned usual_workers(const Device& device) {
   return static_cast<unsigned>(std::clamp<std::uint64_t>(std::min<std::uint64_t>(fitting, os::usable_cores()), 1, 4));
 }
 
+bool needs_two_cores(const Worker& worker) {
+  return worker.current() != nullptr && worker.current()->overlaps && worker.longest_silence() < standstill;
+}
+
 void Company::leave(const Worker& worker) {
   std::erase_if(members_, [&](const Member& member) { return member.worker == &worker; });
 }

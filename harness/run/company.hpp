@@ -8,6 +8,9 @@ namespace svmcheck {
 // How many workers a device gets without --jobs.
 unsigned usual_workers(const Device& device);
 
+// Of a worker on a CPU: its case needs two cores, and does not seem to hang.
+bool needs_two_cores(const Worker& worker);
+
 class Company {
  public:
   void join(const Worker& worker) { members_.push_back({&worker}); }

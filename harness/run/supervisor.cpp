@@ -7,6 +7,7 @@
 #include <list>
 #include <unordered_map>
 
+#include "harness/os/machine.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/results/process_cases.hpp"
 #include "harness/run/arm_svm_cases.hpp"
@@ -222,6 +223,14 @@ class Supervisor {
   // A GPU shares its time out between processes, which changes how a driver's races end.
   bool takes_turns(const Lane& lane) const { return !lane.is_cpu() && !options_.jobs; }
 
+  bool may_start_case(const Assignment& each) const {
+    if (!each.lane.is_cpu()) return !takes_turns(each.lane) || each.lane.company.is_turn_of(each.worker);
+    const auto needs_this_core = [](const Assignment& other) {
+      return other.lane.is_cpu() && needs_two_cores(other.worker);
+    };
+    return running_.size() < cores_ || std::ranges::none_of(running_, needs_this_core);
+  }
+
   bool has_room(const Lane& lane, const Task& task, std::optional<unsigned> jobs) const {
     if (jobs && running_.size() >= *jobs) return false;
     if (!lane.is_cpu()) {
@@ -285,7 +294,7 @@ class Supervisor {
     Lane& lane = each.lane;
     const Worker::Hooks hooks{[&](const CaseInfo& info) { return start_case(each, info); },
                               [&](Result result, double seconds) { finish_case(each, std::move(result), seconds); },
-                              [&] { return !takes_turns(lane) || lane.company.is_turn_of(each.worker); }};
+                              [&] { return may_start_case(each); }};
     if (!each.worker.advance(elapsed, hooks, lane.is_cpu() ? 1 : lane.company.starting())) return false;
 
     // A device may be set up to serve one process at a time.
@@ -400,6 +409,7 @@ class Supervisor {
   std::unordered_map<std::string_view, std::size_t> places_;
   std::deque<Lane> lanes_;
   std::list<Assignment> running_;
+  const unsigned cores_ = os::usable_cores();
   std::size_t done_ = 0;
   bool failed_fast_ = false;
 };

@@ -50,6 +50,7 @@ const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, R
     for (const Kind* kind : kinds) {
       CaseInfo info{name, rule->id(), kind != nullptr ? std::string(kind->name) : "", scenario.cases.alone,
                     scenario.cases.brief};
+      info.overlaps = scenario.cases.overlaps;
       for (const auto& [trait, own_rule] : scenario.cases.rules_by_trait) {
         if (kind != nullptr && kind->has(trait)) info.requirement = own_rule.id();
       }

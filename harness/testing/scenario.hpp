@@ -70,6 +70,7 @@ struct Cases {
   bool brief = false;
   bool generated = false;
   bool damaging = false;
+  bool overlaps = false;
   const Kind* subject = nullptr;
   const Kind* second_kind = nullptr;
 };
@@ -112,6 +113,9 @@ struct Plan : Cases {
   Plan isolated() const { return marked(&Cases::alone).marked(&Cases::brief); }
   // A driver that fails it has probably corrupted its own records, so no other case follows in that process.
   Plan damaging_if_failed() const { return marked(&Cases::damaging); }
+  // The host works while a kernel runs, so on a CPU other workers make way for it.
+  Plan overlapping() const { return marked(&Cases::overlaps); }
+
   // It has no listed case: a command makes cases of it, each with its own name below the scenario's and an input().
   Plan on_demand() const { return marked(&Cases::generated); }
 

@@ -12,7 +12,7 @@ namespace {
 
 using Cell = std::atomic_ref<cl_uint>;
 
-const auto with_atomics = over(kinds_with(trait::atomics));
+const auto with_atomics = over(kinds_with(trait::atomics)).overlapping();
 constexpr std::size_t atomic_items = 256;
 
 template <class Word = cl_uint>

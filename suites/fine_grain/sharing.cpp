@@ -64,7 +64,7 @@ const Rule neighbouring_bytes{"fine_grain.neighbouring_bytes", FaultClass::data,
                               "however close, and all the writes last."};
 
 // Host and kernel write alternate bytes at the same time (false sharing).
-SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_grained)) {
+SCENARIO(fine_grain, neighbouring_bytes, neighbouring_bytes, over(fine_grained).overlapping()) {
   constexpr std::size_t pairs = 512;
   Memory& memory = allocate(2 * pairs);
   Launch& launch = kernel("bytes.cl", "churn_alternate");

@@ -29,7 +29,7 @@ class Sleeper {
       : test_(test),
         argument_(test.allocate(kind, size)),
         result_(test.allocate(kind, size)),
-        written_(test.allocate(kind, 66_KiB + 100)),
+        written_(test.allocate(kind, splittable(66_KiB + 100))),
         filled_(test.allocate(kind, 200)),
         copied_(test.allocate(kind, 200)),
         pending_(traffic_on(test, kind, size).prepare(test.queue())),

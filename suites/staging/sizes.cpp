@@ -13,7 +13,7 @@ namespace {
 // A write is read back with the bytes around it; a read finds bytes that no earlier one has seen.
 void move_and_check(Case& test, Traffic& traffic, Use use, cl::On on, Range range) {
   const std::size_t start = range.offset - std::min<std::size_t>(range.offset, 300);
-  const Range around{start, std::min(range.end() + 300, traffic.memory().size()) - start};
+  const Range around{start, std::min(splittable(range.end() + 300 - start), traffic.memory().size() - start)};
   if (!writes(use)) traffic.run(Use::write, test.later(), {range.end() - 1, 1});
   traffic.run(use, on, range);
   if (writes(use)) traffic.run(Use::read, test.later(), around);
@@ -72,7 +72,7 @@ SCENARIO(staging, chunks_in_flight, any_size_and_shape, once().with(each_use(dev
   std::vector<Range> ranges;
   for (const std::size_t size : {320_KiB + 1, 640_KiB + 3, 1100_KiB, 520_KiB + 5, 200_KiB, 260_KiB})
     ranges.push_back({ranges.empty() ? 0 : ranges.back().end() + size % 4, size});
-  Traffic& traffic = traffic_on(*this, kind(), ranges.back().end());
+  Traffic& traffic = traffic_on(*this, kind(), splittable(ranges.back().end()));
   history() = "Six transfers of 200 to 1,100 KiB were pending together.";
 
   for (const Range range : ranges) traffic.run(parameter(), later(), range);

@@ -60,7 +60,7 @@ SCENARIO(staging, stream, any_number_of_commands, once().with(streams())) {
       end = ranges.emplace_back(Range{(offset + unit - 1) / unit * unit, (size + unit - 1) / unit * unit}).end();
     }
   }
-  Traffic& traffic = traffic_on(*this, kind(), end + 1);
+  Traffic& traffic = traffic_on(*this, kind(), splittable(end + 1));
   if (use == Use::copy_in) traffic.prepare(queue());
   history() = fmt::format("{} commands of {} bytes in all, with no wait{}.", ranges.size(), end,
                           held ? ", behind a user event" : "");

@@ -1,6 +1,7 @@
-"""Several workers share a GPU, and none is blamed for another."""
+"""Several workers share a device, and none is blamed for another."""
 
 import json
+import os
 
 from product import ICD, MIDDLE, Environment, ProductTest, layer, main_with_driver, misbehaving
 
@@ -29,6 +30,16 @@ class Company(ProductTest):
         lines = [json.loads(line) for line in (self.folder / "out/journal.jsonl").read_text().splitlines()[1:-1]]
         self.assertEqual([line["started"] for line in lines[::2]], [line["result"]["case"] for line in lines[1::2]])
         self.assertEqual(len(lines), 2 * len(self.statuses()))
+
+    def test_on_a_cpu_with_no_spare_core_no_case_starts_beside_one_that_needs_two(self) -> None:
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, sorted(cores)[:2])
+        cases = ["--filter", "fine_grain.neighbouring_bytes.svm_fine", "--filter", "errors.map.*.invalidate_of_no_access.*"]
+        self.svmcheck(0, "run", "--icd", ICD, *cases, "--filter", "errors.*.*.host_no_access.*", "--out", "out")
+        lines = (self.folder / "out/journal.jsonl").read_text().splitlines()[1:]
+        start, end = (i for i, line in enumerate(lines) if '"fine_grain.neighbouring_bytes.svm_fine"' in line)
+        self.assertEqual([line for line in lines[start + 1 : end] if "started" in json.loads(line)], [])
 
     def test_a_device_that_serves_one_process_gets_one_worker(self) -> None:
         self.assertEqual(self.run_both(0, layer(gpu="1", exclusive="device")), {MIDDLE: "pass", NEIGHBOUR: "pass"})
