@@ -42,6 +42,7 @@ std::vector<Entry> all_bugs() {
   add("held_out_6", history::held_out_6::families());
   add("held_out_7", history::held_out_7::families());
   add("held_out_8", history::held_out_8::families());
+  add("held_out_9", history::held_out_9::families());
   add("control", {history::control_bugs()});
   return bugs;
 }

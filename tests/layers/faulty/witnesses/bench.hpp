@@ -174,5 +174,6 @@ std::span<const Witness> held_out_5_witnesses();
 std::span<const Witness> held_out_6_witnesses();
 std::span<const Witness> held_out_7_witnesses();
 std::span<const Witness> held_out_8_witnesses();
+std::span<const Witness> held_out_9_witnesses();
 
 }  // namespace witness
