@@ -7,6 +7,7 @@
 //                                                                   or "start" as the event for the next case
 //   problem  "message": it cannot run cases at all           done   it has released the context
 //   payload  "text": more of the result's payload, which outlives a crash
+//   leaks    "cases": those that left a memory object which has outlived the context's release
 #pragma once
 
 #include <atomic>

@@ -306,11 +306,25 @@ class Supervisor {
     }
     if (!each.worker.trouble().empty()) note(lane.device.title() + ": " + each.worker.trouble());
     if (!each.worker.death() || !in_doubt(each, *each.worker.death())) count_ending(each);
+    if (each.task.purpose == Task::Purpose::first) warn_of_leaks(lane, each.worker.leaks());
     if (os::interrupted()) return true;
     for (const CaseInfo* info : lane.schedule.end_task(each.task)) {
       record(lane, blank(*info, Status::notrun, "No worker could run it: " + each.worker.trouble()), true);
     }
     return true;
+  }
+
+  void warn_of_leaks(Lane& lane, const std::vector<std::string>& cases) {
+    for (const std::string& name : cases) {
+      Result result = lane.device.results[places_.at(name)];
+      if (result.status != Status::pass) continue;
+      result.status = Status::warn;
+      result.call = "clReleaseMemObject";
+      result.message =
+          "A leak: the case passed, but a buffer or image that it released was still alive after its context's release."
+          "\nOnly a warning: the specification sets no time for that. Later cases of this scenario may leak too.";
+      record(lane, result, true);
+    }
   }
 
   void count_ending(const Assignment& each) {

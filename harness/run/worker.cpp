@@ -71,6 +71,8 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     longest_silence_ = 0;
   } else if (event == "payload") {
     payload_ += message["text"].get<std::string>();
+  } else if (event == "leaks") {
+    message["cases"].get_to(leaks_);
   } else if (event == "problem") {
     trouble_ = message["message"];
     done_ = true;

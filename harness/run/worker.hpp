@@ -42,6 +42,8 @@ class Worker {
   bool wound_up() const { return started_ && done_ && !excused_; }
   // How it died or hung outside any case, if it did. The result has no name yet.
   const std::optional<Result>& death() const { return death_; }
+  // The cases after which a memory object never died.
+  const std::vector<std::string>& leaks() const { return leaks_; }
   // What went wrong outside any case, a death too; empty when nothing did.
   const std::string& trouble() const { return trouble_; }
 
@@ -68,6 +70,7 @@ class Worker {
   double longest_silence_ = 0;
   double age_ = 0;
   std::string trouble_;
+  std::vector<std::string> leaks_;
   std::string payload_;  // Of the case in flight.
 };
 

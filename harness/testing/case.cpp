@@ -4,6 +4,7 @@
 
 #include "harness/memory/buffer_allocation.hpp"
 #include "harness/testing/basics.hpp"
+#include "harness/testing/death_watch.hpp"
 #include "harness/testing/latch.hpp"
 #include "harness/testing/launch.hpp"
 #include "harness/testing/memory.hpp"
@@ -106,9 +107,16 @@ void Case::TestBody() {
     try_basics(*refusal_, home);
     guarded([&] { wind_up(); });
   }
+  release_all();
+  if (unsupported && !HasFailure()) GTEST_SKIP() << *unsupported;
+}
+
+void Case::release_all() {
+  std::optional<DeathWatch> watch;
+  if (!HasFailure() && device().version >= 110)
+    watch.emplace(::testing::UnitTest::GetInstance()->current_test_info()->name());
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);
   reuse_stranded_blocks();
-  if (unsupported && !HasFailure()) GTEST_SKIP() << *unsupported;
 }
 
 void Case::met_refusal(cl::Outcome refusal) {

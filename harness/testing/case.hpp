@@ -94,6 +94,7 @@ class Case : public ::testing::Test {
   void TestBody() final;
   void own(void* object, void (*destroy)(void*));
   void wind_up();
+  void release_all();
   void try_basics(cl::Outcome refusal, cl::Context& home);
 
   CaseSetting setting_;

@@ -8,6 +8,7 @@
 #include "harness/cl/binaries.hpp"
 #include "harness/os/child.hpp"
 #include "harness/protocol/protocol.hpp"
+#include "harness/testing/death_watch.hpp"
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/driver.hpp"
@@ -53,6 +54,8 @@ void be_worker() {
   try {
     const protocol::Job job = protocol::Job::parse(os::parent::job());
     job.device ? run_job(job, *job.device) : describe_driver(job.icd);
+    if (const auto cases = cases_that_leaked(); !cases.empty())
+      send_to_supervisor({{"event", "leaks"}, {"cases", cases}});
     end_worker(job.exit_handlers);
   } catch (const std::exception& error) {
     send_to_supervisor({{"event", "problem"}, {"message", error.what()}});

@@ -190,6 +190,26 @@ SCENARIO(deferred, blocking_free_two_queues, kept_for_commands,
   }
 }
 
+// A blocking USM free waits for a copy or a fill that names an address inside the allocation.
+SCENARIO(deferred, blocking_free_inner_address, kept_for_commands, over(any::device_usm).isolated()) {
+  for (const Use use : {Use::read, Use::write, Use::fill}) {
+    Traffic& doomed = *brief_traffic(*this, kind(), 3000, queue());
+    history() = fmt::format("A user event held a {} that starts inside the memory.", name_of(use));
+    Latch& held = latch();
+    held.open_if_stuck();
+    doomed.run(use, later().behind(held.event()), {256, 1024});
+    check(cl::api::clFlush(queue()));
+
+    held.open_within(std::chrono::milliseconds(20));
+    const char* call = check(cl::api::clMemBlockingFreeINTEL(context().get(), doomed.memory().address()));
+    doomed.memory().raw().give_up();
+    expect_true(held.was_waited_for(), FaultClass::ordering, call, "It returned before that command could have run.");
+    // The command would now run on freed memory.
+    if (HasFailure()) return abandon();
+    doomed.settle(queue());
+  }
+}
+
 const Rule free_waits_for_indirect{"deferred.free_waits_for_indirect_use", FaultClass::ordering, section::usm, "1.2",
                                    "A kernel with a flag for indirect access counts as using all USM of that kind, so "
                                    "clMemBlockingFreeINTEL waits for it."};

@@ -12,7 +12,13 @@ constexpr std::chrono::milliseconds longest_hold{20};
 
 }  // namespace
 
-Lanes::Lanes(Case& test, bool out_of_order) : test_(test), scratch_(test.allocate(kind_named("copy_host_ptr"), 64)) {
+Memory small_buffer(Case& test, std::size_t size, cl_mem_flags flags) {
+  HostBlock contents = test.pattern(size);
+  auto allocation = create_allocation({kind_named("copy_host_ptr"), test.context(), test.queue(), contents, flags});
+  return {test, std::move(allocation), std::move(contents)};
+}
+
+Lanes::Lanes(Case& test, bool out_of_order) : test_(test), scratch_(small_buffer(test, 64)) {
   for (std::size_t i = 0; i < live_lanes; ++i) {
     const bool unordered = out_of_order && i == 1 && test.device().out_of_order_queues;
     open_lane(live_.at(i) = i, unordered ? cl::Order::out_of_order : cl::Order::in_order);
@@ -58,6 +64,13 @@ void Lanes::let_go() {
   if (!latch_) return;
   latch_->open();
   latch_.reset();
+}
+
+void Lanes::block_in(const std::function<void()>& call) {
+  flush_all();
+  expect_to_block();
+  call();
+  let_go();
 }
 
 Mark Lanes::count(std::size_t lane, cl::Event event) {
@@ -205,6 +218,14 @@ void Lanes::wait(const Step& step) {
   if (lots.one_in(4)) return flush(lane_of(step));
   const Signal* signal = lots.one_in(3) ? some_signal(lots) : nullptr;
   await(signal != nullptr ? signal->mark : last_of(lane_of(step)), step.lots(Dimension::join));
+}
+
+void Lanes::retain(const Step& step) {
+  Lane& lane = lanes_[lane_of(step)];
+  check(cl::api::clRetainCommandQueue(lane.queue.get()));
+  check(cl::api::clReleaseCommandQueue(lane.queue.get()));
+  // Each release of a queue flushes it.
+  lane.all_sent = true;
 }
 
 // The queue goes with its commands pending, and its last event stands for it.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include "harness/testing/scenario.hpp"
@@ -16,6 +17,9 @@ struct Mark {
   std::uint32_t count = 0;
 };
 using Marks = std::vector<Mark>;
+
+// Not the case's own, which would live to its end.
+Memory small_buffer(Case& test, std::size_t size, cl_mem_flags flags = 0);
 
 class Lanes {
  public:
@@ -41,6 +45,8 @@ class Lanes {
   void finish() noexcept;
   // Lets go what a latch holds. Nothing may be released before.
   void let_go();
+  // For a call that waits for commands, and is none itself.
+  void block_in(const std::function<void()>& call);
   // Releases most events of completed commands.
   void tidy();
 
@@ -48,6 +54,7 @@ class Lanes {
   void mark(const Step& step);
   void wait(const Step& step);
   void renew(const Step& step);
+  void retain(const Step& step);
 
  private:
   static constexpr std::size_t live_lanes = 6;
@@ -83,7 +90,7 @@ class Lanes {
   Mark count(std::size_t lane, cl::Event event);
 
   Case& test_;
-  Memory& scratch_;
+  Memory scratch_;
   std::array<Lane, std::tuple_size_v<Clock>> lanes_;
   std::array<std::size_t, live_lanes> live_{};
   Clock host_{};

@@ -43,7 +43,8 @@ void Player::open_map(const Step& step, const NameRef& name, Range range, cl_map
     if (flags == CL_MAP_WRITE_INVALIDATE_REGION && !use.writes && !setting_.has(feature::hazards))
       lanes_->await(use.mark, step.lots(Dimension::join));
   }
-  if (store.serial % 2 == 0 && store.death != nullptr) lanes_->await(store.last_unmap, step.lots(Dimension::join));
+  if ((store.serial % 2 == 0 || setting_.has(feature::turnover)) && store.death != nullptr)
+    lanes_->await(store.last_unmap, step.lots(Dimension::join));
   store.maps_crossed = store.maps_crossed || (store.death != nullptr && !lanes_->done(store.last_unmap));
   Byte* data = nullptr;
   const Mark mark = issue(step, {{*name, range, true, true, true}}, Blocks::maybe, [&](cl::On on) {

@@ -35,7 +35,7 @@ Player::Player(Case& test, const Setting& setting)
       lanes_(std::in_place, test, setting.has(feature::out_of_order)),
       ledger_(*lanes_),
       fresh_(test.random().next()),
-      idle_(test.allocate(kind_named("copy_host_ptr"), 4, CL_MEM_READ_ONLY)) {}
+      idle_(small_buffer(test, 4, CL_MEM_READ_ONLY)) {}
 
 Player::~Player() {
   if (!lanes_) return;
@@ -100,6 +100,10 @@ void Player::act(const Step& step) {
       return renew_kernel(step);
     case Act::renew_queue:
       return lanes_->renew(step);
+    case Act::dismantle:
+      return dismantle(step);
+    case Act::retain:
+      return retain(step);
     default:
       break;
   }
@@ -216,7 +220,8 @@ Mark Player::issue(const Step& step, const Touches& touches, Blocks blocks,
       return use.scope.offset >= scope.offset && use.scope.end() <= scope.end() &&
              (touch.writes || (!use.writes && use.mark.lane == mark.lane));
     });
-    touch.name.store.uses.push_back({mark, scope, touch.writes});
+    const bool indirect = touch.whole_name ? touch.range.size == 0 : touch.range.offset > 0;
+    touch.name.store.uses.push_back({mark, scope, touch.writes, indirect});
     const bool has_source = touch.writes && !touches[0].writes && touches[0].range.size > 0;
     if (touch.range.size > 0) ledger_.note(call, touch, lanes_->manner(), has_source);
   }
@@ -253,59 +258,6 @@ void Player::migrate(const Step& step, bool discarding) {
                                                                 SVMCHECK_EVENTS(on)));
   });
   if (discarding) name->store.discard(name->form == Form::image ? name->scope() : touches[0].range);
-}
-
-void Player::renew_memory(const Step& step) {
-  Store& store = store_of(step, Dimension::memory);
-  {
-    const Name& name = *store.names[0];
-    const Touch all{name, store.whole(), true, true};
-    const bool alone = std::ranges::count(store.names, nullptr) + 1 == std::ssize(store.names);
-    const bool early = alone && !step.one_in(3, Dimension::position);
-    close_maps(step, store);
-    if (early && store.kind.has(trait::svm_calls) && setting_.has(feature::views)) {
-      issue(step, {all}, Blocks::never, [&](cl::On on) {
-        void** const list = const_cast<void**>(lists_.emplace_back().addresses.data());
-        *list = name.calls->address();
-        const char* call = check(cl::api::clEnqueueSVMFree(on.queue, 1, list, nullptr, nullptr, SVMCHECK_EVENTS(on)));
-        name.calls->give_up();
-        return call;
-      });
-    } else if (!early || name.form == Form::pointer) {
-      await_use(step, all);
-    }
-    lanes_->let_go();
-    ledger_.note("the release", all);
-  }
-  if (store.kind.has(trait::buffer_calls) && step.one_in(2, Dimension::host)) outlive_parent(step, store);
-  const std::size_t slot = store.slot;
-  stock_.replace(slot, step.lots(Dimension::shape), step.lots(Dimension::extent));
-  ledger_.note("the creation", {*stock_.store(slot).names[0], stock_.store(slot).whole(), true});
-}
-
-// The buffer goes first, and its views one by one, each after a look at it.
-void Player::outlive_parent(const Step& step, Store& store) {
-  await_use(step, {*store.names[0], store.whole(), true, true});
-  store.names[0].reset();
-  for (NameRef& name : store.names) {
-    if (!name) continue;
-    if (name->host_reads()) read(step, *name, name->range, false);
-    await_use(step, {*name, name->range, true, true});
-    lanes_->let_go();
-    drop(name);
-  }
-}
-
-void Player::renew_name(const Step& step) {
-  Store& store = store_of(step, Dimension::memory);
-  if (!setting_.has(feature::views)) return;
-  {
-    const NameRef name = name_of(step);
-    await_use(step, {*store.names[0], store.whole(), true, true});
-    ledger_.note("the release of a view", {*name, name->range, false});
-  }
-  lanes_->let_go();
-  stock_.drop_view(store, step[Dimension::name]);
 }
 
 }  // namespace svmcheck::endurance

@@ -68,9 +68,15 @@ class Player {
   Mark issue(const Step& step, const Touches& touches, Blocks blocks,
              const std::function<const char*(cl::On)>& enqueue);
   void migrate(const Step& step, bool discarding);
+
+  // departures.cpp
   void renew_memory(const Step& step);
   void outlive_parent(const Step& step, Store& store);
   void renew_name(const Step& step);
+  void dismantle(const Step& step);
+  void free_blocking(const Step& step, Store& store);
+  void replace_memory(const Step& step, std::size_t slot);
+  void retain(const Step& step);
 
   // transfers.cpp
   void give_data(const Step& step, std::span<Byte> bytes);
@@ -103,7 +109,7 @@ class Player {
   Ledger ledger_;
   Lots fresh_;
   // For arguments that a kernel has no use for.
-  const Memory& idle_;
+  const Memory idle_;
   Marks looks_;
   // Nothing says that a list is the caller's again once the call has returned.
   std::deque<List> lists_;

@@ -1,6 +1,7 @@
 // Long programs that are drawn by lot in every dimension at once. The other suites enumerate the paths into a
 // mechanism that someone has thought of; these are for the rest.
 #include "suites/endurance/scenes.hpp"
+#include "suites/lifetime/growth.hpp"
 
 namespace svmcheck::endurance {
 namespace {
@@ -42,6 +43,37 @@ SCENARIO(endurance, aliased, outlasts_any_history,
                   any::coarse_svm | any::device_usm}})
              .damaging_if_failed()) {
   play_program(*this, parameter());
+}
+
+// Plays a long random program whose memories, views, kernels and queues are released every few commands, in any order.
+SCENARIO(endurance, turnover, outlasts_any_history,
+         over(main_kinds)
+             .with(Parameters<Setting>{
+                 {"small", {2_KiB, 30, feature::turnover | feature::views}, main_kinds | any::shared_usm},
+                 {"images", {4_KiB, 30, feature::turnover | feature::views | feature::images}, any::plain_buffer},
+                 {"mixed",
+                  {4_KiB, 30, feature::turnover | feature::views | feature::mixed},
+                  any::coarse_svm | any::device_usm}})
+             .damaging_if_failed()) {
+  play_program(*this, parameter());
+}
+
+// Short random programs that release and free much leave no memory and no reference to the context behind (leak).
+SCENARIO(endurance, leaks, outlasts_any_history,
+         over(any::plain_buffer | any::coarse_svm | any::device_usm).damaging_if_failed()) {
+  const unsigned mixed = kind().has(trait::pointers) ? feature::mixed : 0;
+  const Setting setting{4_KiB, 6, feature::turnover | feature::views | mixed, 128_KiB};
+  std::vector gauges{resident_memory(setting.ballast * 3 / 4)};
+  // Drivers are known to keep the context after some commands on SVM, which `lifetime` shows.
+  if (!kind().has(trait::svm_calls)) gauges.push_back(context_references(context().get()));
+  for (int program = 1; program <= 4 && !HasFailure(); ++program) {
+    const Random lots(random().next());
+    expect_no_growth(gauges, [&] {
+      random() = lots;
+      play_program(*this, setting);
+      history() = fmt::format("Program {} of the case was played again and again.", program);
+    });
+  }
 }
 
 }  // namespace

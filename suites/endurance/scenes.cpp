@@ -73,7 +73,11 @@ class Scene {
     std::vector<Step> earlier = motif;
     const std::size_t climax = 1 + lots_.below(rounds - 1);
     for (std::size_t round = 0; round < rounds; ++round) {
-      round == climax ? play_climax(motif) : play_round(motif);
+      if (setting_.has(feature::turnover)) {
+        play_and_part(motif);
+      } else {
+        round == climax ? play_climax(motif) : play_round(motif);
+      }
       if (round + 1 < rounds ? !lots_.one_in(8) : !lots_.one_in(3)) survey(motif);
       // There and back, or on.
       if (lots_.one_in(5)) {
@@ -163,6 +167,25 @@ class Scene {
 
   void play_round(std::span<const Step> steps) {
     for (const Step& step : steps) player_.play(step);
+  }
+
+  // What a step has just used is retained, released or freed, at times in mid-round.
+  void play_and_part(std::span<const Step> motif) {
+    const std::size_t count = lots_.one_in(2) ? motif.size() : 1 + lots_.below(motif.size());
+    play_round(motif.first(count));
+    for (std::size_t i = lots_.among({1, 1, 2, 3}); i > 0; --i) {
+      Step parting = motif[count - lots_.size_up_to(count)];
+      if (lots_.one_in(3)) {
+        parting[Dimension::memory] = parting[Dimension::other_memory];
+        parting[Dimension::name] = parting[Dimension::other_name];
+      }
+      parting[Dimension::act] = static_cast<std::uint32_t>(
+          lots_.among({dismantle, dismantle, dismantle, retain, retain, renew_name, renew_kernel, renew_queue}));
+      for (const Dimension dimension : {Dimension::shape, Dimension::position, Dimension::host})
+        parting[dimension] = lots_.next();
+      player_.play(parting);
+    }
+    play_round(motif.subspan(count));
   }
 
   // A round with an interlude in it, or with some of its steps many times over.

@@ -51,6 +51,8 @@ enum class Act {
   renew_name,
   renew_kernel,
   renew_queue,
+  dismantle,
+  retain,
   // The rest are looks.
   read,
   read_rectangle,

@@ -32,6 +32,7 @@ void drop(NameRef& view) {
   using Clock = std::chrono::steady_clock;
   static Clock::duration patience = std::chrono::milliseconds(200);
   const Clock::time_point start = Clock::now();
+  view->holds.clear();
   cl_mem object = view->calls->buffer();
   while (object != nullptr && cl::query<cl_uint>(cl::api::clGetMemObjectInfo, object, CL_MEM_REFERENCE_COUNT) > 1) {
     std::this_thread::yield();
@@ -107,8 +108,9 @@ std::unique_ptr<Store> Stock::make(std::size_t slot, const Kind& kind, std::size
   auto store = std::make_unique<Store>(Store{kind, slot, ++made_, std::vector<Byte>(size)});
   fill_pattern(store->expected, lots_.next());
   const cl_mem_flags flags = slot < slots ? draw_flags(kind, shape) : 0;
-  std::shared_ptr<Allocation> calls =
-      allocate({kind, test_.context(), test_.queue(), store->expected, flags}, *store, shape);
+  contents_.resize(size + setting_.ballast);
+  std::ranges::copy(store->expected, contents_.begin());
+  std::shared_ptr<Allocation> calls = allocate({kind, test_.context(), test_.queue(), contents_, flags}, *store, shape);
   const Form form = kind.has(trait::buffer_calls) ? Form::buffer : Form::pointer;
   if (form == Form::buffer) store->death = &on_destruction(calls->buffer());
   store->names[0] = std::make_shared<Name>(Name{*store, form, store->whole(), flags, std::move(calls)});

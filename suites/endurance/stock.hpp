@@ -18,12 +18,14 @@ inline constexpr unsigned pressure = 1 << 5;  // Large allocations come and go.
 // Sub-buffers in migrations and rectangular copies; an invalidating map behind a pending read; an unmap of a pending
 // map.
 inline constexpr unsigned hazards = 1 << 6;
+inline constexpr unsigned turnover = 1 << 7;  // Each round of a scene ends with retains, releases or frees.
 }  // namespace feature
 
 struct Setting {
   std::size_t largest = 0;  // Of its memories.
   std::size_t scenes = 0;
   unsigned features = 0;
+  std::size_t ballast = 0;  // Each allocation has so many unused bytes at its end, so that a leak of one weighs.
 
   bool has(unsigned wanted) const { return (features & wanted) != 0; }
 };
@@ -39,6 +41,7 @@ struct Name {
   Range range;
   cl_mem_flags flags = 0;
   std::shared_ptr<Allocation> calls;
+  std::vector<cl::Buffer> holds;  // Further references to its memory object.
 
   // In the terms of `calls`.
   Range own(Range part) const { return {part.offset - (form == Form::pointer ? 0 : range.offset), part.size}; }
@@ -61,6 +64,7 @@ struct Store {
     Mark mark;
     Range scope;
     bool writes;
+    bool indirect = false;  // The command names an address inside the memory, or none.
   };
   struct Map {
     NameRef name;
@@ -130,6 +134,7 @@ class Stock {
   Kinds kinds_;
   std::shared_ptr<Arena> host_memory_ = std::make_shared<Arena>();
   std::size_t made_ = 0;
+  std::vector<Byte> contents_;  // Of the latest allocation, with its ballast.
   // The slots, and then a sink for buffers and one for pointers.
   std::array<std::unique_ptr<Store>, slots + 2> stores_;
   std::vector<std::pair<std::size_t, Callbacks*>> due_deaths_;

@@ -120,6 +120,23 @@ SCENARIO(host_ptr, parent_outlives_sub_buffer, parent_outlives, mortals) {
   mortal.expect_dead();
 }
 
+// A buffer over SVM lives as long as its sub-buffer.
+SCENARIO(host_ptr, parent_over_svm_outlives_sub_buffer, parent_outlives, over(any::coarse_svm)) {
+  const Memory& memory = allocate();
+  cl::Buffer parent(
+      check(cl::api::clCreateBuffer(context().get(), CL_MEM_USE_HOST_PTR, memory.size(), memory.address())));
+  Callbacks& deaths = on_destruction(parent.get());
+  cl::Buffer part(check(make_sub_buffer(parent.get(), {0, 256})));
+
+  check(parent.reset());
+  expect_holds(context().make_queue().get(), part.get(), memory.expected().part({0, 256}));
+  expect_true(deaths.come_to(0), FaultClass::ordering, set_destructor,
+              "The destructor callback ran although a sub-buffer was alive.");
+
+  check(part.reset());
+  expect_true(deaths.come_to(1), FaultClass::ordering, set_destructor, "The destructor callback did not run once.");
+}
+
 // A buffer is released while its sub-buffer is mapped, and what the host then writes through the map arrives.
 SCENARIO(host_ptr, parent_released_under_a_map, parent_outlives, mortals) {
   const Range range{std::max<std::size_t>(device().base_alignment, page_size()), 1000};

@@ -6,19 +6,14 @@
 #include <chrono>
 #include <thread>
 
-#include "harness/os/pages.hpp"
 #include "suites/callbacks.hpp"
 #include "suites/lifetime/errands.hpp"
-#include "suites/sections.hpp"
+#include "suites/lifetime/growth.hpp"
 
 namespace svmcheck {
 namespace {
 
 using namespace std::chrono_literals;
-
-const Rule nothing_is_left{
-    "lifetime.nothing_is_left", FaultClass::ordering, section::releasing, not_settled,
-    "What is released is soon destroyed, the context too, and its memory given back. The specification sets no time."};
 
 // No command leaks a reference to its context or queue.
 // The specification offers these counts for finding leaks. A driver may keep what it makes at a first use.
@@ -222,18 +217,9 @@ SCENARIO(lifetime, process_size, nothing_is_left,
           cl::api::clEnqueueSVMFree(queue(), pointers.size(), pointers.data(), nullptr, nullptr, 0, nullptr, nullptr));
     finish();
   };
-  // A pool may grow for a while. Only a process that goes on growing has a leak.
-  std::size_t grown = 0;
-  for (int stretch = 0; stretch < 8; ++stretch) {
-    const std::size_t before = os::resident_bytes();
+  expect_no_growth({resident_memory(rounds * size / 4)}, [&] {
     for (std::size_t i = 0; i < rounds; ++i) round();
-    const std::size_t after = os::resident_bytes();
-    if (after < before + rounds * size / 4) return;
-    grown += after - before;
-  }
-  report({FaultClass::ordering, "clFinish",
-          fmt::format("The process grew steadily, by {} KiB in {} rounds of {} KiB that each gave back what they took.",
-                      grown / 1_KiB, 8 * rounds, size / 1_KiB)});
+  });
 }
 
 }  // namespace
