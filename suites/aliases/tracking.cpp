@@ -196,6 +196,27 @@ SCENARIO(aliases, migrated, one_store,
   }
 }
 
+// A part is migrated between a change around it and a look that has been made before.
+// The migration makes that part current, and says nothing of the rest.
+SCENARIO(aliases, part_migrated_after_change, one_store,
+         over(any::plain_buffer | any::host_ptr_buffer)
+             .with(Parameters<cl_mem_migration_flags>{{"to_device", 0}, {"to_host", CL_MIGRATE_MEM_OBJECT_HOST}})) {
+  Aliases aliases(*this);
+  const View& part = aliases.add_view("a sub-buffer", aliases.core());
+  for (const char* name : {"read", "host_read", "kernel_read"}) {
+    const Touch look{&access_named(name), &aliases.whole()};
+    aliases.run(look, now());
+    for (const Touch& change : aliases.touches(true)) {
+      if (change.view != &aliases.whole()) continue;
+      history() = fmt::format("A {0}, a {1}, a migration of a sub-buffer, and a {0}.", look.words(), change.words());
+      aliases.run(change, later(), aliases.around_core());
+      part.memory().migrate(later(), parameter());
+      aliases.run(look, now());
+      if (aliases.must_settle()) aliases.settle(queue());
+    }
+  }
+}
+
 // Memory that the host reaches directly is changed after a migration to the host.
 // A driver may learn of the host's stores by page faults, and a migration sets the pages' rights anew.
 SCENARIO(aliases, prefetched, one_store, over(any::fine_svm | any::shared_usm)) {

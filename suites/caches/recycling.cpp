@@ -293,5 +293,30 @@ SCENARIO(caches, sub_buffer_after_sub_buffer, owes_nothing, over(any::buffer_sto
   parents[0]->expect_everywhere();
 }
 
+// A kernel gets one sub-buffer or inner address after another, each a power of two away from the last.
+// A driver may know them again by some of their bits.
+SCENARIO(caches, origins_alike_but_for_a_bit, owes_nothing, over(device_side_kinds())) {
+  const std::size_t unit = device().base_alignment, farthest = 1_MiB;
+  Memory& memory = allocate(farthest + 2 * unit);
+  Launch& scramble = scrambler(*this);
+  const auto change = [&](Range range) {
+    history() = fmt::format("The kernel's argument began at byte {}.", range.offset);
+    cl::Buffer part;
+    if (kind().has(trait::pointers)) {
+      scramble.with(PointerInto{memory, range.offset});
+    } else {
+      part = cl::Buffer(check(make_sub_buffer(memory.buffer(), range)));
+      scramble.with(part.get());
+    }
+    for (int i = 0; i < 3; ++i) memory.scramble_with(scramble, later(), range, range.offset);
+    memory.start_read(now(), range).expect_right();
+    if (part.get() != nullptr) await_last_reference(part.get());
+  };
+  for (std::size_t distance = unit; distance <= farthest; distance *= 2) {
+    for (const std::size_t origin : {unit, unit + distance}) change({origin, unit});
+  }
+  memory.expect_read_gives();
+}
+
 }  // namespace
 }  // namespace svmcheck

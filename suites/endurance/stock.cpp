@@ -7,6 +7,7 @@
 #include "harness/memory/buffer_allocation.hpp"
 #include "harness/memory/svm_allocation.hpp"
 #include "suites/endurance/pixels.hpp"
+#include "suites/host_ptr/buffers.hpp"
 #include "suites/lifetime/deaths.hpp"
 
 namespace svmcheck::endurance {
@@ -26,20 +27,9 @@ cl_mem_flags draw_flags(const Kind& kind, Lots& lots) {
 
 Range Name::scope() const { return store.kind.has(trait::pointers) || form == Form::image ? store.whole() : range; }
 
-// A driver is known to abort if its own thread gives back the last reference, as it may just after a command's end. So
-// this waits for that thread, with less patience each time that it waits in vain.
 void drop(NameRef& view) {
-  using Clock = std::chrono::steady_clock;
-  static Clock::duration patience = std::chrono::milliseconds(200);
-  const Clock::time_point start = Clock::now();
   view->holds.clear();
-  cl_mem object = view->calls->buffer();
-  while (object != nullptr && cl::query<cl_uint>(cl::api::clGetMemObjectInfo, object, CL_MEM_REFERENCE_COUNT) > 1) {
-    std::this_thread::yield();
-    if (Clock::now() - start < patience) continue;
-    patience /= 2;
-    break;
-  }
+  if (cl_mem object = view->calls->buffer()) await_last_reference(object);
   view.reset();
 }
 

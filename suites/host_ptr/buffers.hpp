@@ -1,6 +1,9 @@
 // Buffers that a case makes itself, where no memory kind has the shape that it needs.
 #pragma once
 
+#include <chrono>
+#include <thread>
+
 #include <algorithm>
 
 #include "harness/memory/buffer_allocation.hpp"
@@ -40,6 +43,21 @@ struct Alias {
   void part_changed() const { whole.given_by("a change through the part", part.expected(), range.offset); }
   void whole_changed() const { part.given_by("a change through the whole", whole.expected().part(range)); }
 };
+
+// For a view whose commands have completed, before its release. A driver is known to abort if its own thread gives back
+// the last reference, as it may just after a command's end. So this waits for that thread, with less patience each
+// time that it waits in vain.
+inline void await_last_reference(cl_mem view) {
+  using Clock = std::chrono::steady_clock;
+  static Clock::duration patience = std::chrono::milliseconds(200);
+  const Clock::time_point start = Clock::now();
+  while (cl::query<cl_uint>(cl::api::clGetMemObjectInfo, view, CL_MEM_REFERENCE_COUNT) > 1) {
+    std::this_thread::yield();
+    if (Clock::now() - start < patience) continue;
+    patience /= 2;
+    break;
+  }
+}
 
 inline Alias sub_buffer_of(Case& test, Memory& parent, Range range) {
   return {parent,

@@ -52,6 +52,24 @@ SCENARIO(images, two_formats_over_buffer, image_shares_buffer, over(any::plain_b
   }
 }
 
+// Images of one format and of different widths share one buffer.
+// A driver may keep what it has made for the first of them with the buffer.
+SCENARIO(images, several_widths_over_buffer, image_shares_buffer, over(any::plain_buffer)) {
+  Memory& buffer = allocate(4_KiB);
+  for (const std::size_t width : {100, 1000, 30, 300}) {
+    history() += fmt::format("{}{}", history().empty() ? "The images' widths, in turn: " : ", ", width);
+    const ImageShape shape{.type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .extent = {width, 1, 1}};
+    Easel easel(*this, keep_new<Image>(*this, shape, CL_MEM_READ_WRITE, buffer));
+    const unsigned offered = means_of(easel) & ~(means::buffer | means::parent);
+    InTurn readers{ways_with(image_readers(), offered)};
+    for (const ImageWriter* writer : ways_with(image_writers(), offered)) {
+      writer->write(easel, queue(), shape.inside());
+      readers.next()->expect_right(easel, shape.whole());
+    }
+    buffer.expect_read_gives();
+  }
+}
+
 const Rule image_keeps_buffer{"release.buffer_outlives_images", FaultClass::ordering, section::releasing, not_settled,
                               "A released buffer lives as long as an image over it, as it must for a sub-buffer."};
 

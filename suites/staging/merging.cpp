@@ -7,6 +7,7 @@
 
 #include "suites/aliases/family.hpp"
 #include "suites/boundaries.hpp"
+#include "suites/host_ptr/buffers.hpp"
 #include "suites/staging/rules.hpp"
 #include "suites/traffic.hpp"
 
@@ -78,6 +79,34 @@ SCENARIO(staging, nearly_one_command, any_number_of_commands, over(kinds_for_lar
   latch.open();
 
   for (Memory* memory : memories) memory->expect_read_gives();
+}
+
+// Commands on parts of one buffer whose offsets touch or agree, each counted in its own sub-buffer.
+SCENARIO(staging, neighbours_by_offset_only, any_number_of_commands, over(any::plain_buffer | any::host_ptr_buffer)) {
+  const std::size_t unit = std::max<std::size_t>(device().base_alignment, 1_KiB);
+  Traffic& whole = traffic_on(*this, kind(), 3 * unit).prepare(queue());
+  std::vector names{&whole};
+  for (const Range part : {Range{unit, unit}, Range{2 * unit, unit}}) {
+    cl_mem made = check(make_sub_buffer(whole.memory().buffer(), part));
+    names.push_back(&traffic_over(*this, made, whole.memory().expected().part(part))->prepare(queue()));
+  }
+  for (const Use use : {Use::write, Use::fill, Use::copy_in, Use::read, Use::copy_out}) {
+    history() = fmt::format("Each {} began or ended at an offset of the one before, in another part.", name_of(use));
+    Latch& latch = hold(*this, queue());
+    std::size_t offset = 0;
+    for (const std::size_t step : {1, 2}) {
+      for (std::size_t first = 0; first < names.size(); ++first) {
+        for (const std::size_t second_offset : {32, 16, 0}) {
+          names[first]->run(use, later(), {offset + 16, 16});
+          names[(first + step) % names.size()]->run(use, later(), {offset + second_offset, 16});
+          offset += 48;
+        }
+      }
+    }
+    latch.open();
+    for (Traffic* name : names) name->run(Use::read, later(), {0, unit});
+    for (Traffic* name : names) name->settle(queue());
+  }
 }
 
 enum class Repeat { write, fill, zero_fill, copy, copy_back, launch, read, migration };

@@ -78,13 +78,11 @@ SCENARIO(staging, long_rectangles, any_size_and_shape, over(any::plain_buffer).w
     move_rectangle(*this, parameter(), memory, source, shape);
 }
 
-// Fill patterns that almost repeat with a shorter period.
-// Each pattern repeats with a shorter period, or does so but for one byte.
-SCENARIO(staging, nearly_shorter_patterns, any_size_and_shape,
-         over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm | any::device_usm)) {
-  Memory& memory = allocate(1_KiB);
-  const HostBlock& bytes = keep(HostBlock(128, Placement{128}));
-  for (std::size_t size = 2; size <= device().largest_type; size *= 2) {
+// Each pattern repeats with a shorter period, or does so but for one byte. It fills a little more than `least` bytes.
+void fill_with_nearly_shorter_patterns(Case& test, std::size_t least) {
+  Memory& memory = test.allocate(least + 1_KiB);
+  const HostBlock& bytes = test.keep(HostBlock(128, Placement{128}));
+  for (std::size_t size = 2; size <= test.device().largest_type; size *= 2) {
     // A period of 0 stands for zeros.
     for (std::size_t period = 0; period < size; period = std::max<std::size_t>(2 * period, 1)) {
       for (const std::size_t odd_one : {size, std::size_t{0}, period, size / 2 + size / 8, size - 1}) {
@@ -93,15 +91,27 @@ SCENARIO(staging, nearly_shorter_patterns, any_size_and_shape,
                                 odd_one < size ? fmt::format(", but for byte {}", odd_one) : "");
         const std::span<Byte> unit = bytes.part({0, size});
         std::ranges::fill(unit, 0);
-        if (period > 0) repeat_pattern(unit, pattern(period));
+        if (period > 0) repeat_pattern(unit, test.pattern(period));
         if (odd_one < size) unit[odd_one] ^= 0x80;
-        const Range range{size * random().below(3), size * (1 + random().below(5))};
-        const char* call = check(memory.raw().fill(later(), range, unit.data(), size));
+        const Range range{size * test.random().below(3), least + size * (1 + test.random().below(5))};
+        const char* call = check(memory.raw().fill(test.later(), range, unit.data(), size));
         repeat_pattern(memory.changed_by(call, range), unit);
         memory.expect_read_gives();
       }
     }
   }
+}
+
+// Fill patterns that almost repeat with a shorter period.
+SCENARIO(staging, nearly_shorter_patterns, any_size_and_shape,
+         over(any::plain_buffer | any::host_ptr_buffer | any::allocated_svm | any::device_usm)) {
+  fill_with_nearly_shorter_patterns(*this, 0);
+}
+
+// Large fills with patterns that are almost zero, or almost repeat with a shorter period.
+// A driver may have a fast way to clear, and take it only where that pays.
+SCENARIO(staging, nearly_shorter_patterns_at_length, any_size_and_shape, over(device_side_kinds())) {
+  fill_with_nearly_shorter_patterns(*this, 128_KiB);
 }
 
 }  // namespace
