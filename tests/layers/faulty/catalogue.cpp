@@ -43,6 +43,7 @@ std::vector<Entry> all_bugs() {
   add("held_out_7", history::held_out_7::families());
   add("held_out_8", history::held_out_8::families());
   add("held_out_9", history::held_out_9::families());
+  add("held_out_10", history::held_out_10::families());
   add("control", {history::control_bugs()});
   return bugs;
 }

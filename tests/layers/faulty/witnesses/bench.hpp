@@ -175,5 +175,6 @@ std::span<const Witness> held_out_6_witnesses();
 std::span<const Witness> held_out_7_witnesses();
 std::span<const Witness> held_out_8_witnesses();
 std::span<const Witness> held_out_9_witnesses();
+std::span<const Witness> held_out_10_witnesses();
 
 }  // namespace witness
