@@ -113,7 +113,7 @@ void Case::TestBody() {
 
 void Case::release_all() {
   std::optional<DeathWatch> watch;
-  if (!HasFailure() && device().version >= 110)
+  if (watched_ && !HasFailure() && device().version >= 110)
     watch.emplace(::testing::UnitTest::GetInstance()->current_test_info()->name());
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);
   reuse_stranded_blocks();

@@ -85,6 +85,8 @@ class Case : public ::testing::Test {
   void abandon();
   // Whether a case of this process did so.
   static bool context_abandoned();
+  // For a case that meets a known leak by chance, which another case shows surely: no DeathWatch follows it.
+  void overlook_leaks() { watched_ = false; }
 
  protected:
   virtual void body() = 0;
@@ -101,6 +103,7 @@ class Case : public ::testing::Test {
   Random random_;
   std::mutex mutex_;
   cl_ulong allocated_ = 0;
+  bool watched_ = true;
   std::set<const Kind*> kinds_used_;
   std::optional<cl::Outcome> refusal_;
   cl_command_queue queue_ = nullptr;

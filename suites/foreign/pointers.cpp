@@ -33,6 +33,12 @@ Parameters<const Kind*> lenders() {
   return all;
 }
 
+Parameters<const Kind*> mapped_lenders() {
+  Parameters<const Kind*> all = lenders();
+  std::erase_if(all, [](const Named<const Kind*>& lender) { return lender.value->has(trait::direct); });
+  return all;
+}
+
 // A pointer into memory, which is mapped for as long as that takes.
 class Loan {
  public:
@@ -76,6 +82,32 @@ SCENARIO(foreign, transfer_end, any_host_pointer, once().with(lenders())) {
       (outward ? lender : memory).scramble(later(), {200, 100});
       (outward ? lender : memory).expect_read_gives();
     }
+  }
+}
+
+// The host ends of several transfers lie inside one mapped region, and none at its start.
+// A driver may know the region's staging block, and use that in place of the pointer.
+SCENARIO(foreign, ends_inside_a_map, any_host_pointer, once().with(mapped_lenders())) {
+  Memory& memory = allocate(paged(8_KiB) + 64_KiB);
+  Memory& lender = allocate(*parameter(), 2 * memory.size());
+  const std::size_t start = 256;
+  for (const bool outward : {false, true}) {
+    history() = fmt::format("Three {}s had their host ends inside one map.", outward ? "read" : "write");
+    Loan loan(*this, lender, outward ? CL_MAP_WRITE : CL_MAP_READ, {start, lender.size() - start});
+    for (const Range own : {Range{3, 77}, paged({128, 4_KiB}), Range{paged(4_KiB) + 256, 66_KiB}}) {
+      const std::size_t place = 2 * own.offset + 64;
+      if (outward) {
+        const char* call = check(memory.raw().read(later(), own, loan.data() + place));
+        lender.given_by(call, memory.expected().part(own), start + place);
+      } else {
+        const char* call = check(memory.raw().write(later(), own, loan.data() + place));
+        memory.given_by(call, lender.expected().part({start + place, own.size}), own.offset);
+      }
+    }
+    finish();
+    loan.end();
+    (outward ? lender : memory).expect_read_gives();
+    memory.scramble(later(), memory.whole());
   }
 }
 

@@ -284,6 +284,8 @@ SCENARIO(residency, bustle, order_outlasts_bustle,
              .with(Parameters<std::size_t>{
                  {"small", 640, kinds_of_storage()}, {"pages", paged(12_KiB)}, {"past_64kib", 96_KiB}})
              .damaging_if_failed()) {
+  // Its maps cross pending unmaps, after which a driver is known to keep a buffer now and then.
+  overlook_leaks();
   Bustle& bustle = keep_new<Bustle>(*this, parameter());
   for (int scene = 0; scene < (parameter() > 64_KiB ? 6 : 16); ++scene) bustle.play_scene();
 }

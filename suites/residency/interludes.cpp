@@ -288,6 +288,8 @@ SCENARIO(residency, after, outlasts_all_else,
 SCENARIO(residency, around, outlasts_all_else,
          once().with(errands_over(device_side_kinds() | any::host_ptr_buffer,
                                   [](const Errand& errand) { return !errand.use; }))) {
+  // A driver is known to keep a buffer, now and then, that is mapped while an unmap is pending.
+  if (parameter()->name.find("map") != std::string::npos) overlook_leaks();
   Traffic& traffic = traffic_on(*this, kind(), 1_KiB);
   for (const Use look : {Use::kernel_read, Use::host_read, Use::read}) {
     if (!allows(kind(), look)) continue;
@@ -370,6 +372,27 @@ SCENARIO(residency, many_queues, outlasts_all_else, over(device_side_kinds())) {
     traffic.run(writer % 2 == 0 ? Use::kernel_write : Use::write, {queues.at(writer)});
     traffic.settle(queues.at(writer));
     traffic.expect_right(queues.at(reader), Use::kernel_read);
+  }
+}
+
+// Two queues migrate memory that a kernel has used, each way and in every order, and either then uses it.
+// A driver may note a migration with its queue, where the other cannot undo it.
+SCENARIO(residency, migrated_by_two_queues, outlasts_all_else,
+         over(any::plain_buffer | any::host_ptr_buffer | any::coarse_svm)) {
+  Traffic& traffic = traffic_on(*this, kind(), 1_KiB).prepare(queue());
+  const std::array queues{queue(), make_queue()};
+  for (unsigned choices = 0; choices < 32; ++choices) {
+    traffic.run(Use::kernel_write, later());
+    finish();
+    history() = "A kernel in queue 1";
+    for (const unsigned choice : {choices, choices >> 2}) {
+      const bool to_host = (choice & 2) != 0;
+      history() += fmt::format(", a migration to the {} in queue {}", to_host ? "host" : "device", choice % 2 + 1);
+      traffic.memory().migrate({queues.at(choice % 2)}, to_host ? CL_MIGRATE_MEM_OBJECT_HOST : 0);
+      traffic.settle(queues.at(choice % 2));
+    }
+    history() += fmt::format(", and a kernel in queue {}.", choices / 16 + 1);
+    traffic.expect_right(queues.at(choices / 16), Use::kernel_read);
   }
 }
 

@@ -160,7 +160,8 @@ const Rule source_after_wait_list{
 
 // A write takes its data from the host bytes that a pending read will fill.
 SCENARIO(staging, relay_through_host, source_after_wait_list, over(pinning_kinds)) {
-  for (const std::size_t size : {64_KiB + 1, std::size_t{40}, std::size_t{3000}}) {
+  Memory& other = allocate(64);
+  for (const std::size_t size : {64_KiB + 1, std::size_t{40}, std::size_t{3000}, std::size_t{500}}) {
     // The write need not start where the read does.
     const Range relayed{size == 3000 ? std::size_t{1024} : 0, size};
     Memory& from = allocate(relayed.end());
@@ -171,6 +172,8 @@ SCENARIO(staging, relay_through_host, source_after_wait_list, over(pinning_kinds
 
     Latch& latch = hold(*this, queue());
     check(from.raw().read(later().signalling(arrived), from.whole(), host.data()));
+    // A driver may look for such a read among its latest commands only.
+    for (int i = 0; i < 20 && size == 500; ++i) other.fill(later(), other.whole(), 4);
     const char* call =
         check(to.raw().write(size == 40 ? later().behind(arrived) : later(), to.whole(), host.part(relayed).data()));
     latch.open();

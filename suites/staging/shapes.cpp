@@ -63,6 +63,20 @@ SCENARIO(staging, nearly_linear_rectangles, any_size_and_shape, over(any::plain_
   }
 }
 
+// Rectangles of many rows whose pitch is their width rounded up to a word, a line or a page.
+// A driver may take such gaps for padding, and move all the rows as one run.
+SCENARIO(staging, padded_rows, any_size_and_shape, over(any::plain_buffer).with(rectangle_moves)) {
+  for (const std::size_t pitch : {4, 16, 64, 128, 256, 4096}) {
+    const std::size_t most_rows = pitch < 4096 ? 260 : 18;
+    Memory& memory = allocate(pitch * most_rows);
+    const Memory& source = allocate(memory.size());
+    for (const std::size_t width : {pitch - 1, pitch * 3 / 4, pitch / 2}) {
+      for (const Triple& region : {Triple{width, most_rows, 1}, Triple{width, 16, 1}, Triple{width, most_rows / 2, 2}})
+        move_rectangle(*this, parameter(), memory, source, {region, {{}, pitch}, {{}, pitch}});
+    }
+  }
+}
+
 // Rectangles with thousands of rows or slices, or very large pitches.
 // A copy engine counts rows, slices and pitches in fields of 11 to 19 bits, and a staging block ends inside a row.
 SCENARIO(staging, long_rectangles, any_size_and_shape, over(any::plain_buffer).with(rectangle_moves)) {
