@@ -7,10 +7,10 @@ namespace {
 
 constexpr std::string_view digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
 constexpr unsigned digit_bits = 6;
-constexpr unsigned setting_digits = setting_count / digit_bits;
-constexpr unsigned manner_digits = manner_count / digit_bits;
-static_assert(setting_count == static_cast<unsigned>(Setting::large_memory) + 1 && setting_count % digit_bits == 0);
-static_assert(manner_count == static_cast<unsigned>(Manner::out_of_order) + 1 && manner_count % digit_bits == 0);
+constexpr unsigned setting_digits = basic_settings / digit_bits;
+constexpr unsigned manner_digits = basic_manners / digit_bits;
+static_assert(setting_count == static_cast<unsigned>(Setting::later_context) + 1);
+static_assert(manner_count == static_cast<unsigned>(Manner::often) + 1 && manner_count <= 2 * basic_manners);
 
 void put_digits(std::string& text, std::uint64_t number, unsigned count) {
   for (; count > 0; --count, number >>= digit_bits) text += digits[number % digits.size()];
@@ -25,6 +25,27 @@ std::uint64_t take_digits(std::string_view& text, unsigned count) {
   return number;
 }
 
+std::string section_of(const Record& record, unsigned section) {
+  std::string text;
+  put_digits(text, record.settings >> section * basic_settings, setting_digits);
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    const Manners manners = record.manners[i] >> section * basic_manners & ((Manners{1} << basic_manners) - 1);
+    if (manners == 0) continue;
+    put_digits(text, i, 1);
+    put_digits(text, manners, manner_digits);
+  }
+  return text;
+}
+
+void add_section(Record& record, unsigned section, std::string_view text) {
+  record.settings |= take_digits(text, setting_digits) << section * basic_settings;
+  while (!text.empty()) {
+    const std::uint64_t command = take_digits(text, 1);
+    const Manners seen = take_digits(text, manner_digits);
+    if (command < commands.size()) record.manners.at(command) |= seen << section * basic_manners;
+  }
+}
+
 }  // namespace
 
 std::optional<std::size_t> command_index(std::string_view call) {
@@ -33,24 +54,17 @@ std::optional<std::size_t> command_index(std::string_view call) {
 }
 
 std::string Record::text() const {
-  std::string text;
-  if (*this == Record{}) return text;
-  put_digits(text, settings, setting_digits);
-  for (std::size_t i = 0; i < manners.size(); ++i) {
-    if (manners[i] == 0) continue;
-    put_digits(text, i, 1);
-    put_digits(text, manners[i], manner_digits);
-  }
-  return text;
+  if (*this == Record{}) return "";
+  const std::string details = section_of(*this, 1);
+  return section_of(*this, 0) + (details.find_first_not_of('0') != std::string::npos ? "." + details : "");
 }
 
 Record Record::parse(std::string_view text) {
-  Record record{take_digits(text, setting_digits)};
-  while (!text.empty()) {
-    const std::uint64_t command = take_digits(text, 1);
-    const auto seen = static_cast<std::uint32_t>(take_digits(text, manner_digits));
-    if (command < commands.size()) record.manners.at(command) = seen;
-  }
+  Record record;
+  const std::size_t dot = std::min(text.find('.'), text.size());
+  add_section(record, 0, text.substr(0, dot));
+  if (dot < text.size()) add_section(record, 1, text.substr(dot + 1));
+  record.settings &= (std::uint64_t{1} << setting_count) - 1;
   return record;
 }
 

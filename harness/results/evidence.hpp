@@ -48,8 +48,30 @@ enum class Setting {
   memory_query,
   event_query,
   large_memory,
+  // The details.
+  two_views,  // Sub-buffers or images of one buffer, or buffers over one allocation.
+  overlapping_views,
+  aligned_copy,
+  retain,
+  two_destructors,
+  released_in_use,
+  memory_released,  // Like the next three, before a later command.
+  parent_released,
+  queue_released,
+  kernel_released,
+  blocking_free,
+  kernel_again,
+  argument_replaced,
+  null_argument,
+  list_replaced,
+  list_of_several,
+  long_list,
+  interior_in_list,
+  wait_for_several,
+  later_context,
 };
-inline constexpr unsigned setting_count = 36;
+inline constexpr unsigned basic_settings = 36;
+inline constexpr unsigned setting_count = 56;
 
 // How a command was enqueued, at least once.
 enum class Manner {
@@ -71,8 +93,29 @@ enum class Manner {
   discards,
   later_queue,
   out_of_order,
+  // The details.
+  several_waits,
+  many_waits,
+  pages,
+  in_huge_memory,
+  pitched,
+  narrow_pattern,
+  wide_pattern,
+  pinned,      // The host's end is SVM, USM or a mapped region.
+  within,      // It takes the same storage twice,
+  between,     // or two.
+  mapped,      // Another map of the storage is open.
+  other_name,  // The command before it on this storage went through another object.
+  restricted,
+  fine,
+  later_context,
+  later_device,
+  later_thread,
+  often,
 };
-inline constexpr unsigned manner_count = 18;
+inline constexpr unsigned basic_manners = 18;
+inline constexpr unsigned manner_count = 36;
+using Manners = std::uint64_t;
 
 struct Command {
   std::string_view call;
@@ -119,16 +162,16 @@ inline constexpr auto commands = std::to_array<Command>({
 std::optional<std::size_t> command_index(std::string_view call);
 
 constexpr std::uint64_t bit(Setting setting) { return std::uint64_t{1} << static_cast<unsigned>(setting); }
-constexpr std::uint32_t bit(Manner manner) { return std::uint32_t{1} << static_cast<unsigned>(manner); }
+constexpr Manners bit(Manner manner) { return Manners{1} << static_cast<unsigned>(manner); }
 
 // Plain data, so that it can lie in memory that a worker shares with the supervisor.
 struct Record {
   std::uint64_t settings = 0;
-  std::array<std::uint32_t, commands.size()> manners{};
+  std::array<Manners, commands.size()> manners{};
 
   bool has(Setting setting) const { return (settings & bit(setting)) != 0; }
-  // Six digits of base 64 for the settings, then one for each command that was made and three for its manners. Empty
-  // when there is nothing to say.
+  // Six digits of base 64 for the settings, then one for each command that was made and three for its manners.
+  // After a dot, the same for the details, where there are any. Empty when there is nothing to say.
   std::string text() const;
   // What it cannot read counts as not seen.
   static Record parse(std::string_view text);

@@ -9,7 +9,7 @@
 #include "harness/repro/trace.hpp"
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
-#include "harness/worker/evidence_tap.hpp"
+#include "harness/worker/evidence/tap.hpp"
 #include "harness/worker/remedy_tap.hpp"
 
 namespace svmcheck {

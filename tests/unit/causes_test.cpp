@@ -16,7 +16,7 @@ using evidence::Manner;
 
 Result making(const std::string& name, const char* call, std::initializer_list<Manner> manners, Status status = pass) {
   evidence::Record record;
-  std::uint32_t& seen = record.manners.at(evidence::command_index(call).value());
+  evidence::Manners& seen = record.manners.at(evidence::command_index(call).value());
   seen = bit(Manner::made);
   for (const Manner manner : manners) seen |= bit(manner);
   Result result = outcome(name, status, ordering);
@@ -70,6 +70,11 @@ TEST(Evidence, SurvivesItsTextAndIgnoresWhatItCannotRead) {
   EXPECT_EQ(record.text().size(), 10U);
   EXPECT_EQ(evidence::Record::parse(record.text()), record);
   EXPECT_EQ(evidence::Record::parse(record.text() + "_zzz"), record);
+  const std::string basics = record.text();
+  record.settings |= bit(evidence::Setting::later_context);
+  record.manners.back() |= bit(Manner::often);
+  EXPECT_EQ(evidence::Record::parse(record.text()), record);
+  EXPECT_TRUE(record.text().starts_with(basics + "."));
   EXPECT_EQ(evidence::Record::parse("<&> \xff"), evidence::Record{});
 }
 
@@ -166,7 +171,7 @@ Result long_program(const std::string& name, Status status = fail) {
   evidence::Record record;
   for (std::size_t i = 0; i < evidence::commands.size(); ++i) {
     if (evidence::commands.at(i).call.find("Image") == std::string_view::npos)
-      record.manners.at(i) = (1U << evidence::manner_count) - 1;
+      record.manners.at(i) = (evidence::Manners{1} << evidence::basic_manners) - 1;
   }
   Result result = making(name, "clEnqueueCopyBuffer", {}, status);
   result.evidence = record.text();

@@ -26,7 +26,7 @@ void visit_evidence(const Result& result, Visit visit) {
   for (std::uint64_t rest = record.settings; rest != 0; rest &= rest - 1)
     visit(feature_of(static_cast<evidence::Setting>(std::countr_zero(rest))));
   for (std::size_t i = 0; i < commands.size(); ++i) {
-    for (std::uint32_t rest = record.manners[i]; rest != 0; rest &= rest - 1) {
+    for (evidence::Manners rest = record.manners[i]; rest != 0; rest &= rest - 1) {
       const auto manner = static_cast<evidence::Manner>(std::countr_zero(rest));
       visit(feature_of(i, manner));
       visit(feature_of(commands.size() + families[i], manner));
@@ -93,9 +93,14 @@ Features usual_in(const Failures& failures) {
 }
 
 bool is_long_program(const Result& result) {
-  // About one case in a hundred has so many features.
-  constexpr std::size_t least_features = 110;
-  return of_evidence(result).size() >= least_features;
+  // About one case in a hundred has so many features, the details aside.
+  constexpr std::ptrdiff_t least_features = 110;
+  const auto is_basic = [](std::uint32_t feature) {
+    return feature < evidence::setting_count
+               ? feature < evidence::basic_settings
+               : (feature - evidence::setting_count) % evidence::manner_count < evidence::basic_manners;
+  };
+  return std::ranges::count_if(of_evidence(result), is_basic) >= least_features;
 }
 
 FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures& failures) {

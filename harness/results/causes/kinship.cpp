@@ -68,37 +68,36 @@ double sum_of(double Term::*points, const Cluster& wide, const Cluster& narrow, 
   const std::size_t failing = wide.failures.size() + narrow.failures.size();
   const auto is_usual = [&](std::uint32_t feature) { return std::ranges::binary_search(wide.usual, feature); };
   const auto terms = std::to_array<Term>({
-      {1, -4.7, -2.1},
+      {1, -2.7, -1.7},
       // Among few passing cases, any two failures look alike.
-      {std::max(0.0, bits(4096, passing + 32)), -0.45, 0},
-      {bits(wide.failures.size()), -0.15, 0.3},
-      {bits(narrow.failures.size()), 0.2, 0},
+      {std::max(0.0, bits(4096, passing + 32)), -0.55, 0},
+      {bits(wide.failures.size()), -0.1, 0.4},
 
-      {like.does_as_wide.value(), 3.5, 4.8},
-      {like.does_as_narrow.value(), 2.2, 8.6},
-      {like.known_names.value(), 5.5, 0},
-      {like.contrast, 0.16, 0},
+      {like.does_as_wide.value(), 3.4, 5.4},
+      {like.does_as_narrow.value(), 3.2, 11.1},
+      {like.known_names.value(), 7.1, 0},
+      {like.contrast, 0.3, 0},
       // The share of failures among the cases that do as both do; how rare that is; and how many more passing cases
       // would be like the wide group.
-      {static_cast<double>(failing) / static_cast<double>(failing + like.passing_with_conduct + 2), 2.1, 3.3},
-      {bits(passing + 1, like.passing_with_conduct + 4), -0.05, -0.35},
-      {bits(like.passing_alike + 4, wide.passing_alike + 4), -0.5, 0},
+      {static_cast<double>(failing) / static_cast<double>(failing + like.passing_with_conduct + 2), 1.9, 1.4},
+      {bits(passing + 1, like.passing_with_conduct + 4), -0.15, -0.1},
+      {bits(like.passing_alike + 4, wide.passing_alike + 4), -0.55, 0},
       // Neighbours have much in common whatever their faults, which these two make up for.
-      {when(same(&Cluster::scenarios)), -0.5, 0},
-      {when(same(&Cluster::suites)), -0.4, 0},
-      {when(!wide.kinds.empty() && !narrow.kinds.empty() && !same(&Cluster::kinds)), -1.2, -1.2},
+      {when(same(&Cluster::scenarios)), -1.4, 0},
+      {when(same(&Cluster::suites)), -0.95, 0},
+      {when(!wide.kinds.empty() && !narrow.kinds.empty() && !same(&Cluster::kinds)), -1.2, -0.35},
 
       // A command is often blamed only for being the last to write.
-      {when(same(&Cluster::calls)), 0.4, 0.9},
-      {when(same(&Cluster::other_calls)), 3.1, 0},
-      {when(std::ranges::any_of(narrow.blamed, is_usual)), 0.65, 1.4},
+      {when(same(&Cluster::calls)), 0.55, 1},
+      {when(same(&Cluster::other_calls)), 1.8, 0},
+      {when(std::ranges::any_of(narrow.blamed, is_usual)), -0.25, 0.95},
 
-      {when(same(&Cluster::harms)), 2.3, 1},
-      {when(wide.harms.contains(How::wrong_data) && narrow.harms.contains(How::wrong_data)), 1.25, 0},
-      {when(same(&Cluster::wordings)), 1.7, 0},
-      {when(same(&Cluster::states)), 1.15, 1},
-      {when((!wide.codes.empty() || !narrow.codes.empty()) && !same(&Cluster::codes)), -4.3, -1.5},
-      {when(wide.established && narrow.established && !same(&Cluster::actions) && !same(&Cluster::other_calls)), -3.8,
+      {when(same(&Cluster::harms)), 1.2, 1.4},
+      {when(wide.harms.contains(How::wrong_data) && narrow.harms.contains(How::wrong_data)), 1.5, 0},
+      {when(same(&Cluster::wordings)), 1.3, 0},
+      {when(same(&Cluster::states)), 0.9, 1.3},
+      {when((!wide.codes.empty() || !narrow.codes.empty()) && !same(&Cluster::codes)), -3.3, -2.1},
+      {when(wide.established && narrow.established && !same(&Cluster::actions) && !same(&Cluster::other_calls)), -2.6,
        0},
   });
   return std::accumulate(terms.begin(), terms.end(), 0.0,

@@ -51,12 +51,17 @@ std::vector<Phrase> phrases_for(std::optional<std::size_t> command, How how) {
   if (how == How::early_return) return phrases;
   if (words.family == "map") manner(Manner::writes, Place::after, "for writing");
   if (how == How::wrong_order) manner(Manner::waits, Place::after, "with a wait list");
+  if (how == How::wrong_order) manner(Manner::several_waits, Place::after, "with a wait list of several events");
+  manner(Manner::pinned, Place::after, "whose host end is SVM or a mapped region");
   if (how != How::wrong_order) manner(Manner::held, Place::after, "behind a user event");
   setting(Setting::two_devices, "in a context of two devices");
+  setting(Setting::later_context, "in a second context");
+  setting(Setting::null_argument, "with a NULL argument");
   setting(Setting::threads, "among several threads");
   setting(Setting::clone, "with a cloned kernel");
   setting(Setting::usm_list, "with a list of USM pointers");
   setting(Setting::svm_list, "with a list of SVM pointers");
+  setting(Setting::long_list, "with a long list of pointers");
   setting(Setting::interior_argument, "with an argument inside an allocation");
   setting(Setting::image_over_buffer, of_image ? "an image over a buffer" : "with an image over a buffer", of_image);
   setting(Setting::padded_image, of_image ? "a padded image" : "with a padded image", of_image);
@@ -104,11 +109,11 @@ std::optional<std::size_t> suspect_among(std::optional<std::size_t> blamed, cons
   std::size_t least = index.passing_with({}) / 2;
   const auto shared = [&](std::uint32_t feature) { return std::ranges::binary_search(common, feature); };
   // Another command must tell more than any setting does.
-  for (std::uint32_t setting = 0; setting < evidence::setting_count; ++setting) {
+  for (std::uint32_t setting = 0; setting < evidence::basic_settings; ++setting) {
     if (shared(setting)) least = std::min(least, for_other_command * index.passing_with({setting}));
   }
   for (std::size_t command = 0; command < evidence::commands.size(); ++command) {
-    for (unsigned manner = 0; manner < evidence::manner_count; ++manner) {
+    for (unsigned manner = 0; manner < evidence::basic_manners; ++manner) {
       const std::uint32_t feature = feature_of(command, static_cast<Manner>(manner));
       const std::size_t weight =
           shared(feature) ? (index.passing_with({feature}) + 1) * (command == blamed ? 1 : for_other_command) : least;
