@@ -61,11 +61,13 @@ Trial try_out(const std::string& c_file, const Device& device, const Result& fai
   const bool died = ran.how != "was stopped" && !hung && !refused && !checked &&
                     ran.output.find("PASS") == std::string::npos && ran.how != exited(77);
   const Status status = failure.first_status.value_or(failure.status);
+  const std::string why = first_line_with(ran.output, "FAIL");
+  const bool wrong_bytes = why.find("checksum(") != std::string::npos || why.find("same(") != std::string::npos;
   const bool same = status == Status::timeout ? hung
                     : status == Status::crash ? died
-                                              : checked || (refused && failure.refused);
-  return {same ? Trial::End::confirmed : Trial::End::not_shown,
-          (hung ? "hung" : ran.how) + first_line_with(ran.output, "FAIL")};
+                    : failure.refused         ? refused || (checked && !wrong_bytes)
+                                              : checked;
+  return {same ? Trial::End::confirmed : Trial::End::not_shown, (hung ? "hung" : ran.how) + why};
 }
 
 }  // namespace svmcheck::repro

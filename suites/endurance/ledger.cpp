@@ -110,13 +110,19 @@ void Ledger::expect_right(const Reading& reading) const {
   const bool right = std::memcmp(got.data(), due.data(), got.size()) == 0;
   if (right && defined.empty()) cl::witness().checked_bytes(got, due);
   if (right && intact(got.data() - margin) && intact(&got.back() + 1)) return;
-  if (!defined.empty()) cl::witness().cannot_follow("the bytes that it checks lie among undefined ones");
 
   const Entry& look = entries_[entry];
   const std::size_t wrong = std::ranges::mismatch(got, due).in1 - got.begin();
   const bool linear = wrong < got.size() && got.size() == look.range.size;
   const char* culprit = trace(entry, linear ? Range{look.range.offset + wrong, 1} : look.range);
-  expect_bytes(got, due, {culprit, std::string(look.call) + " gave", look.range.offset});
+  // A reproducer makes this check too, so it takes only the defined bytes around the first wrong one.
+  std::size_t from = defined.empty() ? 0 : wrong, to = defined.empty() ? got.size() : wrong;
+  while (from > 0 && defined[from - 1] != 0) --from;
+  while (to < got.size() && defined[to] != 0) ++to;
+  if (!right) {
+    expect_bytes(got.subspan(from, to - from), due.subspan(from, to - from),
+                 {culprit, std::string(look.call) + " gave", look.range.offset + from});
+  }
   expect_guards("bytes beside the host's end of a read changed", look.call);
   throw CaseOver();
 }

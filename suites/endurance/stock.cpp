@@ -98,9 +98,10 @@ std::unique_ptr<Store> Stock::make(std::size_t slot, const Kind& kind, std::size
   auto store = std::make_unique<Store>(Store{kind, slot, ++made_, std::vector<Byte>(size)});
   fill_pattern(store->expected, lots_.next());
   const cl_mem_flags flags = slot < slots ? draw_flags(kind, shape) : 0;
-  contents_.resize(size + setting_.ballast);
-  std::ranges::copy(store->expected, contents_.begin());
-  std::shared_ptr<Allocation> calls = allocate({kind, test_.context(), test_.queue(), contents_, flags}, *store, shape);
+  // A recording follows the host's writes only in such a block.
+  const HostBlock contents(size + setting_.ballast);
+  std::ranges::copy(store->expected, contents.begin());
+  std::shared_ptr<Allocation> calls = allocate({kind, test_.context(), test_.queue(), contents, flags}, *store, shape);
   const Form form = kind.has(trait::buffer_calls) ? Form::buffer : Form::pointer;
   if (form == Form::buffer) store->death = &on_destruction(calls->buffer());
   store->names[0] = std::make_shared<Name>(Name{*store, form, store->whole(), flags, std::move(calls)});

@@ -134,7 +134,6 @@ class Stock {
   Kinds kinds_;
   std::shared_ptr<Arena> host_memory_ = std::make_shared<Arena>();
   std::size_t made_ = 0;
-  std::vector<Byte> contents_;  // Of the latest allocation, with its ballast.
   // The slots, and then a sink for buffers and one for pointers.
   std::array<std::unique_ptr<Store>, slots + 2> stores_;
   std::vector<std::pair<std::size_t, Callbacks*>> due_deaths_;

@@ -1,5 +1,6 @@
 """Whatever a driver does costs one case, and the right one."""
 
+import os
 import shlex
 import shutil
 import xml.etree.ElementTree as ElementTree
@@ -41,6 +42,15 @@ class Blame(ProductTest):
         self.assertNotEqual(result["bytes"]["expected"], result["bytes"]["got"])
         self.assertIn("WRONG DATA", self.output)
         self.repeat_the_printed_command(misbehaving("corrupt"))
+
+    def test_a_leak_is_a_warning_on_the_first_case_of_each_scenario_that_has_it(self) -> None:
+        layer_path = os.path.abspath(os.environ["SVMCHECK_FAULTY_LAYER"])
+        words = ["run", "--icd", ICD, "--filter", "map.doubled_ints.*", "--filter", "map.count.buffer", "--out", "out"]
+        self.svmcheck(0, *words, env={"OPENCL_LAYERS": layer_path, "FAULTY_BUG": "argument_retains_buffer"})
+        leaks = [each for each in self.by_case().values() if each.get("message", "").startswith("A leak")]
+        self.assertEqual([(each["case"], each["status"]) for each in leaks], [("map.doubled_ints.alloc_copy_host_ptr", "warn")])
+        self.svmcheck(0, *words)
+        self.assertNotIn("A leak", "".join(each.get("message", "") for each in self.by_case().values()))
 
     def test_error_code(self) -> None:
         result = self.blamed("fail", misbehaving("error"))

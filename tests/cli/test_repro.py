@@ -19,6 +19,7 @@ BUGS = {
     "destructor_called_at_first_release": "host_ptr.retained_buffer_lives.copy_host_ptr",
     "image_map_reports_packed_pitch": "host_ptr.image_map_shows_latest.copy_host_ptr.2d",
     "exec_info_fine_grain_ignored": "exec_info.count.svm_fine.1",
+    "children_share_one_reference_to_parent": "endurance.turnover.buffer.small",
 }
 
 
