@@ -136,6 +136,23 @@ TEST(Causes, TakeInTheBadEventsOfACallThatIgnoresItsWaitList) {
   EXPECT_EQ(count("fill.foreign_event", "clEnqueueFillBuffer"), 2U);
 }
 
+TEST(Causes, TakeInTheInvalidCallsThatGetTheCodeOfARefusal) {
+  const auto count = [](const std::string& call, const std::string& code) {
+    Result refusal = making("copy.apart.a", "clEnqueueCopyBuffer", {}, fail);
+    refusal.refused = true;
+    refusal.message = "clEnqueueCopyBuffer: expected CL_SUCCESS, got CL_MEM_COPY_OVERLAP.";
+    Result invalid = invalid_call("copy.past_the_end.x", call);
+    invalid.message = call + ": expected CL_INVALID_VALUE, got " + code + ".";
+    Results run = run_with({refusal, invalid});
+    run.requirements["copy.past_the_end"] = {.id = "copy.past_the_end", .fault_class = error_code};
+    return titles_in(run).size();
+  };
+  EXPECT_EQ(count("clEnqueueCopyBuffer", "CL_MEM_COPY_OVERLAP"), 1U);
+  EXPECT_EQ(count("clEnqueueCopyBuffer", "CL_INVALID_OPERATION"), 2U);
+  EXPECT_EQ(count("clEnqueueCopyBuffer", "CL_SUCCESS"), 2U);
+  EXPECT_EQ(count("clEnqueueCopyImage", "CL_MEM_COPY_OVERLAP"), 2U);
+}
+
 TEST(Causes, JoinTheMistakesThatOneCallAcceptsWhateverCodeWasDue) {
   Results run = run_with(
       {invalid_call("map.foreign_event.x", "clEnqueueSVMMap"), invalid_call("map.size_zero.x", "clEnqueueSVMMap")});

@@ -59,14 +59,20 @@ struct WideCause {
   }
 };
 
-// A call that does not wait for its list does not check that list either.
-bool ignores_wait_list(const Failures& cause, const Failures& invalid) {
+// Whether the fault that a valid program met keeps the same call from making a check.
+bool forestalls(const Failure& valid, const Failure& invalid) {
+  if (valid.symptom.call != invalid.symptom.call) return false;
+  // A call that refuses valid input may give that code before it has looked at the rest.
+  if (invalid.symptom.how == How::wrong_code)
+    return valid.symptom.how == How::refused && valid.symptom.detail == invalid.symptom.detail;
+  // A call that does not wait for its list does not check that list either.
+  return invalid.symptom.how == How::accepted && mistake_in(*invalid.result).ends_with("_event") &&
+         valid.result->requirement.ends_with(".waits");
+}
+
+bool forestalls_all(const Failures& cause, const Failures& invalid) {
   return std::ranges::all_of(invalid, [&](const Failure& each) {
-    const auto is_early = [&](const Failure& valid) {
-      return valid.symptom.call == each.symptom.call && valid.result->requirement.ends_with(".waits");
-    };
-    return each.symptom.how == How::accepted && mistake_in(*each.result).ends_with("_event") &&
-           std::ranges::any_of(cause, is_early);
+    return std::ranges::any_of(cause, [&](const Failure& valid) { return forestalls(valid, each); });
   });
 }
 
@@ -117,9 +123,9 @@ std::vector<Failures> take_side_effects(const std::vector<Failures>& valid, std:
   std::vector<Failures> taken(valid.size());
   for (Failures& group : invalid) {
     const auto cause = std::ranges::find_if(wide, [&](const WideCause& each) { return each.explains(group); });
-    const auto ignores_list = [&](const Failures& each) { return ignores_wait_list(each, group); };
+    const auto comes_first = [&](const Failures& each) { return forestalls_all(each, group); };
     const std::size_t place =
-        cause != wide.end() ? cause->place : std::ranges::find_if(valid, ignores_list) - valid.begin();
+        cause != wide.end() ? cause->place : std::ranges::find_if(valid, comes_first) - valid.begin();
     if (place == valid.size()) continue;
     taken[place].insert(taken[place].end(), group.begin(), group.end());
     group.clear();
