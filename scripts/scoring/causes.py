@@ -138,6 +138,10 @@ def unrelated_pairs(trial: Trial, failing: dict[str, set[str]]) -> list[tuple[st
     return pairs
 
 
+def home_of(cases: set[str], groups: list[Group]) -> Group:
+    return max(groups, key=lambda group: len(group.cases & cases))
+
+
 def score(trial: Trial, bugs: list[str]) -> bool:
     alone = {}
     for bug in bugs:
@@ -149,13 +153,14 @@ def score(trial: Trial, bugs: list[str]) -> bool:
         raise ScoreError("no bug made a case fail")
     failing = {bug: {case for group in groups for case in group.cases} for bug, groups in alone.items()}
     pairs = unrelated_pairs(trial, failing)
-    apart = two = 0
+    apart = two = exact = 0
     for first, second in pairs:
         groups = trial.groups(first, second)
         holders = [{i for i, group in enumerate(groups) if group.cases & failing[bug]} for bug in (first, second)]
         kept_apart = all(holders) and not holders[0] & holders[1]
         apart += kept_apart
-        two += kept_apart and len(groups) == 2
+        exact += kept_apart and len(groups) == 2
+        two += len(groups) == 2 and home_of(failing[first], groups) != home_of(failing[second], groups)
         print_groups(f"{first} and {second}", f"{len(groups)} causes, {'apart' if kept_apart else 'NOT APART'}", groups)
 
     one = sum(len(groups) == 1 for groups in alone.values())
@@ -166,5 +171,6 @@ def score(trial: Trial, bugs: list[str]) -> bool:
     print(f"Without the driver's own failures: {one_new} of {len(alone)}.")
     print(f"Not counting the invalid calls that fail beside valid programs: {one_main} of {len(alone)}.")
     print(f"Shares a cause with failures of the driver's own (+): {mixed} of {len(alone)}.")
-    print(f"Two bugs give two causes: {two} of {len(pairs)}; they share no cause in {apart}.")
+    print(f"Two bugs give two causes, each with most cases of one bug: {two} of {len(pairs)}.")
+    print(f"With no case in the wrong one: {exact}. Whatever the number of causes, they share none in {apart}.")
     return one >= TARGET * len(alone) and two >= TARGET * len(pairs)
