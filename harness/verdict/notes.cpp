@@ -16,9 +16,7 @@ namespace {
 
 std::vector<std::string> limits_of(const Run& run, const Baseline* baseline, const GateOptions& options) {
   std::vector<std::string> limits;
-  if (run.selection.quick)
-    limits.emplace_back(
-        "This was a quick run: it misses bugs that a whole run finds, above all those that need a history.");
+  if (run.selection.quick) limits.emplace_back("This was a quick run: it misses bugs that a whole run finds.");
   if (run.selection.is_partial() && run.selection.description() != " --quick")
     limits.push_back("This is a filtered run, judged on its selection only:" + run.selection.description());
   if (!options.classes.empty()) {

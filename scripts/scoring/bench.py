@@ -35,11 +35,17 @@ class Bench:
         rows = (line.split("\t") for line in listing.splitlines())
         return [Bug(name, fault_class, bug_set) for name, fault_class, _, bug_set in rows]
 
-    def run(self, bug: Bug | None, out: Path, options: list[str]) -> subprocess.CompletedProcess[str]:
+    def start(self, bug: Bug | None, out: Path, options: list[str]) -> subprocess.Popen[str]:
         command = [str(self.svmcheck), "run", "--icd", self.icd, "--device", "index:0", "--out", str(out), *options]
         command += ["--quick"] if self.quick else []
         layer = {"OPENCL_LAYERS": str(self.layer), "FAULTY_BUG": bug.name if bug else ""}
-        return subprocess.run(command, env=os.environ | layer, capture_output=True, errors="replace", check=False)
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, env=os.environ | layer, stdout=pipe, stderr=pipe, errors="replace")
+
+    def run(self, bug: Bug | None, out: Path, options: list[str]) -> subprocess.CompletedProcess[str]:
+        with self.start(bug, out, options) as run:
+            stdout, stderr = run.communicate()
+        return subprocess.CompletedProcess(run.args, run.returncode, stdout, stderr)
 
     def results(self, bug: Bug | None, out: Path, options: list[str]) -> dict[str, dict[str, Any]]:
         """Return each case's result, from a run that must reach a verdict."""
