@@ -13,8 +13,9 @@ struct Part {
   Range range;
 };
 
-// For a size that is not itself under test: the next with the same low byte that splits into equal parts of 256 bytes to
-// 4 KiB. A driver is known to copy in work-groups that divide the size, and to take a hundred times as long if none does.
+// For a size that is not itself under test: the next with the same low byte that splits into equal parts of 256 bytes
+// to 4 KiB. A driver is known to copy in work-groups that divide the size, and to take a hundred times as long if none
+// does.
 inline std::size_t splittable(std::size_t size) {
   const auto splits = [&] {
     std::size_t part = 256;
