@@ -55,6 +55,13 @@ class Bench:
         return read_results(out)
 
 
+def without_retries(scratch: Path) -> list[str]:
+    """Return the options for a baseline that expects any failure, since svmcheck retries none that is expected."""
+    baseline = scratch / "anything-fails.txt"
+    baseline.write_text("*,Crash\n")
+    return ["--baseline", str(baseline)]
+
+
 def read_results(out: Path) -> dict[str, dict[str, Any]]:
     (device,) = json.loads((out / "results.json").read_text())["devices"]
     return {result["case"]: result for result in device["results"]}

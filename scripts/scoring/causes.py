@@ -11,7 +11,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from scoring.bench import Bench, Bug, ScoreError
+from scoring.bench import Bench, Bug, ScoreError, without_retries
 from scoring.default_run import FAILURES
 
 TARGET = 0.9
@@ -83,10 +83,7 @@ class Trial:
         saved = self.folder / f"{label}.json"
         if not saved.exists():
             with tempfile.TemporaryDirectory() as scratch:
-                # svmcheck does not retry a failure that its baseline expects.
-                baseline = Path(scratch, "anything-fails.txt")
-                baseline.write_text("*,Crash\n")
-                options = ["--baseline", str(baseline), "--jobs", "1", *(f"--filter={glob}" for glob in filters)]
+                options = [*without_retries(Path(scratch)), "--jobs", "1", *(f"--filter={glob}" for glob in filters)]
                 self.stacked(bugs, scratch).results(Bug(bugs, "", ""), Path(scratch, "out"), options)
                 saved.write_bytes(Path(scratch, "out/results.json").read_bytes())
         return saved

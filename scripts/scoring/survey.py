@@ -10,7 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from scoring.bench import Bench, Bug, read_results
+from scoring.bench import Bench, Bug, read_results, without_retries
 from scoring.default_run import FAILURES
 
 # A bug that crashes or hangs case after case is easy to catch, so its run may be cut short.
@@ -20,10 +20,8 @@ HANG = 3
 
 def failures(bench: Bench, bug: Bug | None, cases: set[str]) -> set[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        # svmcheck does not retry a failure that its baseline expects.
-        baseline = Path(scratch, "anything-fails.txt")
-        baseline.write_text("*,Crash\n")
-        options = [f"--baseline={baseline}", "--jobs=1", f"--timeout={HANG}", *(f"--filter={case}" for case in cases)]
+        options = [*without_retries(Path(scratch)), "--jobs=1", f"--timeout={HANG}"]
+        options += [f"--filter={case}" for case in cases]
         with bench.start(bug, Path(scratch, "out"), options) as run:
             try:
                 run.communicate(timeout=PATIENCE if bug else None)
