@@ -170,4 +170,4 @@ def score(trial: Trial, bugs: list[str]) -> bool:
     print(f"Shares a cause with failures of the driver's own (+): {mixed} of {len(alone)}.")
     print(f"Two bugs give two causes, each with most cases of one bug: {two} of {len(pairs)}.")
     print(f"With no case in the wrong one: {exact}. Whatever the number of causes, they share none in {apart}.")
-    return one >= TARGET * len(alone) and two >= TARGET * len(pairs)
+    return one >= TARGET * len(alone) and exact >= TARGET * len(pairs)
