@@ -23,7 +23,7 @@ void diagnose(const Run& run, Device& device, const Catalog& catalog, const std:
   if (device.type != "cpu" && std::ranges::count(device.results, Status::timeout, &Result::status) > 0) width = 1;
   const unsigned half = std::max(width / 2, 1U);
   // Experiments mostly wait, which on a CPU leaves the cores to the recordings.
-  const unsigned for_experiments = device.type == "cpu" && !options.jobs ? width : half;
+  const unsigned for_experiments = device.type == "cpu" && !options.jobs ? 2 * width : half;
   std::future<void> experiments = std::async(width > 1 ? std::launch::async : std::launch::deferred, [&] {
     if (!unexpected.empty()) find_workarounds(run, device, catalog, unexpected, for_experiments);
   });

@@ -5,14 +5,15 @@
 
 #include "harness/os/signals.hpp"
 #include "harness/protocol/remedies.hpp"
+#include "harness/results/evidence.hpp"
 
 namespace svmcheck {
 namespace {
 
 // Roughly what one more process costs, with the programs that it has to load.
 constexpr double seconds_for_a_worker = 0.4;
-// On average: a change to a case's calls may wait in vain for a held queue.
-constexpr double seconds_for_a_remedy = 0.02;
+// A change to a case's calls may wait in vain for a queue that a user event holds.
+constexpr double seconds_for_a_held_remedy = 0.05;
 
 }  // namespace
 
@@ -44,8 +45,10 @@ std::list<Trials::Stretch> Trials::split(const std::vector<CaseInfo>& cases, uns
   for (const CaseInfo& info : cases) {
     const Result& earlier = earlier_result(info);
     const bool takes_a_worker = earlier.status == Status::crash || earlier.status == Status::timeout;
+    const bool may_wait = protocol::Remedy::parse(info.treatment) &&
+                          evidence::Record::parse(earlier.evidence).has(evidence::Setting::user_event);
     ends.push_back((ends.empty() ? 0 : ends.back()) + earlier.seconds + (takes_a_worker ? seconds_for_a_worker : 0) +
-                   (protocol::Remedy::parse(info.treatment) ? seconds_for_a_remedy : 0));
+                   (may_wait ? seconds_for_a_held_remedy : 0));
   }
   std::list<Stretch> stretches;
   const double length = std::max(seconds_for_a_worker, ends.empty() ? 0 : ends.back() / workers);

@@ -22,7 +22,7 @@ svmcheck_layer(faulty_layer
 target_sources(faulty_layer PRIVATE
   history/harm.cpp history/mechanisms.cpp history/model.cpp history/steps.cpp history/turn.cpp bugs/controls.cpp)
 set(history_sets open held_out held_out_2 held_out_3 held_out_4 held_out_5 held_out_6 held_out_7 held_out_8
-  held_out_9 held_out_10)
+  held_out_9 held_out_10 held_out_11 held_out_12)
 foreach(set IN LISTS history_sets)
   foreach(mechanism caches deferred dirty lifetimes neighbours residency staging)
     target_sources(faulty_layer PRIVATE bugs/${mechanism}_${set}.cpp)

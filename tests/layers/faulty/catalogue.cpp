@@ -44,6 +44,8 @@ std::vector<Entry> all_bugs() {
   add("held_out_8", history::held_out_8::families());
   add("held_out_9", history::held_out_9::families());
   add("held_out_10", history::held_out_10::families());
+  add("held_out_11", history::held_out_11::families());
+  add("held_out_12", history::held_out_12::families());
   add("control", {history::control_bugs()});
   return bugs;
 }

@@ -94,7 +94,8 @@ struct ReadAhead {
 void watch_only_the_bytes_asked_for(Turn& turn, const Access& access) {
   if (!access.store->on_device()) return;
   auto& ahead = notes<ReadAhead>(*access.store);
-  if (access.writes && access.overlaps(ahead.asked)) ahead = {};
+  static const ReadAhead none;
+  if (access.writes && access.overlaps(ahead.asked)) ahead = none;
   if (turn.op != Op::read || !turn.blocking || !access.flat()) return;
   const size_t first = round_down(access.begin(), page);
   if (access.end() > first + page) return;

@@ -176,5 +176,7 @@ std::span<const Witness> held_out_7_witnesses();
 std::span<const Witness> held_out_8_witnesses();
 std::span<const Witness> held_out_9_witnesses();
 std::span<const Witness> held_out_10_witnesses();
+std::span<const Witness> held_out_11_witnesses();
+std::span<const Witness> held_out_12_witnesses();
 
 }  // namespace witness

@@ -55,9 +55,10 @@ void announce(const char* name) {
 int main(int argc, char** argv) {
   using namespace witness;
   std::vector<Witness> all;
-  for (const auto set : {open_witnesses(), held_out_witnesses(), held_out_2_witnesses(), held_out_3_witnesses(),
-                         held_out_4_witnesses(), held_out_5_witnesses(), held_out_6_witnesses(), held_out_7_witnesses(),
-                         held_out_8_witnesses(), held_out_9_witnesses(), held_out_10_witnesses()})
+  for (const auto set :
+       {open_witnesses(), held_out_witnesses(), held_out_2_witnesses(), held_out_3_witnesses(), held_out_4_witnesses(),
+        held_out_5_witnesses(), held_out_6_witnesses(), held_out_7_witnesses(), held_out_8_witnesses(),
+        held_out_9_witnesses(), held_out_10_witnesses(), held_out_11_witnesses(), held_out_12_witnesses()})
     all.insert(all.end(), set.begin(), set.end());
   Bench bench;
   announce("first uses");
