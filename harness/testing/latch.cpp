@@ -11,23 +11,14 @@ std::atomic<bool> last_was_stuck = false;
 
 Latch::Latch(cl_context context) : event_(check(cl::api::clCreateUserEvent(context))) {}
 
-Latch::~Latch() {
-  if (opener_.joinable()) opener_.join();
-}
-
 void Latch::settle(cl_int status) {
   if (!opened_.exchange(true)) outcome_ = cl::api::clSetUserEventStatus(event_.get(), status);
 }
 
 void Latch::dismiss_opener() {
-  if (!opener_.joinable()) return;
-  {
-    const std::lock_guard lock(mutex_);
-    due_ = true;
-  }
-  wake_.notify_one();
-  opener_.join();
-  due_ = false;
+  if (!opener_) return;
+  opener_->call_off();
+  opener_.reset();
   if (std::exchange(watching_for_stall_, false)) last_was_stuck = opened();
 }
 
@@ -63,18 +54,13 @@ bool Latch::holds_back(cl_event command) const {
 }
 
 void Latch::await_settling() {
-  if (opened_ && opener_.joinable()) opener_.join();
+  if (opened_) opener_.reset();
 }
 
 void Latch::settle_within(std::chrono::microseconds delay, cl_int status) {
   dismiss_opener();
   delay = cl::witness().will_set(event_.get(), status, delay);
-  opener_ = std::thread([this, delay, status] {
-    std::unique_lock lock(mutex_);
-    if (wake_.wait_for(lock, delay, [this] { return due_; })) return;
-    lock.unlock();
-    settle(status);
-  });
+  opener_.emplace(delay, [this, status] { settle(status); });
 }
 
 }  // namespace svmcheck

@@ -1,19 +1,18 @@
 // A user event that holds commands back, so that order is tested without racing the device.
 #pragma once
 
+#include <atomic>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+#include <optional>
 
 #include "harness/cl/handles.hpp"
+#include "harness/testing/alarm.hpp"
 
 namespace svmcheck {
 
 class Latch {
  public:
   explicit Latch(cl_context context);
-  ~Latch();
 
   // A wait list of one.
   const cl_event* event() { return event_.address(); }
@@ -46,11 +45,8 @@ class Latch {
   cl::Event event_;
   std::atomic<bool> opened_ = false;
   cl::Outcome outcome_;
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool due_ = false;
   bool watching_for_stall_ = false;
-  std::thread opener_;
+  std::optional<Alarm> opener_;
 };
 
 }  // namespace svmcheck

@@ -16,6 +16,11 @@ bool has_traits(const Kind& kind) {
   return kind.has(traits);
 }
 
+// Of a large memory an errand takes much, so that a leak of a block that the driver sets up for it weighs.
+std::size_t weighty(Traffic& traffic, std::size_t usual) {
+  return traffic.memory().size() >= 128_KiB ? traffic.memory().size() * 3 / 8 : usual;
+}
+
 template <cl_map_flags flags>
 void map_briefly(Case& /*test*/, Traffic& traffic, cl::On on) {
   Memory& memory = traffic.memory();
@@ -26,8 +31,9 @@ void map_briefly(Case& /*test*/, Traffic& traffic, cl::On on) {
 }
 
 void map_two_regions(Case& /*test*/, Traffic& traffic, cl::On on) {
-  std::array mappings{traffic.memory().map({on.queue}, CL_MAP_READ, {0, 100}),
-                      traffic.memory().map({on.queue}, CL_MAP_READ, {128, 100})};
+  const std::size_t size = weighty(traffic, 100);
+  std::array mappings{traffic.memory().map({on.queue}, CL_MAP_READ, {0, size}),
+                      traffic.memory().map({on.queue}, CL_MAP_READ, {size + 28, size})};
   mappings[0].unmap({on.queue});
   mappings[1].unmap(on);
 }
@@ -35,7 +41,7 @@ void map_two_regions(Case& /*test*/, Traffic& traffic, cl::On on) {
 void unmap_elsewhere(Case& test, Traffic& traffic, cl::On on) {
   check(cl::api::clFinish(on.queue));
   // The case's end unmaps through the queue that mapped, so that is the one which stays.
-  Mapping mapping = traffic.memory().map({on.queue, CL_TRUE}, CL_MAP_WRITE, {8, 100}).write();
+  Mapping mapping = traffic.memory().map({on.queue, CL_TRUE}, CL_MAP_WRITE, {8, weighty(traffic, 100)}).write({8, 100});
   const cl::Queue other = test.context().make_queue();
   mapping.unmap(cl::On{other.get()}.signalling(on.event));
   check(cl::api::clFinish(other.get()));
@@ -48,7 +54,7 @@ void lend_to_a_queue(Case& test, Traffic& traffic, cl::On on) {
   cl::Queue brief = test.context().make_queue();
   cl::Event done;
   for (const Use use : {Use::read, Use::write, uses[test.random().below(uses.size())]})
-    traffic.run(use, {brief.get()}, {test.random().below(64), 200});
+    traffic.run(use, {brief.get()}, {test.random().below(64), weighty(traffic, 200)});
   check(cl::api::clEnqueueMarkerWithWaitList(brief.get(), 0, nullptr, done.address()));
   check(brief.reset());
   check(cl::api::clEnqueueBarrierWithWaitList(on.queue, 1, done.address(), on.event));
@@ -59,7 +65,7 @@ void lend_to_an_unordered_queue(Case& test, Traffic& traffic, cl::On on) {
   const cl::Queue unordered =
       test.context().make_queue(test.device().out_of_order_queues ? cl::Order::out_of_order : cl::Order::in_order);
   for (const Use use : {Use::write, Use::fill, Use::read}) {
-    traffic.run(use, {unordered.get()}, {test.random().below(64), 200});
+    traffic.run(use, {unordered.get()}, {test.random().below(64), weighty(traffic, 200)});
     check(cl::api::clEnqueueBarrierWithWaitList(unordered.get(), 0, nullptr, use == Use::read ? on.event : nullptr));
   }
   check(cl::api::clFinish(unordered.get()));
@@ -92,21 +98,23 @@ void migrate_with_others(Case& test, Traffic& traffic, cl::On on) {
 // Its event has a callback, and commands of other sorts of queue wait for it.
 void be_waited_for(Case& test, Traffic& traffic, cl::On on) {
   cl::Event done, joined;
-  traffic.run(Use::write, on.signalling(done.address()), {0, 64});
+  const Range range{0, weighty(traffic, 64)};
+  traffic.run(Use::write, on.signalling(done.address()), range);
   Callbacks& completions = on_completion(done.get(), [] {});
   check(cl::api::clFlush(on.queue));
   const cl::Queue other = test.context().make_queue(test.device().out_of_order_queues && on.blocking == CL_TRUE
                                                         ? cl::Order::out_of_order
                                                         : cl::Order::in_order_profiled);
   check(cl::api::clEnqueueMarkerWithWaitList(other.get(), 1, done.address(), joined.address()));
-  traffic.run(Use::read, cl::On{other.get()}.behind(joined.address()), {0, 64});
+  traffic.run(Use::read, cl::On{other.get()}.behind(joined.address()), range);
   check(cl::api::clEnqueueBarrierWithWaitList(other.get(), 1, done.address(), on.event));
   check(cl::api::clFinish(other.get()));
   completions.come_to(1);
 }
 
 void copy_within(Case& /*test*/, Traffic& traffic, cl::On on) {
-  traffic.memory().copy_from(on, {0, 100}, traffic.memory(), 200);
+  const std::size_t size = weighty(traffic, 100);
+  traffic.memory().copy_from(on, {0, size}, traffic.memory(), size + 100);
 }
 
 void copy_rectangles(Case& /*test*/, Traffic& traffic, cl::On on) {

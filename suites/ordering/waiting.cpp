@@ -18,6 +18,7 @@ struct Obstacle {
   cl_command_queue queue;
   Latch& latch = test.latch();
   std::vector<cl_command_queue> queues{queue};
+  Latch* decoy = nullptr;  // It is opened once the command under test is enqueued, and must not free it.
 
   // Each of these returns the wait list for the command under test.
   Waits latch_alone() { return {*latch.event()}; }
@@ -31,6 +32,20 @@ struct Obstacle {
       waits.push_back(*each.event());
     }
     return waits;
+  }
+
+  template <bool first>
+  Waits latch_beside_decoy() {
+    decoy = &test.latch();
+    return first ? Waits{*latch.event(), *decoy->event()} : Waits{*decoy->event(), *latch.event()};
+  }
+
+  // One of the two holds an earlier command of the queue.
+  template <bool decoy_ahead>
+  Waits latch_and_decoy_in_turn() {
+    decoy = &test.latch();
+    issue.precede(cl::On{queue}.behind((decoy_ahead ? *decoy : latch).event()));
+    return {*(decoy_ahead ? latch : *decoy).event()};
   }
 
   // A driver may count a command with nothing to do as complete once those before it are on their way. Work that takes
@@ -109,6 +124,7 @@ void hold_and_release(Case& test, const Held& held) {
   // The list is the caller's again once the call has returned.
   std::fill(list.begin(), list.end(), 0);
   if (!hold.with_event) check(cl::api::clEnqueueMarkerWithWaitList(obstacle.queue, 0, nullptr, done));
+  if (obstacle.decoy != nullptr) obstacle.decoy->open();
   hold_check.expect_held(obstacle.latch, obstacle.queues, *done, command->call);
 
   check(cl::api::clWaitForEvents(1, done));
@@ -132,6 +148,17 @@ SCENARIO(ordering, wait_list, std::nullopt,
                                     {"middle_of_many", &Obstacle::latch_among_many<5>},
                                     {"last_of_many", &Obstacle::latch_among_many<18>},
                                     {"out_of_order_user_event", &Obstacle::latch_alone, false, true}},
+                                   false, waits_rule))) {
+  hold_and_release(*this, parameter());
+}
+
+// A command that two user events hold back goes on waiting when one of them is set.
+// A driver may keep one mark for a command or a queue that is blocked, and not a count.
+SCENARIO(ordering, two_user_events, std::nullopt,
+         once().with(held_commands({{"first_listed", &Obstacle::latch_beside_decoy<true>},
+                                    {"last_listed", &Obstacle::latch_beside_decoy<false>},
+                                    {"its_own", &Obstacle::latch_and_decoy_in_turn<true>},
+                                    {"one_ahead", &Obstacle::latch_and_decoy_in_turn<false>}},
                                    false, waits_rule))) {
   hold_and_release(*this, parameter());
 }
