@@ -1,4 +1,5 @@
 // Kernels that share memory with a running host. They need atomics of the widest scope, so they stand apart.
+// The hints keep a CPU driver from spending its time on vectorizing.
 
 #define RELAXED memory_order_relaxed, memory_scope_all_svm_devices
 
@@ -46,8 +47,8 @@ Word apply(uint operation, volatile global AtomicWord* cell, Word operand) {
 }
 
 // Each work-item applies the operation to a cell of its own, and then `rounds` times to the cell that all share.
-kernel void apply_atomic(global struct AtomicStep* steps, global Word* shared, uint operation, uint rounds,
-                         uint count) {
+__attribute__((vec_type_hint(uint4))) kernel void apply_atomic(global struct AtomicStep* steps, global Word* shared,
+                                                               uint operation, uint rounds, uint count) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   steps[i].old = apply(operation, (volatile global AtomicWord*)&steps[i].cell, steps[i].operand);
@@ -63,7 +64,8 @@ kernel void apply_atomic(global struct AtomicStep* steps, global Word* shared, u
 
 // On its own cell, one exchange that must fail and one that must succeed; then `rounds` tries to add 1 to the shared
 // cell. A weak exchange may fail for no reason, so it gets many tries and then a strong one.
-kernel void compare_exchange(global struct AtomicStep* steps, global Word* shared, uint weak, uint rounds, uint count) {
+__attribute__((vec_type_hint(uint4))) kernel void compare_exchange(global struct AtomicStep* steps, global Word* shared,
+                                                                   uint weak, uint rounds, uint count) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   volatile global AtomicWord* own = (volatile global AtomicWord*)&steps[i].cell;

@@ -1,5 +1,5 @@
 // The kernels of generated sequences; harness/explore/c/reference.c does the same on the host. A reproducer takes only
-// the marked parts that it needs.
+// the marked parts that it needs. The hints keep a CPU driver from spending its time on vectorizing.
 
 //@ share
 // Where the share of work-item `item` starts, when `count` things are dealt out.
@@ -7,8 +7,9 @@ uint share(uint item, uint count) { return min(item * (count / (uint)get_global_
 
 //@ mix_bytes
 // Two of these do not commute, so that a wrong order shows. With `overwrite`, the target is not read.
-kernel void mix_bytes(global uchar* target, uint offset, global const uchar* source, uint source_offset, uint size,
-                      uint key, uint overwrite) {
+__attribute__((vec_type_hint(uint4))) kernel void mix_bytes(global uchar* target, uint offset,
+                                                            global const uchar* source, uint source_offset, uint size,
+                                                            uint key, uint overwrite) {
   const uint end = share(get_global_id(0) + 1, size);
   for (size_t i = share(get_global_id(0), size); i < end; ++i) {
     const uint old = overwrite ? i ^ i >> 8 : target[offset + i] * 5;
@@ -18,7 +19,7 @@ kernel void mix_bytes(global uchar* target, uint offset, global const uchar* sou
 
 //@ write_ramp
 // Of the case explore.byte_ramp, and of no sequence.
-kernel void write_ramp(global uchar* target, uint offset, uint size, uint key) {
+__attribute__((vec_type_hint(uint4))) kernel void write_ramp(global uchar* target, uint offset, uint size, uint key) {
   const uint end = share(get_global_id(0) + 1, size);
   for (uint i = share(get_global_id(0), size); i < end; ++i) target[offset + i] = i + key;
 }
@@ -32,7 +33,7 @@ typedef struct {
   ushort narrow;
   uint4 vector;
 } record;
-kernel void sum_records(global uchar* bytes, uint offset, uint count, uint key) {
+__attribute__((vec_type_hint(uint4))) kernel void sum_records(global uchar* bytes, uint offset, uint count, uint key) {
   global const record* records = (global const record*)(bytes + offset);
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
     const uintptr_t low = records[i].wide[0];
@@ -59,7 +60,7 @@ kernel void tie_link(global uchar* link, global uchar* target) {
 //@ chase_links
 // Follows `hops` links, and changes `size` bytes there; with no size, it points the first link there instead. It stops
 // at a damaged link, so that a fault shows as wrong data and not as a crash.
-kernel void chase_links(global uchar* head, uint hops, uint size, uint key) {
+__attribute__((vec_type_hint(uint4))) kernel void chase_links(global uchar* head, uint hops, uint size, uint key) {
   if (size == 0 && get_global_id(0) != 0) return;
   global uchar* at = head;
   for (uint hop = 0; hop < hops; ++hop) {

@@ -3,7 +3,8 @@
 //@ update_words
 // Updates the first word of each pair, and stores its old value in the second. In operation 9, all work-items add to
 // the first word of all. Operation 10 takes the second word for a flag, and leaves there what two tests of it gave.
-kernel void update_words(global uchar* bytes, uint offset, uint pairs, uint operation, uint key) {
+__attribute__((vec_type_hint(uint4))) kernel void update_words(global uchar* bytes, uint offset, uint pairs,
+                                                               uint operation, uint key) {
 #define RELAXED memory_order_relaxed, memory_scope_device
   global atomic_uint* words = (global atomic_uint*)(bytes + offset);
   for (uint i = 0; operation == 9 && i < 256; ++i) atomic_fetch_add_explicit(words, key, RELAXED);

@@ -29,7 +29,7 @@ class Child {
   ~Child();
 
   int id() const { return pid_; }
-  const void* shared_page() const { return shared_page_; }
+  void* shared_page() const { return shared_page_; }
   // Hands over what it has sent and what it has printed, up to a bound, so that a flood cannot hold the parent.
   void read(const Sink& sent, const Sink& printed);
   // Ends its parent::wait().

@@ -4,7 +4,8 @@
 //   devices  "devices", and "problem" when there is none    ready  the context exists
 //   start    it then waits for one byte before it runs       end    "result", "driver_seconds", and
 //                                                                   "last" if the context is of no more use,
-//                                                                   or "start" as the event for the next case
+//                                                                   "start" as the event for the next case,
+//                                                                   or "went_on" if it has begun that unasked
 //   problem  "message": it cannot run cases at all           done   it has released the context
 //   payload  "text": more of the result's payload, which outlives a crash
 //   leaks    "cases": those that left a memory object which has outlived the context's release
@@ -19,6 +20,8 @@
 namespace svmcheck::protocol {
 
 inline constexpr const char* command = "worker";
+// Of cases. What saves time in a batch of this length is not worth it in a shorter one.
+inline constexpr std::size_t long_batch = 500;
 
 struct Job {
   std::string icd;
@@ -44,7 +47,9 @@ struct Progress {
   Call other_threads;
   Call kernel;  // The last that was enqueued. It is in flight until a call that waits has returned.
   std::atomic<bool> died_on_driver_thread;
-  evidence::Record evidence;  // Of the case in flight, or of the last until the next is told to run.
+  evidence::Record evidence;  // Of the case in flight.
+  // The supervisor's one word here: after a case that has nothing to show, the worker need not wait for it.
+  std::atomic<bool> may_go_on;
 };
 
 }  // namespace svmcheck::protocol

@@ -68,6 +68,7 @@ struct CaseInfo {
   std::set<std::string> uses;        // Its memory kinds and features, as the words of --uses.
   bool quick = false;                // It is among the cases of --quick.
   bool overlaps = false;             // The host and a kernel must run at once, which takes two cores on a CPU.
+  bool lengthy = false;              // It takes as long as some dozens of other cases.
 };
 
 // A word of --uses: a memory kind or a feature.

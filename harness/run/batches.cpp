@@ -1,6 +1,7 @@
 #include "harness/run/batches.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace svmcheck {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 bool lacks_its_kind(const Device& device, const CaseInfo& info) {
   return !info.kind.empty() && device.lists("memory_kinds", info.kind) == false;
 }
+
+std::size_t length_of(const CaseInfo* info) { return info->lengthy ? 30 : 1; }
 
 }  // namespace
 
@@ -35,7 +38,14 @@ std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const C
   const std::size_t first = batches.size();
   batches.resize(first + count);
   // Neighbours use the same kernels, and each worker must build those that it uses.
-  for (std::size_t i = 0; i < programs.size(); ++i) batches[first + i * count / programs.size()].push_back(programs[i]);
+  const std::size_t all =
+      std::transform_reduce(programs.begin(), programs.end(), std::size_t{0}, std::plus(), length_of);
+  std::size_t so_far = 0;
+  for (const CaseInfo* info : programs) {
+    batches[first + so_far * count / all].push_back(info);
+    so_far += length_of(info);
+  }
+  std::erase(batches, std::vector<const CaseInfo*>());
   // The smallest come last, to fill the time until the longest batch has ended.
   for (const CaseInfo* info : loners) batches.push_back({info});
   return batches;

@@ -74,6 +74,9 @@ struct Assignment {
 // On a device that is no CPU: what is likely to hang it, or needs its memory, or is to show a case's own doing.
 bool needs_whole_device(const Task& task) { return task.hung || task.in_doubt || needs_large(task.cases[0]->name); }
 
+// A case that runs alone spends half of its time waiting.
+std::size_t halves_of_a_core(const Task& task) { return task.cases[0]->alone ? 1 : 2; }
+
 class Supervisor {
  public:
   Supervisor(Run& run, const Catalog& catalog, const SupervisorOptions& options)
@@ -231,6 +234,12 @@ class Supervisor {
     return running_.size() < cores_ || std::ranges::none_of(running_, needs_this_core);
   }
 
+  // A resumed run must have a case on the disk before it starts.
+  bool may_go_on(const Assignment& each) const {
+    return each.lane.is_cpu() && each.task.cases.size() >= protocol::long_batch && options_.resumed == nullptr &&
+           may_start_case(each);
+  }
+
   bool has_room(const Lane& lane, const Task& task, std::optional<unsigned> jobs) const {
     if (jobs && running_.size() >= *jobs) return false;
     if (!lane.is_cpu()) {
@@ -240,13 +249,15 @@ class Supervisor {
       return lane.company.size() < (needs_whole_device(task) ? 1 : lane.width) &&
              std::ranges::none_of(running_, keeps_it);
     }
-    // A worker that only waits for its deadline leaves its core to another.
+    // A worker that only waits for its deadline, or for late destructors, leaves its core to another.
     const bool will_wait = task.hung && task.cases[0]->brief;
     const auto on_cpu = [](const Assignment& each) { return each.lane.is_cpu(); };
-    const auto is_busy = [](const Assignment& each) { return each.lane.is_cpu() && !each.worker.seems_hung(); };
-    const std::size_t busy = std::ranges::count_if(running_, is_busy);
+    std::size_t halves = halves_of_a_core(task);
+    for (const Assignment& each : running_) {
+      if (on_cpu(each) && !each.worker.seems_hung() && !each.worker.is_leaving()) halves += halves_of_a_core(each.task);
+    }
     const std::size_t all = std::ranges::count_if(running_, on_cpu);
-    return (busy < lane.width || will_wait) && all < lane.width + most_workers_waiting;
+    return (halves <= 2 * lane.width || will_wait) && all < lane.width + most_workers_waiting;
   }
 
   template <class Predicate>
@@ -294,7 +305,7 @@ class Supervisor {
     Lane& lane = each.lane;
     const Worker::Hooks hooks{[&](const CaseInfo& info) { return start_case(each, info); },
                               [&](Result result, double seconds) { finish_case(each, std::move(result), seconds); },
-                              [&] { return may_start_case(each); }};
+                              [&] { return may_start_case(each); }, [&] { return may_go_on(each); }};
     if (!each.worker.advance(elapsed, hooks, lane.is_cpu() ? 1 : lane.company.starting())) return false;
 
     // A device may be set up to serve one process at a time.

@@ -11,7 +11,7 @@ namespace svmcheck {
 namespace {
 
 // Roughly what one more process costs, with the programs that it has to load.
-constexpr double seconds_for_a_worker = 0.4;
+double seconds_for_a_worker(const Device& device) { return device.type == "cpu" ? 0.12 : 0.4; }
 // A change to a case's calls may wait in vain for a queue that a user event holds.
 constexpr double seconds_for_a_held_remedy = 0.05;
 
@@ -47,11 +47,11 @@ std::list<Trials::Stretch> Trials::split(const std::vector<CaseInfo>& cases, uns
     const bool takes_a_worker = earlier.status == Status::crash || earlier.status == Status::timeout;
     const bool may_wait = protocol::Remedy::parse(info.treatment) &&
                           evidence::Record::parse(earlier.evidence).has(evidence::Setting::user_event);
-    ends.push_back((ends.empty() ? 0 : ends.back()) + earlier.seconds + (takes_a_worker ? seconds_for_a_worker : 0) +
-                   (may_wait ? seconds_for_a_held_remedy : 0));
+    ends.push_back((ends.empty() ? 0 : ends.back()) + earlier.seconds +
+                   (takes_a_worker ? seconds_for_a_worker(device_) : 0) + (may_wait ? seconds_for_a_held_remedy : 0));
   }
   std::list<Stretch> stretches;
-  const double length = std::max(seconds_for_a_worker, ends.empty() ? 0 : ends.back() / workers);
+  const double length = std::max(seconds_for_a_worker(device_), ends.empty() ? 0 : ends.back() / workers);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (i == 0 || (stretches.size() < workers && ends[i - 1] >= length * static_cast<double>(stretches.size())))
       stretches.emplace_back().next = i;

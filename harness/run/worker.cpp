@@ -41,6 +41,8 @@ bool Worker::advance(double elapsed, const Hooks& hooks, std::size_t starting) {
     return ending || process_.unkillable();
   }
   for (const Json& message : messages) handle(message, hooks);
+  // What is printed can be put down to its case only while the worker waits between cases.
+  process_.progress().may_go_on = !process_.has_output() && hooks.may_go_on();
   if (!ending && is_waiting()) {
     if (hooks.may_start()) start_case(hooks);
   } else if (!ending) {
@@ -62,13 +64,14 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
   } else if (event == "end" && current_ != nullptr) {
     auto result = message["result"].get<Result>();
     result.payload += std::exchange(payload_, {});
-    if (result.status != Status::unsupported) result.evidence = process_.progress().evidence.text();
     excused_ = message.value("last", false);
-    if (result.status != Status::pass) result.output = process_.take_output();
+    const bool went_on = message.value("went_on", false) && next_ < cases_.size();
+    if (result.status != Status::pass && !went_on) result.output = process_.take_output();
     deadlines_.saw_case(*std::exchange(current_, nullptr), in_case_, false);
     hooks.finished(std::move(result), message["driver_seconds"]);
     waiting_ = message.value("start", false) && next_ < cases_.size();
     longest_silence_ = 0;
+    if (went_on) begin_case(hooks);
   } else if (event == "payload") {
     payload_ += message["text"].get<std::string>();
   } else if (event == "leaks") {
@@ -81,12 +84,16 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
   }
 }
 
-void Worker::start_case(const Hooks& hooks) {
+void Worker::begin_case(const Hooks& hooks) {
   waiting_ = false;
   current_ = cases_[next_++];
   in_case_ = longest_silence_ = 0;
-  process_.take_output();
   hang_expected_ = hooks.starting(*current_);
+}
+
+void Worker::start_case(const Hooks& hooks) {
+  process_.take_output();
+  begin_case(hooks);
   process_.wake();
 }
 
@@ -97,8 +104,7 @@ void Worker::check_deadlines(double elapsed, const Hooks& hooks) {
   if (started_ && !building) longest_silence_ = std::max(longest_silence_, silent_);
   if (current_ == nullptr || building) {
     // A driver that hangs as its context is released does so in every worker, so that wait is kept short.
-    const bool leaving = current_ == nullptr && next_ > 0 && next_ == cases_.size();
-    if (silent_ > (leaving ? deadlines_.silence(CaseInfo{}, false) : deadlines_.start_up_or_build()))
+    if (silent_ > (is_leaving() ? deadlines_.silence(CaseInfo{}, false) : deadlines_.start_up_or_build()))
       blame(Status::timeout, fmt::format("hung for {:.1f} s", silent_), hooks);
     return;
   }

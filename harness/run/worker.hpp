@@ -16,6 +16,8 @@ class Worker {
     std::function<void(Result, double driver_seconds)> finished;
     // Asked until it agrees, before each case.
     std::function<bool()> may_start = [] { return true; };
+    // Whether the next cases may start a moment before `starting` hears of them. That spares two switches of process.
+    std::function<bool()> may_go_on = [] { return false; };
   };
 
   // `deadlines` are the device's, and learn from each of its workers.
@@ -36,6 +38,8 @@ class Worker {
   const CaseInfo* current() const { return current_; }
   // Seconds, since its last case began. Builds do not count.
   double longest_silence() const { return longest_silence_; }
+  // It has no case left.
+  bool is_leaving() const { return current_ == nullptr && next_ > 0 && next_ == cases_.size(); }
   // It got its context.
   bool started() const { return started_; }
   // It has given up its context, and had only to exit.
@@ -49,6 +53,7 @@ class Worker {
 
  private:
   void handle(const Json& message, const Hooks& hooks);
+  void begin_case(const Hooks& hooks);
   void start_case(const Hooks& hooks);
   void check_deadlines(double elapsed, const Hooks& hooks);
   void blame(Status status, const std::string& what, const Hooks& hooks);

@@ -14,8 +14,9 @@ class WorkerProcess : public os::Child {
   std::vector<Json> receive();
   // The start and the end of what it has printed since the last call.
   std::string take_output();
+  bool has_output() const { return output_size_ > 0; }
 
-  const protocol::Progress& progress() const { return *static_cast<const protocol::Progress*>(shared_page()); }
+  protocol::Progress& progress() const { return *static_cast<protocol::Progress*>(shared_page()); }
   // Empty between calls.
   std::string call_in_flight() const;
   std::string last_call() const;

@@ -51,6 +51,7 @@ const std::map<std::string, RegisteredCase>& cases_of(const std::string& name, R
       CaseInfo info{name, rule->id(), kind != nullptr ? std::string(kind->name) : "", scenario.cases.alone,
                     scenario.cases.brief};
       info.overlaps = scenario.cases.overlaps;
+      info.lengthy = scenario.cases.lengthy;
       for (const auto& [trait, own_rule] : scenario.cases.rules_by_trait) {
         if (kind != nullptr && kind->has(trait)) info.requirement = own_rule.id();
       }

@@ -71,6 +71,7 @@ struct Cases {
   bool generated = false;
   bool damaging = false;
   bool overlaps = false;
+  bool lengthy = false;
   const Kind* subject = nullptr;
   const Kind* second_kind = nullptr;
 };

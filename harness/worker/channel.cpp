@@ -22,7 +22,9 @@ std::chrono::steady_clock::duration time_in_calls;
 
 void publish_call(const char* call) {
   protocol::Progress::Call& slot = on_main_thread ? shared_progress->main_thread : shared_progress->other_threads;
-  ++shared_progress->steps;
+  // A step that another thread's hides is no loss.
+  std::atomic<std::uint64_t>& steps = shared_progress->steps;
+  steps.store(steps.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (call != nullptr && call_depth++ == 0) {
     std::strncpy(slot.name, call, sizeof slot.name - 1);
     ++slot.in_flight;
@@ -57,6 +59,8 @@ void send_to_supervisor(const Json& message) {
 }
 
 void wait_for_supervisor() { os::parent::wait(); }
+
+bool may_go_on() { return shared_progress->may_go_on; }
 
 void end_worker(bool exit_handlers) {
   send_to_supervisor({{"event", "done"}});

@@ -10,6 +10,7 @@ namespace svmcheck {
 bool open_channel();
 void send_to_supervisor(const Json& message);
 void wait_for_supervisor();
+bool may_go_on();
 // Tells the supervisor that this is no crash, and ends the process. A driver's exit handlers are slow, so they run
 // only where they are being tested.
 [[noreturn]] void end_worker(bool exit_handlers = false);

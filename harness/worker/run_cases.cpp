@@ -85,7 +85,7 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
 
   void OnTestStart(const ::testing::TestInfo& /*test*/) override {
     if (!std::exchange(announced_, true)) send_to_supervisor({{"event", "start"}});
-    wait_for_supervisor();
+    if (gone_on_ == 0) wait_for_supervisor();
     shared_evidence() = {};
     if (gives_evidence(*next_)) begin_evidence(shared_evidence());
     begin_treatment(*next_, context_);
@@ -99,20 +99,28 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
     end_treatment(info, result);
     end_evidence();
     result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+    if (result.status != Status::unsupported) result.evidence = shared_evidence().text();
+    const bool follows = next_ != end_ && !Case::context_abandoned();
+    const bool is_quiet = result.status == Status::pass || result.status == Status::unsupported;
+    gone_on_ = follows && is_quiet && gone_on_ < most_gone_on && may_go_on() ? gone_on_ + 1 : 0;
     send_to_supervisor({{"event", "end"},
                         {"result", result},
                         {"last", Case::context_abandoned()},
-                        {"start", next_ != end_ && !Case::context_abandoned()},
+                        {gone_on_ > 0 ? "went_on" : "start", follows},
                         {"driver_seconds", driver_seconds() - driver_seconds_before_}});
     // The supervisor gives the rest of the batch to a new worker.
     if (Case::context_abandoned()) end_worker();
   }
 
  private:
+  // So that the supervisor is never far behind, and can read all that is left when this process dies.
+  static constexpr unsigned most_gone_on = 200;
+
   const cl::Context& context_;
   std::vector<CaseInfo>::const_iterator next_;
   std::vector<CaseInfo>::const_iterator end_;
   bool announced_ = false;  // The end of a case announces the next, so that the supervisor wakes once for both.
+  unsigned gone_on_ = 0;    // Cases in a row that have begun without a wait.
   std::chrono::steady_clock::time_point started_;
   double driver_seconds_before_ = 0;
 };

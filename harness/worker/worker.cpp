@@ -34,10 +34,8 @@ void run_job(const protocol::Job& job, unsigned position) {
   const std::vector<cl_device_id> devices = load_driver(job.icd);
   if (position >= devices.size()) throw std::runtime_error("the device is no longer there");
   cl::Context context({devices[position]});
-  if (!job.binaries.empty()) {
-    const bool part_of_a_long_run = job.cases.size() >= 500;
-    cl::share_binaries(context.device(), job.binaries, part_of_a_long_run);
-  }
+  if (!job.binaries.empty())
+    cl::share_binaries(context.device(), job.binaries, job.cases.size() >= protocol::long_batch);
   send_to_supervisor({{"event", "ready"}});
   run_cases(job.cases, context, job.seed);
 }

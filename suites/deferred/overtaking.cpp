@@ -2,6 +2,7 @@
 // may be out of date by the time that the command runs.
 #include <fmt/format.h>
 
+#include "suites/ordering/holding.hpp"
 #include "suites/sections.hpp"
 #include "suites/traffic.hpp"
 
@@ -74,6 +75,46 @@ SCENARIO(deferred, changed_while_held, takes_bytes_when_it_runs,
     give_up_if_raced(raced);
     if (parameter() != Use::read) check(copy.raw().read({slow, CL_TRUE}, copy.whole(), arrival.data()));
     memory.expect_equal(arrival, 0, std::string("a held ") + call + " gave");
+  }
+}
+
+const Rule overtaken_is_pending{
+    "deferred.overtaken_is_pending", FaultClass::ordering, section::events, "1.2",
+    "A command of an out-of-order queue is still waited for after a later command of that queue has completed."};
+
+enum class Waiter { other_queue, same_queue, host };
+
+// A held command of an out-of-order queue is waited for, although a younger one has completed.
+// A driver may take the number of a queue's latest complete command to stand for all before it.
+SCENARIO(deferred, overtaken_in_its_queue, overtaken_is_pending,
+         over(any::plain_buffer | any::coarse_svm)
+             .with(Parameters<Waiter>{
+                 {"other_queue", Waiter::other_queue}, {"same_queue", Waiter::same_queue}, {"host", Waiter::host}})) {
+  cl_command_queue unordered = make_queue(cl::Order::out_of_order);
+  Traffic& traffic = traffic_on(*this, kind(), 512);
+  Traffic& unrelated = traffic_on(*this, kind(), 64);
+  finish();
+  for (const Use use : {Use::write, Use::fill}) {
+    history() = fmt::format("A {} was held, and the host waited for a later command of its queue.", name_of(use));
+    Latch& held = latch();
+    held.open_if_stuck();
+    cl_event *const elder = event(), *const younger = event();
+    traffic.run(use, cl::On{unordered}.behind(held.event()).signalling(elder));
+    unrelated.run(Use::fill, cl::On{unordered}.signalling(younger));
+    check(cl::api::clWaitForEvents(1, younger));
+    give_up_if_raced(held.opened());
+
+    cl_event* const awaited = parameter() == Waiter::host ? elder : event();
+    if (parameter() != Waiter::host) {
+      const cl::On reader{parameter() == Waiter::same_queue ? unordered : queue()};
+      traffic.run(Use::read, reader.behind(elder).signalling(awaited));
+    }
+    held.open_within(std::chrono::milliseconds(2));
+    const char* const call = check(cl::api::clWaitForEvents(1, awaited));
+
+    expect_waited(held, call, call);
+    held.open();
+    traffic.settle(unordered);
   }
 }
 

@@ -25,6 +25,7 @@ SCENARIO(endurance, plain, outlasts_any_history,
                                         {4_KiB, 30, feature::out_of_order | feature::hazards},
                                         any::plain_buffer | any::coarse_svm},
                                        {"other_context", {4_KiB, 30, feature::other_context}, any::coarse_svm}})
+             .marked(&Cases::lengthy)
              .damaging_if_failed()) {
   play_program(*this, parameter());
 }
@@ -41,6 +42,7 @@ SCENARIO(endurance, aliased, outlasts_any_history,
                  {"mixed",
                   {8_KiB, 40, feature::views | feature::mixed | feature::hazards},
                   any::coarse_svm | any::device_usm}})
+             .marked(&Cases::lengthy)
              .damaging_if_failed()) {
   play_program(*this, parameter());
 }
@@ -54,13 +56,14 @@ SCENARIO(endurance, turnover, outlasts_any_history,
                  {"mixed",
                   {4_KiB, 30, feature::turnover | feature::views | feature::mixed},
                   any::coarse_svm | any::device_usm}})
+             .marked(&Cases::lengthy)
              .damaging_if_failed()) {
   play_program(*this, parameter());
 }
 
 // Short random programs that release and free much leave no memory and no reference to the context behind (leak).
 SCENARIO(endurance, leaks, outlasts_any_history,
-         over(any::plain_buffer | any::coarse_svm | any::device_usm).damaging_if_failed()) {
+         over(any::plain_buffer | any::coarse_svm | any::device_usm).marked(&Cases::lengthy).damaging_if_failed()) {
   const unsigned mixed = kind().has(trait::pointers) ? feature::mixed : 0;
   const Setting setting{4_KiB, 6, feature::turnover | feature::views | mixed, 128_KiB};
   std::vector gauges{resident_memory(setting.ballast * 3 / 4)};

@@ -82,6 +82,27 @@ SCENARIO(lifetime, buffer_beside_idle_queue, nothing_is_left,
               "The buffer was released and its commands are complete, and its destructor callback did not run.");
 }
 
+// A buffer that is released under a pending command dies although the host waits in another way than clFinish.
+SCENARIO(lifetime, buffer_without_finish, nothing_is_left,
+         over(any::plain_buffer).with(Parameters<bool>{{"event", false}, {"blocking_read", true}})) {
+  Memory& target = allocate(1_KiB);
+  cl::Buffer source(check(cl::api::clCreateBuffer(context().get(), CL_MEM_COPY_HOST_PTR, target.size(),
+                                                  keep(pattern(target.size())).data())));
+  Callbacks& deaths = on_destruction(source.get());
+  history() = "The buffer was released right after a copy from it, and its queue was not finished.";
+
+  cl::Event copied;
+  check(cl::api::clEnqueueCopyBuffer(queue(), source.get(), target.buffer(), 0, 0, target.size(), 0, nullptr,
+                                     parameter() ? nullptr : copied.address()));
+  check(source.reset());
+  check(parameter() ? target.raw().read(now(), target.whole(), keep(HostBlock(target.size())).data())
+                    : cl::api::clWaitForEvents(1, copied.address()));
+  copied.reset();
+
+  expect_true(deaths.come_to(1, 50ms), FaultClass::ordering, "clReleaseMemObject",
+              "The buffer was released and its command is complete, and its destructor callback did not run.");
+}
+
 // A context for one case. It is kept first, so it goes last, and then looks whether the driver lets it die.
 class MortalContext {
  public:

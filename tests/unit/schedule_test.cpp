@@ -190,6 +190,8 @@ TEST(Batches, KeepLonersAndInvalidCallsApartFromTheRest) {
   EXPECT_EQ(make_batches({&plain, &invalid, &loner, &plain}, catalog, cpu, 4, 2),
             (Batches{{&invalid}, {&plain, &plain}, {&loner}}));
   EXPECT_EQ(make_batches({&plain, &plain, &plain}, catalog, cpu, 2, 1), (Batches{{&plain, &plain}, {&plain}}));
+  const CaseInfo lengthy{.requirement = "bytes", .lengthy = true};
+  EXPECT_EQ(make_batches({&lengthy, &plain, &plain}, catalog, cpu, 3, 1), (Batches{{&lengthy}, {&plain, &plain}}));
   const CaseInfo unsupported{.requirement = "bytes", .kind = "svm_fine", .alone = true};
   EXPECT_EQ(make_batches({&plain, &unsupported}, catalog, cpu, 1, 1), (Batches{{&plain, &unsupported}}));
 }

@@ -85,7 +85,7 @@ void Child::start(const std::string& file, std::vector<std::string> arguments, s
   or_throw(write_all(job_file.get(), job) ? 0 : -1, "writing its job");
   const Descriptor page_file = moved_high(nameless_file("svmcheck-page"), "a file for its page");
   or_throw(ftruncate(page_file.get(), page_size()), "ftruncate");
-  shared_page_ = mmap(nullptr, page_size(), PROT_READ, MAP_SHARED, page_file.get(), 0);
+  shared_page_ = mmap(nullptr, page_size(), PROT_READ | PROT_WRITE, MAP_SHARED, page_file.get(), 0);
   or_throw(shared_page_ == MAP_FAILED ? -1 : 0, "mmap");
 
   const std::vector<char*> words = null_ended(arguments);
