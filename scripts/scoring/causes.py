@@ -19,9 +19,9 @@ TARGET = 0.9
 
 @dataclass
 class Place:
-    """Where expectations.txt puts a bug."""
+    """Where a bug stands among the others."""
 
-    source: str  # The heading above it, which names its file in the layer.
+    source: str  # Stands for its file in the layer.
     suites: set[str]
     hangs: bool = False
 
@@ -48,6 +48,11 @@ def read_places(expectations: Path) -> dict[str, Place]:
     return places
 
 
+def places_in_set(bench: Bench, name: str) -> dict[str, Place]:
+    """A set that needs a history is listed by mechanism, with six bugs for each."""
+    return {bug.name: Place(f"mechanism {i // 6}", set()) for i, bug in enumerate(bench.bugs([name]))}
+
+
 def read_races(baseline: Path) -> set[str]:
     """Return the cases that the driver itself fails now and then, which one run with no bug need not show."""
     rows = (line.split(",") for line in baseline.read_text().splitlines())
@@ -55,19 +60,21 @@ def read_races(baseline: Path) -> set[str]:
 
 
 class Trial:
-    def __init__(self, bench: Bench, folder: Path, expectations: Path, baseline: Path, sample: int) -> None:
+    def __init__(self, bench: Bench, folder: Path, places: dict[str, Place], baseline: Path, sample: int) -> None:
         self.bench = bench
         self.folder = folder
         self.sample = sample
-        self.places = read_places(expectations)
+        self.places = places
         folder.mkdir(parents=True, exist_ok=True)
         (device,) = json.loads(self.results("no-bug", "", []).read_text())["devices"]
         self.cases = [result["case"] for result in device["results"] if not result["case"].startswith("process.")]
         self.passing = {result["case"] for result in device["results"] if result["status"] not in FAILURES}
-        self.passing -= read_races(baseline)
+        races = read_races(baseline)
+        self.passing -= races
+        (folder / "races.txt").write_text("".join(f"{case}\n" for case in sorted(races)))  # For fit_points.
 
     def shuffled_bugs(self) -> list[str]:
-        """Return the bugs that have lines, in an order that a new bug does not upset. One that hangs takes too long."""
+        """Return the bugs in an order that a new bug does not upset. One that hangs takes too long."""
         names = (name for name, place in self.places.items() if not place.hangs)
         return sorted(names, key=lambda name: zlib.crc32(name.encode()))
 

@@ -213,6 +213,23 @@ TEST(Causes, LetNoLongProgramJoinTwoFaults) {
             2U);
 }
 
+TEST(Causes, ShareOutLongProgramsOnlyWhereSeveralSpeakForIt) {
+  const auto sizes_with = [](std::size_t blaming_the_fill) {
+    Result fill = making("svm.fill.b", "clEnqueueSVMMemFill", {Manner::empty}, fail);
+    fill.message = "Another message.";
+    std::vector results{making("copy.part.a", "clEnqueueCopyBuffer", {Manner::odd}, fail), fill};
+    for (std::size_t i = 0; i < 6 + blaming_the_fill; ++i) {
+      results.push_back(long_program("any.thing." + std::to_string(i)));
+      if (i >= 6) results.back().call = fill.call;
+    }
+    std::vector<std::size_t> sizes;
+    for (const Cause& cause : causes_of_failures(results)) sizes.push_back(cause.cases.size());
+    return sizes;
+  };
+  EXPECT_EQ(sizes_with(1), (std::vector<std::size_t>{8, 1}));
+  EXPECT_EQ(sizes_with(5), (std::vector<std::size_t>{7, 6}));
+}
+
 TEST(Causes, HideNoCrashOfALongProgramAmongRefusals) {
   Result refusal = making("copy.part.a", "clEnqueueCopyBuffer", {Manner::odd}, fail);
   refusal.refused = true;

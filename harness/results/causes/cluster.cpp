@@ -55,6 +55,7 @@ Cluster cluster_of(Failures seed, const FeatureIndex& index) {
     cluster.scenarios.insert(index.scenario_feature(*result));
     cluster.suites.insert(suite_of(result->name));
     cluster.kinds.insert(result->kind);
+    cluster.hows.insert(symptom.how);
     cluster.harms.insert(harm_of(symptom.how));
     if (symptom.how == How::refused) cluster.codes.insert(symptom.detail);
     cluster.wordings.insert(wording_of(*result));
@@ -86,6 +87,7 @@ Cluster union_of(Cluster one, Cluster other, const FeatureIndex& index) {
     (one.*words).merge(other.*words);
   one.blamed.merge(other.blamed);
   one.scenarios.merge(other.scenarios);
+  one.hows.merge(other.hows);
   one.harms.merge(other.harms);
   one.codes.merge(other.codes);
   one.wordings.merge(other.wordings);

@@ -26,6 +26,7 @@ struct Cluster {
   std::set<std::uint32_t> scenarios;       // Likewise.
   std::set<std::string_view> suites;
   std::set<std::string_view> kinds;
+  std::set<How> hows;
   std::set<How> harms;
   std::set<std::string> codes;  // With which valid calls were refused.
   std::set<std::string> wordings;

@@ -12,6 +12,8 @@ using evidence::commands;
 
 // Each command has features of its own, and adds to those of its family.
 constexpr std::uint32_t first_word = evidence::setting_count + 2 * commands.size() * evidence::manner_count;
+// About one case in a hundred has so many, the details aside.
+constexpr std::ptrdiff_t features_of_a_long_program = 110;
 
 template <class Visit>
 void visit_evidence(const Result& result, Visit visit) {
@@ -93,29 +95,35 @@ Features usual_in(const Failures& failures) {
 }
 
 bool is_long_program(const Result& result) {
-  // About one case in a hundred has so many features, the details aside.
-  constexpr std::ptrdiff_t least_features = 110;
   const auto is_basic = [](std::uint32_t feature) {
     return feature < evidence::setting_count
                ? feature < evidence::basic_settings
                : (feature - evidence::setting_count) % evidence::manner_count < evidence::basic_manners;
   };
-  return std::ranges::count_if(of_evidence(result), is_basic) >= least_features;
+  return std::ranges::count_if(of_evidence(result), is_basic) >= features_of_a_long_program;
 }
 
 FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures& failures) {
   for (const Failure& failure : failures)
     visit_words(*failure.result, [&](std::string_view word) { words_.emplace(word, first_word + words_.size()); });
   holders_.resize(first_word + words_.size());
+  long_shares_.resize(holders_.size());
+  double long_programs = 0;
   for (const Result& result : device.results) {
     if (result.status != Status::pass) continue;
     if (result.fault_class == FaultClass::error_code && !fails_as_valid_program(run, result)) continue;
+    std::ptrdiff_t held = 0;
     const auto hold = [&](std::uint32_t feature) {
+      ++held;
       std::vector<std::uint64_t>& bits = holders_[feature];
       if (bits.size() <= passing_ / 64) bits.resize(passing_ / 64 + 1);
       bits.back() |= std::uint64_t{1} << passing_ % 64;
     };
     visit_evidence(result, hold);
+    if (held >= features_of_a_long_program && is_long_program(result)) {
+      for (const std::uint32_t feature : of_evidence(result)) ++long_shares_[feature];
+      ++long_programs;
+    }
     visit_words(result, [&](std::string_view word) {
       if (const auto known = words_.find(word); known != words_.end()) hold(known->second);
     });
@@ -123,6 +131,7 @@ FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures&
   }
   for (std::uint32_t feature = 0; feature < holders_.size(); ++feature) {
     counts_.push_back(passing_with({feature}));
+    long_shares_[feature] /= std::max(long_programs, 1.0);
     // One that a handful of cases have is no rarer than one that none has, and none is quite worthless.
     rarities_.push_back(
         std::max(std::log2(static_cast<double>(passing_ + 1) / static_cast<double>(counts_.back() + 8)), 0.25));

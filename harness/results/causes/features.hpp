@@ -36,6 +36,8 @@ class FeatureIndex {
   std::size_t narrowed_by(const Features& features) const;
   // In bits, among the passing cases.
   double rarity(std::uint32_t feature) const { return rarities_[feature]; }
+  // Of those that pass.
+  double share_of_long_programs(std::uint32_t feature) const { return long_shares_[feature]; }
 
   // Of one of the failures.
   Features of(const Result& failure) const;
@@ -52,6 +54,7 @@ class FeatureIndex {
   std::vector<std::vector<std::uint64_t>> holders_;  // For each feature, a bit for each passing case; empty for none.
   std::vector<std::size_t> counts_;                  // Of those bits.
   std::vector<double> rarities_;
+  std::vector<double> long_shares_;
   bool has_evidence_ = false;
   mutable std::unordered_map<std::uint64_t, std::size_t> pair_counts_;
 };

@@ -1,11 +1,15 @@
 // Which failures of valid programs belong together.
 #pragma once
 
-#include "harness/results/causes/features.hpp"
+#include "harness/results/causes/kinship.hpp"
 
 namespace svmcheck::causes {
 
+// The failures that are taken to have one cause before any points are given.
+std::vector<Failures> seeds_of(const Failures& failures);
+
 // By what they share and passing cases lack.
-std::vector<Failures> group_valid_programs(const Failures& failures, const FeatureIndex& index);
+std::vector<Failures> group_valid_programs(const Failures& failures, const FeatureIndex& index,
+                                           const Points& points = fitted_points);
 
 }  // namespace svmcheck::causes

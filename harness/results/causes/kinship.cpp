@@ -1,7 +1,6 @@
 #include "harness/results/causes/kinship.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace svmcheck::causes {
 namespace {
@@ -31,6 +30,7 @@ struct Likeness {
       const auto typical = [&](double share) { return share * share * share * share * rarity * rarity; };
       if (index.is_of_conduct(feature)) {
         does_as_wide.add(typical(in_wide), in_narrow);
+        long_programs_do_as_wide.add(typical(in_wide), index.share_of_long_programs(feature));
         does_as_narrow.add(typical(in_narrow), in_wide);
       }
       if (FeatureIndex::is_of_name(feature))
@@ -45,79 +45,97 @@ struct Likeness {
     passing_with_conduct = index.narrowed_by(shared);
   }
 
-  Share does_as_wide;    // How much of what is typical of the wide group the narrow one does.
-  Share does_as_narrow;  // And the reverse.
-  Share known_names;     // Of the parts of the narrow group's names, those that the wide one has anywhere.
+  Share does_as_wide;              // How much of what is typical of the wide group the narrow one does.
+  Share does_as_narrow;            // And the reverse.
+  Share long_programs_do_as_wide;  // Those that pass.
+  Share known_names;               // Of the parts of the narrow group's names, those that the wide one has anywhere.
   double contrast = 0;
   std::size_t passing_alike = 0;
   std::size_t passing_with_conduct = 0;
 };
 
-struct Term {
-  double value;
-  double points;  // For each unit of it.
-  double points_for_long_program;
-};
+// By how much the passing cases that are like it outnumber it. A fault that needs a history fails few of its like.
+double rareness(const Cluster& group) {
+  return bits(group.passing_alike + group.failures.size(), group.failures.size());
+}
 
-// The points are a logistic regression's; docs/causes.md has the method.
-double sum_of(double Term::*points, const Cluster& wide, const Cluster& narrow, const FeatureIndex& index) {
+Terms terms_of(const Cluster& wide, const Cluster& narrow, const FeatureIndex& index) {
   const Likeness like(wide, narrow, index);
   const auto when = [](bool holds) { return holds ? 1.0 : 0.0; };
   const auto same = [&](auto member) { return overlap(wide.*member, narrow.*member); };
+  const auto both = [&](auto member, How how) {
+    return (wide.*member).contains(how) && (narrow.*member).contains(how);
+  };
   const std::size_t passing = index.passing_with({});
   const std::size_t failing = wide.failures.size() + narrow.failures.size();
   const auto is_usual = [&](std::uint32_t feature) { return std::ranges::binary_search(wide.usual, feature); };
-  const auto terms = std::to_array<Term>({
-      {1, -2.7, -1.7},
+  return std::to_array<Term>({
+      {"any two", 1},
       // Among few passing cases, any two failures look alike.
-      {std::max(0.0, bits(4096, passing + 32)), -0.55, 0},
-      {bits(wide.failures.size()), -0.1, 0.4},
+      {"few passing cases", std::max(0.0, bits(4096, passing + 32))},
+      {"cases of the wide", bits(wide.failures.size())},
 
-      {like.does_as_wide.value(), 3.4, 5.4},
-      {like.does_as_narrow.value(), 3.2, 11.1},
-      {like.known_names.value(), 7.1, 0},
-      {like.contrast, 0.3, 0},
-      // The share of failures among the cases that do as both do; how rare that is; and how many more passing cases
-      // would be like the wide group.
-      {static_cast<double>(failing) / static_cast<double>(failing + like.passing_with_conduct + 2), 1.9, 1.4},
-      {bits(passing + 1, like.passing_with_conduct + 4), -0.15, -0.1},
-      {bits(like.passing_alike + 4, wide.passing_alike + 4), -0.55, 0},
+      {"does as the wide", like.does_as_wide.value()},
+      {"does as the narrow", like.does_as_narrow.value()},
+      {"known names", like.known_names.value()},
+      {"contrast", like.contrast},
+      // These three are of the cases that do as both do.
+      {"share that fails", static_cast<double>(failing) / static_cast<double>(failing + like.passing_with_conduct + 2)},
+      {"rare conduct", bits(passing + 1, like.passing_with_conduct + 4)},
+      {"more passing alike", bits(like.passing_alike + 4, wide.passing_alike + 4)},
       // Neighbours have much in common whatever their faults, which these two make up for.
-      {when(same(&Cluster::scenarios)), -1.4, 0},
-      {when(same(&Cluster::suites)), -0.95, 0},
-      {when(!wide.kinds.empty() && !narrow.kinds.empty() && !same(&Cluster::kinds)), -1.2, -0.35},
+      {"same scenario", when(same(&Cluster::scenarios))},
+      {"same suite", when(same(&Cluster::suites))},
+      {"no kind in common", when(!wide.kinds.empty() && !narrow.kinds.empty() && !same(&Cluster::kinds))},
 
       // A command is often blamed only for being the last to write.
-      {when(same(&Cluster::calls)), 0.55, 1},
-      {when(same(&Cluster::other_calls)), 1.8, 0},
-      {when(std::ranges::any_of(narrow.blamed, is_usual)), -0.25, 0.95},
+      {"same call", when(same(&Cluster::calls))},
+      {"same call, no command", when(same(&Cluster::other_calls))},
+      {"blames what is usual", when(std::ranges::any_of(narrow.blamed, is_usual))},
 
-      {when(same(&Cluster::harms)), 1.2, 1.4},
-      {when(wide.harms.contains(How::wrong_data) && narrow.harms.contains(How::wrong_data)), 1.5, 0},
-      {when(same(&Cluster::wordings)), 1.3, 0},
-      {when(same(&Cluster::states)), 0.9, 1.3},
-      {when((!wide.codes.empty() || !narrow.codes.empty()) && !same(&Cluster::codes)), -3.3, -2.1},
-      {when(wide.established && narrow.established && !same(&Cluster::actions) && !same(&Cluster::other_calls)), -2.6,
-       0},
+      {"same harm", when(same(&Cluster::harms))},
+      {"both wrong data or order", when(both(&Cluster::harms, How::wrong_data))},
+      {"same wording", when(same(&Cluster::wordings))},
+      {"same state of bytes", when(same(&Cluster::states))},
+      {"other refusal", when((!wide.codes.empty() || !narrow.codes.empty()) && !same(&Cluster::codes))},
+      {"established apart",
+       when(wide.established && narrow.established && !same(&Cluster::actions) && !same(&Cluster::other_calls))},
+
+      {"same symptom", when(same(&Cluster::hows))},
+      {"both wrong data", when(both(&Cluster::hows, How::wrong_data))},
+      {"crash beside wrong data", when((wide.harms.contains(How::crash) && narrow.hows.contains(How::wrong_data)) ||
+                                       (narrow.harms.contains(How::crash) && wide.hows.contains(How::wrong_data)))},
+      {"wide is established", when(wide.established)},
+      {"scenarios of the wide", bits(wide.scenarios.size())},
+      {"scenarios of the narrow", bits(narrow.scenarios.size())},
+      {"wide fails rarely", rareness(wide)},
+      {"narrow fails rarely", rareness(narrow)},
+      {"wide does much", bits(wide.usual.size() + 8, 32)},
+      {"narrow does much", bits(narrow.usual.size() + 8, 32)},
+      {"long programs do as the wide", like.long_programs_do_as_wide.value()},
   });
-  return std::accumulate(terms.begin(), terms.end(), 0.0,
-                         [&](double sum, const Term& term) { return sum + term.value * term.*points; });
 }
 
 }  // namespace
 
-double kinship(const Cluster& one, const Cluster& other, const FeatureIndex& index) {
+Terms terms_of_groups(const Cluster& one, const Cluster& other, const FeatureIndex& index) {
   const bool is_wider = std::pair(one.seeds, one.failures.size()) >= std::pair(other.seeds, other.failures.size());
-  return sum_of(&Term::points, is_wider ? one : other, is_wider ? other : one, index);
+  return terms_of(is_wider ? one : other, is_wider ? other : one, index);
 }
 
-double kinship_of_long_program(const Cluster& cause, const Cluster& program, const FeatureIndex& index) {
+std::optional<Terms> terms_of_long_program(const Cluster& cause, const Cluster& program, const FeatureIndex& index) {
   // Its likeness to any cause is great, so its symptom must fit too. Wrong data may end in a crash.
   const bool fits = !program.codes.empty()
                         ? overlap(program.codes, cause.codes)
                         : overlap(program.harms, cause.harms) ||
                               (program.harms.contains(How::crash) && cause.harms.contains(How::wrong_data));
-  return fits ? sum_of(&Term::points_for_long_program, cause, program, index) : 0;
+  return fits ? std::optional(terms_of(cause, program, index)) : std::nullopt;
+}
+
+double kinship(const Terms& terms, const Points& points, double Worth::*worth) {
+  double sum = 0;
+  for (std::size_t i = 0; i < term_count; ++i) sum += terms[i].value * points[i].*worth;
+  return sum;
 }
 
 }  // namespace svmcheck::causes
