@@ -97,12 +97,13 @@ SCENARIO(deferred, overtaken_in_its_queue, overtaken_is_pending,
   for (const Use use : {Use::write, Use::fill}) {
     history() = fmt::format("A {} was held, and the host waited for a later command of its queue.", name_of(use));
     Latch& held = latch();
-    held.open_if_stuck();
+    // Such a queue may keep to the order all the same.
+    held.open_within(std::chrono::milliseconds(100));
     cl_event *const elder = event(), *const younger = event();
     traffic.run(use, cl::On{unordered}.behind(held.event()).signalling(elder));
     unrelated.run(Use::fill, cl::On{unordered}.signalling(younger));
     check(cl::api::clWaitForEvents(1, younger));
-    give_up_if_raced(held.opened());
+    if (held.opened()) return not_tested("the queue ran no command while an earlier one was held");
 
     cl_event* const awaited = parameter() == Waiter::host ? elder : event();
     if (parameter() != Waiter::host) {
