@@ -63,6 +63,21 @@ class Blame(ProductTest):
         self.assertIn("SIGSEGV in clEnqueueMapBuffer", result["message"])
         self.assertIn("the driver's last words", result["output"])
 
+    def test_a_worker_that_goes_on_unasked_gives_the_results_of_one_that_waits(self) -> None:
+        (self.folder / "known.txt").write_text("*,Crash\n")
+        words = ["run", "--icd", ICD, "--filter", "map.*", "--filter", "host_ptr.*", "--exclude", "*mib", "--jobs", "1"]
+        outcomes = []
+        # Only a long batch on a CPU goes on unasked.
+        for disguise in ({}, {"gpu": "1"}):
+            driver = misbehaving("crash", once="1", log=f"log{len(outcomes)}", **disguise)
+            self.svmcheck(0, *words, "--baseline", "known.txt", "--out", "out", env=driver)
+            results = self.by_case()
+            self.assertGreater(len(results), 500)
+            (crash,) = (each for each in results.values() if "last words" in each.get("output", ""))
+            passes = {case: "evidence" in each for case, each in results.items() if each["status"] == "pass"}
+            outcomes.append((crash["case"], crash["status"], crash["evidence"], passes))
+        self.assertEqual(*outcomes)
+
     def test_late_crash_in_the_thread_that_fails_an_event(self) -> None:
         case = "errors.behind_failed_event.buffer.map.failing_event"
         self.svmcheck(1, "run", "--filter", case, "--out", "out", env=misbehaving("crash", call="clSetUserEventStatus"))
