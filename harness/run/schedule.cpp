@@ -164,6 +164,11 @@ void Schedule::finish_case(Task& task, const Result& result, bool in_doubt) {
     });
   }
 
+  // The retries need not wait for the worker's end.
+  if (task.finished == task.cases.size()) {
+    *origin.goes_on = false;
+    parked_are_due_ = true;
+  }
   // A replay is to spare the device what may have held it up.
   if (!in_doubt) origin.ran.push_back(info);
   const bool retry =

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <list>
+#include <thread>
 #include <unordered_map>
 
 #include "harness/os/machine.hpp"
@@ -192,6 +193,9 @@ class Supervisor {
       if (!os::interrupted()) start_workers(jobs);
       if (running_.empty()) return;
 
+      // Each time that the supervisor wakes, it takes a core from a worker.
+      if (std::ranges::all_of(running_, &Worker::is_under_way, &Assignment::worker))
+        std::this_thread::sleep_for(std::chrono::milliseconds(4));
       std::vector<const os::Child*> processes;
       for (const Assignment& each : running_) processes.push_back(&each.worker.process());
       os::Child::wait_for_any(processes);

@@ -13,7 +13,7 @@ namespace {
 // Roughly what one more process costs, with the programs that it has to load.
 double seconds_for_a_worker(const Device& device) { return device.type == "cpu" ? 0.12 : 0.4; }
 // A change to a case's calls may wait in vain for a queue that a user event holds.
-constexpr double seconds_for_a_held_remedy = 0.05;
+constexpr double seconds_for_a_held_remedy = 0.015;
 
 }  // namespace
 

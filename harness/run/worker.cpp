@@ -71,6 +71,7 @@ void Worker::handle(const Json& message, const Hooks& hooks) {
     hooks.finished(std::move(result), message["driver_seconds"]);
     waiting_ = message.value("start", false) && next_ < cases_.size();
     longest_silence_ = 0;
+    gone_on_ = went_on ? gone_on_ + 1 : 0;
     if (went_on) begin_case(hooks);
   } else if (event == "payload") {
     payload_ += message["text"].get<std::string>();

@@ -38,6 +38,8 @@ class Worker {
   const CaseInfo* current() const { return current_; }
   // Seconds, since its last case began. Builds do not count.
   double longest_silence() const { return longest_silence_; }
+  // It has gone on unasked for some cases, and is likely to go on further.
+  bool is_under_way() const { return gone_on_ >= 8; }
   // It has no case left.
   bool is_leaving() const { return current_ == nullptr && next_ > 0 && next_ == cases_.size(); }
   // It got its context.
@@ -64,6 +66,7 @@ class Worker {
   std::size_t next_ = 0;
   const CaseInfo* current_ = nullptr;
   bool waiting_ = false;
+  std::size_t gone_on_ = 0;  // Cases in a row that began unasked.
   bool hang_expected_ = false;
   bool started_ = false;
   bool done_ = false;

@@ -1,5 +1,6 @@
 #include "harness/testing/alarm.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -12,11 +13,19 @@ namespace svmcheck {
 class Alarm::Ringer {
  public:
   static Ringer& hire() {
-    const std::lock_guard lock(idle().mutex);
-    if (idle().ringers.empty()) return *new Ringer;
-    Ringer* const ringer = idle().ringers.back();
-    idle().ringers.pop_back();
-    return *ringer;
+    const std::lock_guard lock(staff().mutex);
+    for (Ringer* each : staff().ringers) {
+      if (!std::exchange(each->hired_, true)) return *each;
+    }
+    return *staff().ringers.emplace_back(new Ringer);
+  }
+
+  static bool any_within(std::chrono::microseconds delay) {
+    const std::lock_guard lock(staff().mutex);
+    return std::ranges::any_of(staff().ringers, [&](Ringer* each) {
+      const std::lock_guard its_lock(each->mutex_);
+      return each->ringing_ || (each->action_ && each->delay_ <= delay);
+    });
   }
 
   void set(std::chrono::microseconds delay, std::function<void()> action) {
@@ -36,20 +45,21 @@ class Alarm::Ringer {
   void dismiss() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return !action_ && !ringing_; });
-    const std::lock_guard idle_lock(idle().mutex);
-    idle().ringers.push_back(this);
+    lock.unlock();
+    const std::lock_guard staff_lock(staff().mutex);
+    hired_ = false;
   }
 
  private:
-  struct Idle {
+  struct Staff {
     std::mutex mutex;
     std::vector<Ringer*> ringers;
   };
 
   Ringer() { std::thread(&Ringer::serve, this).detach(); }
 
-  static Idle& idle() {
-    static auto* const all = new Idle;
+  static Staff& staff() {
+    static auto* const all = new Staff;
     return *all;
   }
 
@@ -68,6 +78,7 @@ class Alarm::Ringer {
     }
   }
 
+  bool hired_ = true;  // Under the staff's mutex.
   std::mutex mutex_;
   std::condition_variable changed_;
   std::chrono::microseconds delay_{};
@@ -83,5 +94,7 @@ Alarm::Alarm(std::chrono::microseconds delay, std::function<void()> action) : ri
 Alarm::~Alarm() { ringer_.dismiss(); }
 
 void Alarm::call_off() { ringer_.call_off(); }
+
+bool Alarm::any_within(std::chrono::microseconds delay) { return Ringer::any_within(delay); }
 
 }  // namespace svmcheck

@@ -18,6 +18,8 @@ class Alarm {
 
   // An action that has begun goes on.
   void call_off();
+  // Whether some alarm is set whose whole delay is no longer than this.
+  static bool any_within(std::chrono::microseconds delay);
 
  private:
   class Ringer;

@@ -8,6 +8,7 @@
 
 #include "harness/cl/api.hpp"
 #include "harness/cl/handles.hpp"
+#include "harness/testing/alarm.hpp"
 
 namespace svmcheck {
 namespace {
@@ -84,7 +85,8 @@ class RemedyTap final : public cl::Tap {
 
   // Whether the queue empties while this thread waits, as it does when another thread sets the user events.
   static bool drains(cl_command_queue queue) try {
-    constexpr std::chrono::milliseconds patience(50);
+    constexpr std::chrono::milliseconds for_an_alarm(50), for_the_device(12);
+    const auto patience = Alarm::any_within(for_an_alarm) ? for_an_alarm : for_the_device;
     cl::Event marker;
     if (!cl::api::clEnqueueMarkerWithWaitList(queue, 0, nullptr, marker.address()).ok()) return false;
     cl::api::clFlush(queue);
