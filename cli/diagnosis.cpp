@@ -22,14 +22,12 @@ void diagnose(const Run& run, Device& device, const Catalog& catalog, const std:
   // A hang that is recorded could hold up the others.
   if (device.type != "cpu" && std::ranges::count(device.results, Status::timeout, &Result::status) > 0) width = 1;
   // Experiments mostly wait, which on a CPU leaves the cores to the recordings.
-  const bool has_room = device.type == "cpu" && !options.jobs;
-  const unsigned half = std::max(width / 2, 1U);
-  const unsigned for_experiments = has_room ? 2 * width : half;
+  const unsigned share = device.type == "cpu" && !options.jobs ? width : std::max(width / 2, 1U);
   std::future<void> experiments = std::async(width > 1 ? std::launch::async : std::launch::deferred, [&] {
-    if (!unexpected.empty()) find_workarounds(run, device, catalog, unexpected, for_experiments);
+    if (!unexpected.empty()) find_workarounds(run, device, catalog, unexpected, share);
   });
   if (width == 1) experiments.wait();
-  add_reproducers(run, device, catalog, known, options.timeout, unexpected.empty() || has_room ? width : half);
+  add_reproducers(run, device, catalog, known, options.timeout, unexpected.empty() ? width : share);
   experiments.get();
 }
 

@@ -39,7 +39,7 @@ class Worker {
   // Seconds, since its last case began. Builds do not count.
   double longest_silence() const { return longest_silence_; }
   // It has gone on unasked for some cases, and is likely to go on further.
-  bool is_under_way() const { return gone_on_ >= 8; }
+  bool is_under_way() const { return gone_on_ >= 24; }
   // It has no case left.
   bool is_leaving() const { return current_ == nullptr && next_ > 0 && next_ == cases_.size(); }
   // It got its context.

@@ -32,8 +32,8 @@ class Alarm::Ringer {
     const std::lock_guard lock(mutex_);
     delay_ = delay;
     action_ = std::move(action);
-    ++settings_;
-    changed_.notify_all();
+    due_ = Clock::now() + delay;
+    if (wakes_at_ > due_) changed_.notify_all();
   }
 
   // The thread finds out when it next wakes.
@@ -51,6 +51,8 @@ class Alarm::Ringer {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Staff {
     std::mutex mutex;
     std::vector<Ringer*> ringers;
@@ -63,11 +65,20 @@ class Alarm::Ringer {
     return *all;
   }
 
+  // A short delay counts from this thread's waking, so that a busy machine does not use it up.
+  void sleep(std::unique_lock<std::mutex>& lock) {
+    wakes_at_ = action_ ? due_ : Clock::now() + std::chrono::milliseconds(100);
+    const Clock::time_point planned = wakes_at_;
+    changed_.wait_until(lock, planned);
+    if (action_ && due_ < planned) due_ = Clock::now() + delay_;
+  }
+
   [[noreturn]] void serve() {
     for (std::unique_lock lock(mutex_);;) {
-      changed_.wait(lock, [this] { return action_ != nullptr; });
-      const std::size_t setting = settings_;
-      if (changed_.wait_for(lock, delay_, [&] { return settings_ != setting; }) || !action_) continue;
+      if (!action_ || Clock::now() < due_) {
+        sleep(lock);
+        continue;
+      }
       const std::function<void()> action = std::exchange(action_, nullptr);
       ringing_ = true;
       lock.unlock();
@@ -83,7 +94,8 @@ class Alarm::Ringer {
   std::condition_variable changed_;
   std::chrono::microseconds delay_{};
   std::function<void()> action_;
-  std::size_t settings_ = 0;
+  Clock::time_point due_;
+  Clock::time_point wakes_at_;  // By itself, so that a later alarm need not wake it.
   bool ringing_ = false;
 };
 

@@ -26,6 +26,7 @@ std::vector<std::string> words_of(std::string_view text, std::string_view separa
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char each) { return each >= ' ' && each <= '~'; })) return std::string(text);
   std::string clean;
   clean.reserve(text.size());
   while (!text.empty()) {
