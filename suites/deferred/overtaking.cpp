@@ -82,14 +82,15 @@ const Rule overtaken_is_pending{
     "deferred.overtaken_is_pending", FaultClass::ordering, section::events, "1.2",
     "A command of an out-of-order queue is still waited for after a later command of that queue has completed."};
 
-enum class Waiter { other_queue, same_queue, host };
+enum class Dependant { other_queue, same_queue, host };
 
 // A held command of an out-of-order queue is waited for, although a younger one has completed.
 // A driver may take the number of a queue's latest complete command to stand for all before it.
 SCENARIO(deferred, overtaken_in_its_queue, overtaken_is_pending,
          over(any::plain_buffer | any::coarse_svm)
-             .with(Parameters<Waiter>{
-                 {"other_queue", Waiter::other_queue}, {"same_queue", Waiter::same_queue}, {"host", Waiter::host}})) {
+             .with(Parameters<Dependant>{{"other_queue", Dependant::other_queue},
+                                         {"same_queue", Dependant::same_queue},
+                                         {"host", Dependant::host}})) {
   cl_command_queue unordered = make_queue(cl::Order::out_of_order);
   Traffic& traffic = traffic_on(*this, kind(), 512);
   Traffic& unrelated = traffic_on(*this, kind(), 64);
@@ -105,9 +106,9 @@ SCENARIO(deferred, overtaken_in_its_queue, overtaken_is_pending,
     check(cl::api::clWaitForEvents(1, younger));
     if (held.opened()) return not_tested("the queue ran no command while an earlier one was held");
 
-    cl_event* const awaited = parameter() == Waiter::host ? elder : event();
-    if (parameter() != Waiter::host) {
-      const cl::On reader{parameter() == Waiter::same_queue ? unordered : queue()};
+    cl_event* const awaited = parameter() == Dependant::host ? elder : event();
+    if (parameter() != Dependant::host) {
+      const cl::On reader{parameter() == Dependant::same_queue ? unordered : queue()};
       traffic.run(Use::read, reader.behind(elder).signalling(awaited));
     }
     held.open_within(std::chrono::milliseconds(2));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <iterator>
 
 #include "harness/os/side_by_side.hpp"
@@ -79,6 +80,6 @@ int main(int argc, char** argv) try {
   if (trials.empty()) throw std::runtime_error("give one folder or more that scripts/score-causes has filled");
   fit_and_print(trials);
 } catch (const std::exception& error) {
-  fmt::print(stderr, "fit_points: {}\n", error.what());
+  std::fprintf(stderr, "fit_points: %s\n", error.what());
   return 2;
 }
