@@ -68,9 +68,8 @@ class Alarm::Ringer {
   // A short delay counts from this thread's waking, so that a busy machine does not use it up.
   void sleep(std::unique_lock<std::mutex>& lock) {
     wakes_at_ = action_ ? due_ : Clock::now() + std::chrono::milliseconds(100);
-    const Clock::time_point planned = wakes_at_;
-    changed_.wait_until(lock, planned);
-    if (action_ && due_ < planned) due_ = Clock::now() + delay_;
+    changed_.wait_until(lock, wakes_at_);
+    if (action_ && due_ < wakes_at_) due_ = Clock::now() + delay_;
   }
 
   [[noreturn]] void serve() {

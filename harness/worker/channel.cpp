@@ -22,9 +22,7 @@ std::chrono::steady_clock::duration time_in_calls;
 
 void publish_call(const char* call) {
   protocol::Progress::Call& slot = on_main_thread ? shared_progress->main_thread : shared_progress->other_threads;
-  // A step that another thread's hides is no loss.
-  std::atomic<std::uint64_t>& steps = shared_progress->steps;
-  steps.store(steps.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  ++shared_progress->steps;
   if (call != nullptr && call_depth++ == 0) {
     std::strncpy(slot.name, call, sizeof slot.name - 1);
     ++slot.in_flight;

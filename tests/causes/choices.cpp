@@ -6,9 +6,7 @@ namespace svmcheck::fitting {
 
 std::vector<Choice> choices_in(const Trial& trial) {
   const auto fault_of = [&](const causes::Failure& each) { return trial.fault_of(each); };
-  causes::Failures focused, long_programs;
-  for (const causes::Failure& failure : trial.failures)
-    (causes::is_long_program(*failure.result) ? long_programs : focused).push_back(failure);
+  auto [focused, long_programs] = causes::split_by_length(trial.failures);
   // Each trial of a driver has the same faults of its own, which must not outweigh the bugs.
   std::erase_if(long_programs,
                 [&](const auto& each) { return fault_of(each) >= first_own_fault && !trial.bugs.empty(); });

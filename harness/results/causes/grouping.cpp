@@ -68,6 +68,13 @@ std::vector<double> offers_to(const Failure& long_program, const std::vector<Clu
 
 }  // namespace
 
+std::pair<Failures, Failures> split_by_length(const Failures& failures) {
+  Failures focused, long_programs;
+  for (const Failure& failure : failures)
+    (is_long_program(*failure.result) ? long_programs : focused).push_back(failure);
+  return {std::move(focused), std::move(long_programs)};
+}
+
 std::vector<Failures> seeds_of(const Failures& failures) {
   std::vector<Failures> seeds = split_by(failures, [](const Failure& each) {
     Symptom symptom = each.symptom;
@@ -85,9 +92,7 @@ std::vector<Failures> seeds_of(const Failures& failures) {
 
 // A long program does nearly everything, so it would be a bridge between any two faults. It is placed last.
 std::vector<Failures> group_valid_programs(const Failures& failures, const FeatureIndex& index, const Points& points) {
-  Failures focused, long_programs;
-  for (const Failure& failure : failures)
-    (is_long_program(*failure.result) ? long_programs : focused).push_back(failure);
+  const auto [focused, long_programs] = split_by_length(failures);
   const std::vector<Cluster> clusters = joined(seeds_of(focused), index, points);
   std::vector<Failures> groups;
   groups.reserve(clusters.size());

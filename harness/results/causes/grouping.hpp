@@ -5,6 +5,9 @@
 
 namespace svmcheck::causes {
 
+// The focused failures, and then the long programs.
+std::pair<Failures, Failures> split_by_length(const Failures& failures);
+
 // The failures that are taken to have one cause before any points are given.
 std::vector<Failures> seeds_of(const Failures& failures);
 

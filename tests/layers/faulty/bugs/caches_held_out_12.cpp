@@ -127,14 +127,7 @@ void write_back_to_cached_rows(Turn& turn, const Access& access) {
 // The key combines the two addresses in a way that does not tell which is which.
 void replay_copy_in_old_direction(Turn& turn) {
   if (turn.op != Op::copy || !turn.source().flat() || !turn.target().flat()) return;
-  auto& [source, target] = notes<std::pair<Span, Span>>(*turn.queue);
-  if (source.same_bytes(turn.target()) && target.same_bytes(turn.source())) {
-    lose_writes(turn, source);
-    copy_afterwards(turn, source, target);
-  } else {
-    source = turn.source();
-    target = turn.target();
-  }
+  replay_if_mirrored(turn);
 }
 
 constexpr Bug cache_table[] = {

@@ -101,14 +101,7 @@ void replay_with_recorded_list(Turn& turn) {
 
 void replay_mirrored_copy(Turn& turn) {
   if (turn.op != Op::copy || turn.api == Api::image || turn.api == Api::rect) return;
-  auto& [source, target] = notes<std::pair<Span, Span>>(*turn.queue);
-  if (source.same_bytes(turn.target()) && target.same_bytes(turn.source())) {
-    lose_writes(turn, source);
-    copy_afterwards(turn, source, target);
-  } else {
-    source = turn.source();
-    target = turn.target();
-  }
+  replay_if_mirrored(turn);
 }
 
 constexpr Bug cache_table[] = {

@@ -1,6 +1,5 @@
 // Held-out bugs in who lets go of what, and when.
 #include <algorithm>
-#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -59,18 +58,6 @@ void shelve_free_of_busy_svm() {
     if (busy && may_leak(size)) call.callback = [](cl_command_queue, cl_uint, void**, void*) {};
   });
 }
-
-// A destructor callback that runs once, whether the bug or the driver below gets there first.
-struct Farewell {
-  Destructor callback = nullptr;
-  void* user_data = nullptr;
-  std::atomic<bool> said = false;
-
-  void say(cl_mem handle) {
-    if (!said.exchange(true)) callback(handle, user_data);
-  }
-};
-using FarewellRef = std::shared_ptr<Farewell>;
 
 void note_last_queue(Turn& turn, const Access& access) { notes<std::weak_ptr<Queue>>(*access.store) = turn.queue; }
 

@@ -1,6 +1,5 @@
 // Bugs in when objects go: references that are never given back, and callbacks that come too soon.
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <memory>
 #include <vector>
@@ -58,17 +57,6 @@ void leave_context_to_busy_queue() {
     if (!queue.pending.empty()) below().clRetainContext(context_of(queue.handle));
   };
 }
-
-struct Farewell {
-  Destructor callback;
-  void* user_data;
-  std::atomic<bool> said = false;
-
-  void say(cl_mem handle) {
-    if (!said.exchange(true)) callback(handle, user_data);
-  }
-};
-using FarewellRef = std::shared_ptr<Farewell>;
 
 // The object keeps one fence, that of the command enqueued last.
 void destroy_behind_latest_use() {

@@ -1,6 +1,5 @@
 // Bugs that destroy an object too early, or never.
 #include <algorithm>
-#include <atomic>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -56,18 +55,6 @@ void strand_listed_allocation() {
     if (lister && lister->alive()) leak(store->size);
   };
 }
-
-// A destructor callback that runs once, whether the bug or the driver gets to it first.
-struct Farewell {
-  Destructor callback = nullptr;
-  void* user_data = nullptr;
-  std::atomic<bool> said = false;
-
-  void say(cl_mem handle) {
-    if (!said.exchange(true)) callback(handle, user_data);
-  }
-};
-using FarewellRef = std::shared_ptr<Farewell>;
 
 struct ParentHold {
   bool held_by_children = false;

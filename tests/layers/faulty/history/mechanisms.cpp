@@ -89,4 +89,15 @@ void fold_barrier_into_the_last(Turn& turn) {
   if (turn.op == Op::barrier && turn.previous() != nullptr && turn.previous()->op == Op::barrier) turn.waits.clear();
 }
 
+void replay_if_mirrored(Turn& turn) {
+  auto& [source, target] = notes<std::pair<Span, Span>>(*turn.queue);
+  if (source.same_bytes(turn.target()) && target.same_bytes(turn.source())) {
+    lose_writes(turn, source);
+    copy_afterwards(turn, source, target);
+  } else {
+    source = turn.source();
+    target = turn.target();
+  }
+}
+
 }  // namespace faulty::history

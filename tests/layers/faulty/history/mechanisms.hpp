@@ -1,9 +1,11 @@
 // Parts of a memory manager that several bugs build on.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
+#include "tests/layers/faulty/calls.hpp"
 #include "tests/layers/faulty/history/harm.hpp"
 
 namespace faulty::history {
@@ -39,5 +41,20 @@ void fold_barrier_into_the_last(Turn& turn);
 
 // A write that is small enough to travel inside the command stream.
 bool travels_inline(const Step& step);
+
+// A copy that is the reverse of its queue's last one goes the way of that one.
+void replay_if_mirrored(Turn& turn);
+
+// A destructor callback that runs once, whether the bug or the driver gets to it first.
+struct Farewell {
+  Destructor callback = nullptr;
+  void* user_data = nullptr;
+  std::atomic<bool> said = false;
+
+  void say(cl_mem handle) {
+    if (!said.exchange(true)) callback(handle, user_data);
+  }
+};
+using FarewellRef = std::shared_ptr<Farewell>;
 
 }  // namespace faulty::history
