@@ -40,11 +40,17 @@ std::vector<std::vector<const CaseInfo*>> make_batches(const std::vector<const C
   // Neighbours use the same kernels, and each worker must build those that it uses.
   const std::size_t all =
       std::transform_reduce(programs.begin(), programs.end(), std::size_t{0}, std::plus(), length_of);
+  std::vector<std::size_t> places(programs.size());
   std::size_t so_far = 0;
-  for (const CaseInfo* info : programs) {
-    batches[first + so_far * count / all].push_back(info);
-    so_far += length_of(info);
+  // The kernels for images are the dearest, and their users are spread over many suites.
+  for (const bool with_images : {true, false}) {
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      if (programs[i]->uses.contains("images") != with_images) continue;
+      places[i] = first + so_far * count / all;
+      so_far += length_of(programs[i]);
+    }
   }
+  for (std::size_t i = 0; i < programs.size(); ++i) batches[places[i]].push_back(programs[i]);
   std::erase(batches, std::vector<const CaseInfo*>());
   // The smallest come last, to fill the time until the longest batch has ended.
   for (const CaseInfo* info : loners) batches.push_back({info});

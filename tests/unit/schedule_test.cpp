@@ -192,6 +192,9 @@ TEST(Batches, KeepLonersAndInvalidCallsApartFromTheRest) {
   EXPECT_EQ(make_batches({&plain, &plain, &plain}, catalog, cpu, 2, 1), (Batches{{&plain, &plain}, {&plain}}));
   const CaseInfo lengthy{.requirement = "bytes", .lengthy = true};
   EXPECT_EQ(make_batches({&lengthy, &plain, &plain}, catalog, cpu, 3, 1), (Batches{{&lengthy}, {&plain, &plain}}));
+  const CaseInfo image{.requirement = "bytes", .uses = {"images"}};
+  EXPECT_EQ(make_batches({&plain, &image, &plain, &plain, &image, &plain}, catalog, cpu, 2, 1),
+            (Batches{{&plain, &image, &image}, {&plain, &plain, &plain}}));
   const CaseInfo unsupported{.requirement = "bytes", .kind = "svm_fine", .alone = true};
   EXPECT_EQ(make_batches({&plain, &unsupported}, catalog, cpu, 1, 1), (Batches{{&plain, &unsupported}}));
 }
