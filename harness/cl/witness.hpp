@@ -1,5 +1,5 @@
-// What a case does between its OpenCL calls, as far as a reproducer must do the same. Nobody listens, unless the case
-// is being recorded.
+// What a case does between its OpenCL calls, as far as a reproducer must do the same. Only a recording `listens`; the
+// evidence of a case takes note of its findings.
 #pragma once
 
 #include <chrono>

@@ -7,7 +7,8 @@ namespace svmcheck::protocol {
 namespace {
 
 constexpr auto change_names =
-    std::to_array<std::string_view>({"finish_after", "finish_before", "non_blocking", "in_order", "indirect_access"});
+    std::to_array<std::string_view>({"finish_after", "finish_before", "non_blocking", "in_order", "indirect_access",
+                                     "fresh_kernels", "keep_objects", "padding", "plain_flags", "interpose", "twice"});
 
 }  // namespace
 

@@ -7,11 +7,25 @@
 
 namespace svmcheck::protocol {
 
+inline constexpr unsigned padding_bytes = 68 << 10;
+
 struct Remedy {
-  enum class Change { finish_after, finish_before, non_blocking, in_order, indirect_access };
+  enum class Change {
+    finish_after,
+    finish_before,
+    non_blocking,
+    in_order,
+    indirect_access,
+    fresh_kernels,  // Each launch gets a new kernel object, with the same arguments and lists.
+    keep_objects,   // Nothing is released or freed until the case has ended, but for objects over host memory.
+    padding,        // Each allocation that starts with no contents is larger by `padding_bytes`.
+    plain_flags,    // No access flags, and no map that invalidates.
+    interpose,      // An unrelated command goes before each.
+    twice,          // Each linear transfer and copy is enqueued twice.
+  };
 
   Change change = Change::finish_after;
-  std::string call;  // The one to change; empty for all that it can apply to.
+  std::string call;  // The one to change, or empty for all that it can apply to; the one to interpose.
 
   // As CaseInfo::treatment, such as "finish_after clEnqueueWriteBuffer".
   std::string treatment() const;

@@ -32,11 +32,12 @@ void put_best_first(Failures& failures) {
   const auto rank = [&](const Failure& each) {
     const Result& result = *each.result;
     const std::pair key(each.symptom.how, each.symptom.call);
-    return std::tuple(
-        result.status == Status::flaky, !result.after.empty(), causes::is_long_program(result), -hows[key.first],
-        key.second.empty(), -static_cast<std::ptrdiff_t>(scenarios[key].size() + counts[key]),
-        suite_of(result.name) == "explore", -rules[result.requirement], !result.case_requirement.empty(),
-        result.evidence.empty(), result.evidence.size(), result.name.size(), std::string_view(result.name));
+    return std::tuple(result.status == Status::flaky, !result.after.empty(), causes::is_long_program(result),
+                      -hows[key.first], key.second.empty(),
+                      -static_cast<std::ptrdiff_t>(scenarios[key].size() + counts[key]),
+                      suite_of(result.name) == "explore", -rules[result.requirement], !result.case_requirement.empty(),
+                      result.evidence.empty(), evidence::without_trail(result.evidence).size(), result.name.size(),
+                      std::string_view(result.name));
   };
   std::ranges::sort(failures, {}, [](const Failure& each) { return std::string_view(each.result->name); });
   const auto best = std::ranges::min_element(failures, {}, rank);

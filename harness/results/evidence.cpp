@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/results/responses.hpp"
+
 namespace svmcheck::evidence {
 namespace {
 
@@ -9,6 +11,9 @@ constexpr std::string_view digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefg
 constexpr unsigned digit_bits = 6;
 constexpr unsigned setting_digits = basic_settings / digit_bits;
 constexpr unsigned manner_digits = basic_manners / digit_bits;
+constexpr unsigned digits_of_all_settings = (setting_count + digit_bits - 1) / digit_bits;
+constexpr std::uint64_t all_settings = (std::uint64_t{1} << setting_count) - 1;
+constexpr char trail_mark = '~';
 static_assert(setting_count == static_cast<unsigned>(Setting::later_context) + 1);
 static_assert(manner_count == static_cast<unsigned>(Manner::often) + 1 && manner_count <= 2 * basic_manners);
 
@@ -61,11 +66,38 @@ std::string Record::text() const {
 
 Record Record::parse(std::string_view text) {
   Record record;
+  text = without_trail(text);
   const std::size_t dot = std::min(text.find('.'), text.size());
   add_section(record, 0, text.substr(0, dot));
   if (dot < text.size()) add_section(record, 1, text.substr(dot + 1));
-  record.settings &= (std::uint64_t{1} << setting_count) - 1;
+  record.settings &= all_settings;
   return record;
+}
+
+std::string text_of(const Trail& trail) {
+  std::string text(trail.empty() ? 0 : 1, trail_mark);
+  for (const Step& step : trail) {
+    put_digits(text, step.command, 1);
+    put_digits(text, step.manners, 2 * manner_digits);
+    put_digits(text, step.settings, digits_of_all_settings);
+  }
+  return text;
+}
+
+Trail trail_in(std::string_view evidence) {
+  evidence = evidence.substr(0, evidence.find(responses_mark));
+  evidence.remove_prefix(std::min(without_trail(evidence).size() + 1, evidence.size()));
+  Trail trail;
+  while (!evidence.empty() && trail.size() < longest_trail) {
+    const Step step{static_cast<std::size_t>(take_digits(evidence, 1)), take_digits(evidence, 2 * manner_digits),
+                    take_digits(evidence, digits_of_all_settings) & all_settings};
+    if (step.command < commands.size()) trail.push_back(step);
+  }
+  return trail;
+}
+
+std::string_view without_trail(std::string_view evidence) {
+  return evidence.substr(0, std::min(evidence.find(trail_mark), evidence.find(responses_mark)));
 }
 
 }  // namespace svmcheck::evidence

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace svmcheck::evidence {
 
@@ -178,5 +179,25 @@ struct Record {
 
   bool operator==(const Record&) const = default;
 };
+
+// One command on the way to a failure.
+struct Step {
+  std::size_t command = 0;
+  Manners manners = 0;
+  std::uint64_t settings = 0;  // Its own, and those of the calls on its memory or kernel since the step before.
+
+  bool operator==(const Step&) const = default;
+};
+
+// The latest commands on the memory that a case found wrong, and on that from which its bytes came. The last is first.
+using Trail = std::vector<Step>;
+inline constexpr std::size_t longest_trail = 10;
+
+// To follow a record's text: a tilde, and for each step one digit for the command, six for its manners and ten for its
+// settings. Empty for no steps.
+std::string text_of(const Trail& trail);
+Trail trail_in(std::string_view evidence);
+// The record's text alone, without a trail or the responses that may follow.
+std::string_view without_trail(std::string_view evidence);
 
 }  // namespace svmcheck::evidence

@@ -14,8 +14,22 @@ namespace {
 double seconds_for_a_worker(const Device& device) { return device.type == "cpu" ? 0.12 : 0.4; }
 // A change to a case's calls may wait in vain for a queue that a user event holds.
 constexpr double seconds_for_a_held_remedy = 0.015;
+constexpr double slowest_case_tried = 2;
 
 }  // namespace
+
+CasesByName cases_by_name(const Catalog& catalog) {
+  CasesByName cases;
+  for (const CaseInfo& info : catalog.cases) cases.emplace(info.name, &info);
+  return cases;
+}
+
+// A case without evidence may be one that took the machine down.
+bool can_run_again(const Result& result, const CasesByName& cases) {
+  const auto info = cases.find(result.name);
+  return info != cases.end() && !info->second->alone && !result.evidence.empty() && result.status != Status::flaky &&
+         result.status != Status::timeout && result.after.empty() && result.seconds < slowest_case_tried;
+}
 
 Trials::Trials(const Device& device, std::uint64_t seed, double seconds, std::optional<double> timeout)
     : device_(device),

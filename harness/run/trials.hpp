@@ -3,10 +3,16 @@
 
 #include <chrono>
 #include <list>
+#include <unordered_map>
 
 #include "harness/run/worker.hpp"
 
 namespace svmcheck {
+
+using CasesByName = std::unordered_map<std::string_view, const CaseInfo*>;
+CasesByName cases_by_name(const Catalog& catalog);
+// Whether it is fit for experiments: steady, quick, and no danger to the cases that share its worker.
+bool can_run_again(const Result& result, const CasesByName& cases);
 
 class Trials {
  public:

@@ -10,6 +10,7 @@
 #include "harness/results/causes/detours.hpp"
 #include "harness/results/causes/symptom.hpp"
 #include "harness/results/causes/titles.hpp"
+#include "harness/run/probes.hpp"
 #include "harness/run/trials.hpp"
 
 namespace svmcheck {
@@ -21,7 +22,6 @@ using RemedyChange = Remedy::Change;
 
 constexpr std::size_t most_causes_tried = 20;
 constexpr std::size_t most_cases_tried = 3;  // Of a cause.
-constexpr double slowest_case_tried = 2;
 constexpr std::size_t confirmations = 3;
 constexpr double seconds_for_trials = 12;  // Or more, on a machine whose run was slow.
 // A treatment may make a case hang, which must not take all of the time.
@@ -31,17 +31,30 @@ constexpr double longest_trial = seconds_for_trials / 4;
 struct Idea {
   RemedyChange change;
   bool at_blamed_call;
+  std::optional<evidence::Probe> probe;  // It is tried only if this has mended a case of the cause.
 };
 
 // The least intrusive first.
 constexpr auto ideas = std::to_array<Idea>({{RemedyChange::indirect_access, false},
+                                            {RemedyChange::plain_flags, false, evidence::Probe::plain_flags},
                                             {RemedyChange::finish_after, true},
                                             {RemedyChange::finish_before, true},
                                             {RemedyChange::non_blocking, true},
                                             {RemedyChange::in_order, false},
+                                            {RemedyChange::fresh_kernels, false, evidence::Probe::fresh_kernels},
+                                            {RemedyChange::padding, false, evidence::Probe::padding},
+                                            {RemedyChange::keep_objects, false, evidence::Probe::keep_objects},
                                             {RemedyChange::finish_after, false}});
 
+bool is_promising(Idea idea, const std::vector<const Result*>& failures) {
+  return !idea.probe || std::ranges::any_of(failures, [&](const Result* each) {
+    return evidence::responses_in(each->evidence).at(static_cast<std::size_t>(*idea.probe)) ==
+           evidence::Response::passes;
+  });
+}
+
 std::optional<Remedy> remedy_for(Idea idea, const Result& failure) {
+  if (idea.probe) return suits(*idea.probe, failure) ? std::optional(Remedy{idea.change}) : std::nullopt;
   const causes::Symptom symptom = causes::symptom_of(failure);
   const auto seen = evidence::Record::parse(failure.evidence);
   const std::optional<std::size_t> command = evidence::command_index(symptom.call);
@@ -74,6 +87,14 @@ std::string advice_of(Idea idea, const std::set<std::string>& calls) {
       return "Make " + where + " non-blocking, and call clFinish after it";
     case RemedyChange::in_order:
       return "Use in-order queues";
+    case RemedyChange::plain_flags:
+      return "Give memory no access flags, and map with CL_MAP_WRITE in place of CL_MAP_WRITE_INVALIDATE_REGION";
+    case RemedyChange::fresh_kernels:
+      return "Make a new kernel object with clCreateKernel for each launch";
+    case RemedyChange::padding:
+      return fmt::format("Make each allocation {} KiB larger than it need be", protocol::padding_bytes / 1024);
+    case RemedyChange::keep_objects:
+      return "Keep all memory, kernels and queues until the program has no more use for OpenCL";
     default:
       return "Beside the list of USM pointers, set the kernel's three flags "
              "CL_KERNEL_EXEC_INFO_INDIRECT_*_ACCESS_INTEL";
@@ -101,8 +122,8 @@ class Experiments {
   Experiments(const Run& run, const Device& device, const Catalog& catalog, unsigned workers)
       : trials_(device, run.seed, std::max(seconds_for_trials, run.seconds / 4), longest_trial),
         workers_(workers),
-        neighbours_(device) {
-    for (const CaseInfo& info : catalog.cases) infos_.emplace(info.name, &info);
+        neighbours_(device),
+        infos_(cases_by_name(catalog)) {
     for (const Result& result : device.results) results_.emplace(result.name, &result);
   }
 
@@ -122,13 +143,6 @@ class Experiments {
  private:
   static bool crashes(const Result& failure) { return failure.status == Status::crash; }
 
-  // A case without evidence may be one that took the machine down.
-  bool can_run_again(const Result& result) const {
-    const auto info = infos_.find(result.name);
-    return info != infos_.end() && !info->second->alone && !result.evidence.empty() && result.status != Status::flaky &&
-           result.status != Status::timeout && result.after.empty() && result.seconds < slowest_case_tried;
-  }
-
   Inquiry inquiry_into(Cause& cause) const {
     Inquiry inquiry{&cause};
     for (const std::string& name : cause.cases) inquiry.failures.push_back(results_.at(name));
@@ -139,7 +153,8 @@ class Experiments {
         const auto is_alike = [&](const Result* other) {
           return by_call ? other->call == failure->call : scenario_of(other->name) == scenario_of(failure->name);
         };
-        if (inquiry.tried.size() < most && can_run_again(*failure) && std::ranges::none_of(inquiry.tried, is_alike))
+        if (inquiry.tried.size() < most && can_run_again(*failure, infos_) &&
+            std::ranges::none_of(inquiry.tried, is_alike))
           inquiry.tried.push_back(failure);
       }
     }
@@ -154,7 +169,7 @@ class Experiments {
   void plan_first_tries(Inquiry& inquiry) {
     for (std::size_t idea = 0; idea < ideas.size(); ++idea) {
       const auto fits = [&](const Result* failure) { return remedy_for(ideas.at(idea), *failure).has_value(); };
-      if (!std::ranges::all_of(inquiry.tried, fits)) continue;
+      if (!is_promising(ideas.at(idea), inquiry.failures) || !std::ranges::all_of(inquiry.tried, fits)) continue;
       for (const Result* failure : inquiry.tried) {
         inquiry.attempts.push_back({failure, idea, batch_.size()});
         add(*failure, remedy_for(ideas.at(idea), *failure));
@@ -187,7 +202,8 @@ class Experiments {
     // A detour that two cases take is in the workaround already.
     if (!inquiry.attempts.empty() || inquiry.tried.empty() || !inquiry.cause->workaround.empty()) return;
     inquiry.detours = neighbours_.detours(inquiry.failures);
-    std::erase_if(inquiry.detours, [&](const causes::Detour& each) { return !can_run_again(*each.passing.front()); });
+    std::erase_if(inquiry.detours,
+                  [&](const causes::Detour& each) { return !can_run_again(*each.passing.front(), infos_); });
     inquiry.detours.resize(std::min(inquiry.detours.size(), most_cases_tried));
     inquiry.place = batch_.size();
     for (std::size_t i = 0; i < confirmations && !inquiry.detours.empty(); ++i) {
@@ -239,7 +255,7 @@ class Experiments {
   Trials trials_;
   unsigned workers_;
   causes::Neighbours neighbours_;
-  std::unordered_map<std::string_view, const CaseInfo*> infos_;
+  CasesByName infos_;
   std::unordered_map<std::string_view, const Result*> results_;
   std::vector<CaseInfo> batch_;
   std::vector<Result> outcomes_;  // Of the last batch.

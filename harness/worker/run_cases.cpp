@@ -10,7 +10,7 @@
 #include "harness/testing/scenario.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/evidence/tap.hpp"
-#include "harness/worker/remedy_tap.hpp"
+#include "harness/worker/remedies/remedies.hpp"
 
 namespace svmcheck {
 namespace {
@@ -97,9 +97,9 @@ class ChannelReporter final : public ::testing::EmptyTestEventListener {
     const CaseInfo& info = *next_++;
     Result result = result_of(info, *test.result());
     end_treatment(info, result);
-    end_evidence();
+    const evidence::Trail trail = end_evidence();
     result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
-    if (result.status != Status::unsupported) result.evidence = shared_evidence().text();
+    if (result.status != Status::unsupported) result.evidence = shared_evidence().text() + text_of(trail);
     const bool follows = next_ != end_ && !Case::context_abandoned();
     const bool is_quiet = result.status == Status::pass || result.status == Status::unsupported;
     gone_on_ = follows && is_quiet && gone_on_ < most_gone_on && may_go_on() ? gone_on_ + 1 : 0;

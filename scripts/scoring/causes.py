@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import copy
 import json
+import os
 import shutil
 import subprocess
 import tempfile
 import zlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from scoring.bench import Bench, Bug, ScoreError, without_retries
+from scoring.bench import Bench, Bug, ScoreError
 from scoring.default_run import FAILURES
 
 TARGET = 0.9
@@ -64,6 +67,7 @@ class Trial:
         self.bench = bench
         self.folder = folder
         self.sample = sample
+        self.baseline = baseline
         self.places = places
         folder.mkdir(parents=True, exist_ok=True)
         (device,) = json.loads(self.results("no-bug", "", []).read_text())["devices"]
@@ -90,7 +94,7 @@ class Trial:
         saved = self.folder / f"{label}.json"
         if not saved.exists():
             with tempfile.TemporaryDirectory() as scratch:
-                options = [*without_retries(Path(scratch)), "--jobs", "1", *(f"--filter={glob}" for glob in filters)]
+                options = ["--baseline", str(self.baseline), "--jobs", "1", *(f"--filter={glob}" for glob in filters)]
                 self.stacked(bugs, scratch).results(Bug(bugs, "", ""), Path(scratch, "out"), options)
                 saved.write_bytes(Path(scratch, "out/results.json").read_bytes())
         return saved
@@ -116,6 +120,10 @@ class Trial:
             if cases := self.passing.intersection(cause["cases"]):
                 groups.append(Group(cause["title"], cases, cause["valid_program"], len(cases) < len(cause["cases"])))
         return groups
+
+    def groups_of_each(self, runs: Sequence[tuple[str, ...]]) -> Iterator[list[Group]]:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            yield from pool.map(lambda bugs: self.groups(*bugs), runs)
 
 
 def main_groups(groups: list[Group]) -> list[Group]:
@@ -148,8 +156,7 @@ def home_of(cases: set[str], groups: list[Group]) -> Group:
 
 def score(trial: Trial, bugs: list[str]) -> bool:
     alone = {}
-    for bug in bugs:
-        groups = trial.groups(bug)
+    for bug, groups in zip(bugs, trial.groups_of_each([(bug,) for bug in bugs])):
         print_groups(bug, f"{len(groups)} causes" if len(groups) != 1 else "one cause", groups)
         if groups:
             alone[bug] = groups
@@ -158,8 +165,7 @@ def score(trial: Trial, bugs: list[str]) -> bool:
     failing = {bug: {case for group in groups for case in group.cases} for bug, groups in alone.items()}
     pairs = unrelated_pairs(trial, failing)
     apart = two = exact = 0
-    for first, second in pairs:
-        groups = trial.groups(first, second)
+    for (first, second), groups in zip(pairs, trial.groups_of_each(pairs)):
         holders = [{i for i, group in enumerate(groups) if group.cases & failing[bug]} for bug in (first, second)]
         kept_apart = all(holders) and not holders[0] & holders[1]
         apart += kept_apart

@@ -1,6 +1,7 @@
-// fit_points FOLDER... prints harness/results/causes/points.cpp with new points for long programs, and tells how well
-// such points do on bugs that they were not fitted to. It moves the points in force only as far as the runs demand.
+// fit_points FOLDER... prints harness/results/causes/points.cpp with new points, and tells how well such points do on
+// bugs that they were not fitted to. The points in force have no say in the new ones.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -16,6 +17,11 @@ namespace {
 using causes::Points;
 
 constexpr std::size_t folds = 4;
+// The points decide which choices are met, so each round begins with those of the one before.
+constexpr int rounds = 3;
+// The likeliest choice at each step splits one bug more often than it joins two. These are added to even that out.
+constexpr double leaning_between_groups = 0.8;
+constexpr double leaning_of_long_programs = 0.5;
 
 std::size_t fold_of(const std::string& bug) { return stable_hash(bug) / 7 % folds; }
 
@@ -26,8 +32,9 @@ void tell(const char* label, const std::vector<Trial>& trials,
   const auto count = [&](std::size_t bugs, bool Score::*holds) {
     std::size_t hits = 0, all = 0;
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      all += trials[i].bugs.size() == bugs ? 1 : 0;
-      hits += trials[i].bugs.size() == bugs && scores[i].*holds ? 1 : 0;
+      if (trials[i].bugs.size() != bugs || trials[i].view != View::whole) continue;
+      ++all;
+      hits += scores[i].*holds ? 1 : 0;
     }
     return fmt::format("{} of {}", hits, all);
   };
@@ -37,35 +44,55 @@ void tell(const char* label, const std::vector<Trial>& trials,
              count(2, &Score::placed_right));
 }
 
+void print(const causes::Scale& scale, const char* name, const causes::Terms& terms) {
+  fmt::print("    .{} = {{{{{{\n", name);
+  for (std::size_t i = 0; i < terms.size(); ++i)
+    fmt::print("        {{{:6.3f}}},  // {}\n", fmt::join(scale.of_terms[i], ", "), terms[i].name);
+  fmt::print("    }}}}, {{{:6.3f}}}}},\n", fmt::join(scale.of_patterns, ", "));
+}
+
 void print(const Points& points, const causes::Terms& terms) {
   fmt::print(
       "// Written by tests/causes/fit_points.cpp.\n#include \"harness/results/causes/kinship.hpp\"\n\n"
-      "namespace svmcheck::causes {{\n\n// clang-format off\nconst Points fitted_points{{{{\n");
-  for (std::size_t i = 0; i < points.size(); ++i)
-    fmt::print("    {{{:5.2f}, {:5.2f}}},  // {}\n", points[i].between_groups + 0.0, points[i].for_long_program + 0.0,
-               terms[i].name);
-  fmt::print("}}}};\n// clang-format on\n\n}}  // namespace svmcheck::causes\n");
+      "namespace svmcheck::causes {{\n\n// clang-format off\nconst Points fitted_points{{\n");
+  print(points.between_groups, "between_groups", terms);
+  print(points.for_long_program, "for_long_program", terms);
+  fmt::print("}};\n// clang-format on\n\n}}  // namespace svmcheck::causes\n");
+}
+
+// To the trials that have no bug of this fold.
+Points fitted(const std::vector<Trial>& trials, const std::vector<std::vector<Choice>>& choices, std::size_t fold) {
+  Points points;
+  for (const auto scale : {&Points::between_groups, &Points::for_long_program}) {
+    std::vector<const Choice*> seen;
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      if (std::ranges::count(trials[i].bugs, fold, fold_of) > 0) continue;
+      for (const Choice& choice : choices[i]) {
+        if (choice.scale == scale) seen.push_back(&choice);
+      }
+    }
+    points.*scale = regress(seen);
+  }
+  points.between_groups.of_terms[0][0] += leaning_between_groups;
+  points.for_long_program.of_terms[0][0] += leaning_of_long_programs;
+  return points;
 }
 
 void fit_and_print(const std::vector<Trial>& trials) {
   std::vector<std::vector<Choice>> choices(trials.size());
-  os::side_by_side(trials.size(), [&](std::size_t i) { choices[i] = choices_in(trials[i]); });
   // The last is fitted to all.
   std::array<Points, folds + 1> points{};
-  for (std::size_t fold = 0; fold <= folds; ++fold) {
-    std::vector<Choice> seen;
-    for (std::size_t i = 0; i < trials.size(); ++i) {
-      if (std::ranges::count(trials[i].bugs, fold, fold_of) == 0)
-        std::ranges::copy(choices[i], std::back_inserter(seen));
-    }
-    points.at(fold) = regress(causes::fitted_points, seen);
+  for (int round = 0; round < rounds; ++round) {
+    if (round > 0) points.back() = fitted(trials, choices, folds);
+    os::side_by_side(trials.size(), [&](std::size_t i) { choices[i] = choices_in(trials[i], points.back()); });
   }
+  os::side_by_side(points.size(), [&](std::size_t fold) { points.at(fold) = fitted(trials, choices, fold); });
   tell("The points in force", trials, [](const Trial& /*trial*/) -> const Points& { return causes::fitted_points; });
   tell("The new points", trials, [&](const Trial& /*trial*/) -> const Points& { return points.back(); });
   tell("Without the quarter of the bugs that holds the first", trials, [&](const Trial& trial) -> const Points& {
     return points.at(trial.bugs.empty() ? folds : fold_of(trial.bugs[0]));
   });
-  const Trial& any = trials.back();
+  const Trial& any = *std::ranges::max_element(trials, {}, [](const Trial& each) { return each.failures.size(); });
   const causes::Cluster group = causes::cluster_of(any.failures, *any.index);
   print(points.back(), causes::terms_of_groups(group, group, *any.index));
 }

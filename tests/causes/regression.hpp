@@ -1,11 +1,13 @@
-// A logistic regression over choices.
+// A regression over choices.
 #pragma once
+
+#include <span>
 
 #include "tests/causes/choices.hpp"
 
 namespace svmcheck::fitting {
 
-// The points for long programs become those that make the right choices likeliest, and lie near those in `prior`.
-causes::Points regress(const causes::Points& prior, const std::vector<Choice>& choices);
+// Small points that make the right choices likely. The choices must all be for one scale.
+causes::Scale regress(std::span<const Choice* const> choices);
 
 }  // namespace svmcheck::fitting

@@ -2,12 +2,18 @@
 
 #include "harness/os/files.hpp"
 #include "harness/results/json.hpp"
+#include "harness/results/responses.hpp"
 #include "harness/text/text.hpp"
 
 namespace svmcheck::fitting {
 namespace {
 
 constexpr std::string_view bug_ending = ".1.json";
+constexpr std::size_t partners_of_a_bug = 3;
+// There are few runs with no injected bug, and they are what users meet.
+constexpr double weight_of_a_real_driver = 3;
+constexpr std::array lesser_views{View::unprobed, View::without_trails, View::without_evidence, View::sample,
+                                  View::failing_suites};
 
 struct Bug {
   std::string name;
@@ -16,16 +22,31 @@ struct Bug {
 
 Run read_run(const std::filesystem::path& file) { return parse_results(os::read_file(file), file.string()); }
 
+void narrow_to(View view, std::vector<Result>& results) {
+  std::set<std::string> failing_suites;
+  for (Result& result : results) {
+    if (view == View::unprobed)
+      result.evidence = result.evidence.substr(0, result.evidence.find(evidence::responses_mark));
+    if (view == View::without_trails) result.evidence = std::string(evidence::without_trail(result.evidence));
+    if (view == View::without_evidence) result.evidence.clear();
+    if (is_failure(result.status) && stable_hash(suite_of(result.name)) % 3 != 0)
+      failing_suites.emplace(suite_of(result.name));
+  }
+  std::erase_if(results, [&](const Result& each) {
+    if (view == View::sample) return stable_hash(each.name) / 7 % (is_failure(each.status) ? 3 : 16) != 0;
+    return view == View::failing_suites && !failing_suites.contains(std::string(suite_of(each.name)));
+  });
+}
+
 class Driver {
  public:
   explicit Driver(const std::filesystem::path& folder) : run_(read_run(folder / "no-bug.json")) {
     if (std::filesystem::exists(folder / "races.txt")) {
       for (std::string& name : words_of(os::read_file(folder / "races.txt"), "\n")) races_.insert(std::move(name));
     }
-    const Trial clean = trial({});
-    const std::vector<causes::Failures> groups = causes::group_valid_programs(clean.failures, *clean.index);
-    for (std::size_t i = 0; i < groups.size(); ++i) {
-      for (const causes::Failure& failure : groups[i]) own_faults_[failure.result->name] = first_own_fault + i;
+    const std::vector<Cause>& own = run_.devices.at(0).causes;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      for (const std::string& name : own[i].cases) own_faults_[name] = first_own_fault + i;
     }
   }
 
@@ -39,20 +60,23 @@ class Driver {
     return bug;
   }
 
-  Trial trial(const std::vector<const Bug*>& bugs) const {
-    Trial trial;
+  Trial trial(const std::vector<const Bug*>& bugs, View view, double weight) const {
+    Trial trial{view, weight};
     Device device = run_.devices.at(0);
-    const auto add = [&](const Result& result, std::size_t fault) {
-      trial.results.push_back(result);
-      trial.faults.push_back(fault);
-    };
+    std::map<std::string, std::size_t> faults = own_faults_;
     for (Result& result : device.results) {
-      const auto own = own_faults_.find(result.name);
-      if (counts(run_, result)) add(result, own != own_faults_.end() ? own->second : first_own_fault);
       for (std::size_t i = 0; i < bugs.size(); ++i) {
         const auto failure = bugs[i]->failures.find(result.name);
-        if (failure != bugs[i]->failures.end()) add(result = failure->second, i);
+        if (failure == bugs[i]->failures.end()) continue;
+        result = failure->second;
+        faults[result.name] = i;
       }
+    }
+    narrow_to(view, device.results);
+    for (const Result& result : device.results) {
+      if (!counts(run_, result)) continue;
+      trial.results.push_back(result);
+      trial.faults.push_back(faults.at(result.name));
     }
     for (const Bug* bug : bugs) trial.bugs.push_back(bug->name);
     for (const Result& result : trial.results) trial.failures.push_back({&result, causes::symptom_of(result)});
@@ -109,11 +133,17 @@ std::vector<Trial> read_trials(const std::filesystem::path& folder) {
   std::ranges::sort(bugs, {}, [](const Bug& bug) { return stable_hash(bug.name); });
 
   std::vector<Trial> trials;
-  trials.push_back(driver.trial({}));
+  trials.push_back(driver.trial({}, View::whole, weight_of_a_real_driver));
+  for (const View view : lesser_views) trials.push_back(driver.trial({}, view, 1));
   for (auto bug = bugs.begin(); bug != bugs.end(); ++bug) {
-    trials.push_back(driver.trial({&*bug}));
-    const auto partner = std::find_if(bug + 1, bugs.end(), [&](const Bug& other) { return are_apart(*bug, other); });
-    if (partner != bugs.end()) trials.push_back(driver.trial({&*bug, &*partner}));
+    trials.push_back(driver.trial({&*bug}, View::whole, 1));
+    std::size_t partners = 0;
+    for (auto other = bug + 1; other != bugs.end() && partners <= partners_of_a_bug; ++other) {
+      if (!are_apart(*bug, *other)) continue;
+      const bool is_extra = partners++ == partners_of_a_bug;
+      const View view = is_extra ? lesser_views.at((bug - bugs.begin()) % lesser_views.size()) : View::whole;
+      trials.push_back(driver.trial({&*bug, &*other}, view, is_extra ? 0.5 : 1.0 / partners_of_a_bug));
+    }
   }
   return trials;
 }

@@ -17,7 +17,12 @@ struct Score {
   bool mixed = false;          // Such a group also holds failures of the driver's own.
 };
 
+// Reports are also made from a part of the cases, and from results that say less.
+enum class View { whole, unprobed, without_trails, without_evidence, sample, failing_suites };
+
 struct Trial {
+  View view = View::whole;
+  double weight = 1;
   std::vector<std::string> bugs;  // None, one or two.
   std::vector<Result> results;    // The failures of valid programs.
   std::vector<std::size_t> faults;
@@ -28,8 +33,9 @@ struct Trial {
   Score score(const causes::Points& points) const;
 };
 
-// Reads a folder of scripts/score-causes. The driver's own faults are the causes of no-bug.json, as the points in force
-// give them. There is a trial for that run, for each bug, and for pairs of bugs, which are made by uniting their runs.
+// Reads a folder of scripts/score-causes. The driver's own faults are the causes that no-bug.json holds, so look those
+// over first. There is a trial for that run, for each bug, and for pairs of bugs, which are made by uniting their runs;
+// and some of each in the other views.
 std::vector<Trial> read_trials(const std::filesystem::path& folder);
 
 }  // namespace svmcheck::fitting

@@ -26,6 +26,15 @@ expect 0 cmp again.md out/summary.md
 expect 1 with_bugs write_never_blocks --filter 'ordering.blocking.buffer.write_user_event' --fail-fast
 said_nothing_of 'Call clFinish'
 
+# Probes tell two faults of wrong data apart, and find what avoids each.
+expect 1 with_bugs svm_arg_same_allocation_not_updated,svm_alloc_pool_rounds_down \
+  --filter 'svm.argument_changes.svm_fine*' --filter 'svm.allocations_are_distinct.svm_coarse' \
+  --filter 'svm.argument_changes.svm_coarse*'
+expect_said '^FAIL: 2 causes in valid programs'
+expect_said 'Avoid it: Make a new kernel object with clCreateKernel for each launch'
+expect_said 'Avoid it: Make each allocation 68 KiB larger'
+expect 0 grep -E '"evidence":"[^"]+~[^"]+\^[-+.]{10}"' out/results.json
+
 # No waiting mends wrong arithmetic.
 expect 1 with_bugs atomic_min_is_max --filter 'fine_grain.atomic.svm_atomics.min'
 expect_said '^FAIL: 1 cause in valid programs'

@@ -5,6 +5,7 @@
 
 #include "harness/results/evidence.hpp"
 #include "harness/results/json.hpp"
+#include "harness/results/responses.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 #include "tests/unit/samples.hpp"
@@ -181,6 +182,26 @@ TEST(Causes, JoinWhatSharesARareCommandOrACallThatIsNoCommand) {
   EXPECT_EQ(count("clEnqueueCopyBuffer", nullptr), 1U);
   EXPECT_EQ(count("clEnqueueFillImage", nullptr), 2U);
   EXPECT_EQ(count("clEnqueueCopyBufferRect", "clReleaseMemObject"), 1U);
+}
+
+TEST(Causes, GoByWhichProbesMendTheFailures) {
+  using evidence::Probe;
+  const auto mended_by = [](Probe probe, const std::string& name, const char* call) {
+    Result result = making(name, call, {}, fail);
+    evidence::Responses responses{};
+    responses.fill(evidence::Response::fails);
+    responses.at(static_cast<std::size_t>(probe)) = evidence::Response::passes;
+    result.evidence += text_of(evidence::Trail{{evidence::command_index(call).value(), bit(Manner::made)}});
+    set_responses(result.evidence, responses);
+    return result;
+  };
+  const auto count = [&](Probe second) {
+    return causes_of_failures({mended_by(Probe::fresh_kernels, "one.first.a", "clEnqueueTask"),
+                               mended_by(second, "two.second.b", "clEnqueueTask")})
+        .size();
+  };
+  EXPECT_EQ(count(Probe::fresh_kernels), 1U);
+  EXPECT_EQ(count(Probe::padding), 2U);
 }
 
 // It makes every command but those of images, in every manner.

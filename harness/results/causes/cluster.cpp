@@ -30,6 +30,22 @@ Cluster summed_up(Cluster cluster, const FeatureIndex& index) {
   return cluster;
 }
 
+Cluster::Weights shares_of(const std::map<std::uint32_t, double>& sums, std::size_t cases) {
+  Cluster::Weights shares;
+  for (const auto& [feature, sum] : sums) {
+    if (const double share = sum / static_cast<double>(cases); share >= least_share) shares.push_back({feature, share});
+  }
+  return shares;
+}
+
+void note_responses(Cluster& cluster, const Result& failure) {
+  const evidence::Responses responses = evidence::responses_in(failure.evidence);
+  for (std::size_t i = 0; i < responses.size(); ++i) {
+    cluster.tallies.at(i).tried += responses.at(i) != evidence::Response::unknown ? 1 : 0;
+    cluster.tallies.at(i).mended += responses.at(i) == evidence::Response::passes ? 1 : 0;
+  }
+}
+
 void note_blame(Cluster& cluster, const Failure& failure) {
   // Without the ending that Arm's extension gives it.
   const std::string_view call = std::string_view(failure.result->call).substr(0, failure.symptom.call.size());
@@ -47,10 +63,13 @@ void note_blame(Cluster& cluster, const Failure& failure) {
 
 Cluster cluster_of(Failures seed, const FeatureIndex& index) {
   Cluster cluster;
-  std::map<std::uint32_t, std::size_t> holders;
+  std::map<std::uint32_t, double> holders, on_trails;
   for (const Failure& failure : seed) {
     const auto& [result, symptom] = failure;
     for (const std::uint32_t feature : index.of(*result)) ++holders[feature];
+    for (const auto& [feature, weight] : index.on_trail_of(*result)) on_trails[feature] += weight;
+    cluster.has_trail = cluster.has_trail || !evidence::trail_in(result->evidence).empty();
+    note_responses(cluster, *result);
     note_blame(cluster, failure);
     cluster.scenarios.insert(index.scenario_feature(*result));
     cluster.suites.insert(suite_of(result->name));
@@ -66,31 +85,36 @@ Cluster cluster_of(Failures seed, const FeatureIndex& index) {
   cluster.kinds.erase("");
   cluster.wordings.erase("");
   cluster.states.erase("");
-  for (const auto& [feature, count] : holders) {
-    const double share = static_cast<double>(count) / static_cast<double>(seed.size());
-    if (share >= least_share) cluster.weights.push_back({feature, share});
-  }
+  cluster.weights = shares_of(holders, seed.size());
+  cluster.trail = shares_of(on_trails, seed.size());
   cluster.failures = std::move(seed);
   return summed_up(std::move(cluster), index);
 }
 
 Cluster union_of(Cluster one, Cluster other, const FeatureIndex& index) {
-  std::vector<Cluster::Weight> weights;
-  visit_shares(one, other, [&](std::uint32_t feature, double own, double theirs) {
-    weights.push_back({feature, own * static_cast<double>(one.seeds) + theirs * static_cast<double>(other.seeds)});
-  });
-  one.weights = std::move(weights);
+  for (const auto part : {&Cluster::weights, &Cluster::trail}) {
+    Cluster::Weights sums;
+    visit_shares(one, part, other, part, [&](std::uint32_t feature, double own, double theirs) {
+      sums.push_back({feature, own * static_cast<double>(one.seeds) + theirs * static_cast<double>(other.seeds)});
+    });
+    one.*part = std::move(sums);
+  }
   one.seeds += other.seeds;
   one.failures.insert(one.failures.end(), other.failures.begin(), other.failures.end());
   for (const auto words :
        {&Cluster::calls, &Cluster::actions, &Cluster::other_calls, &Cluster::suites, &Cluster::kinds, &Cluster::states})
     (one.*words).merge(other.*words);
+  for (std::size_t i = 0; i < evidence::probe_count; ++i) {
+    one.tallies.at(i).tried += other.tallies.at(i).tried;
+    one.tallies.at(i).mended += other.tallies.at(i).mended;
+  }
   one.blamed.merge(other.blamed);
   one.scenarios.merge(other.scenarios);
   one.hows.merge(other.hows);
   one.harms.merge(other.harms);
   one.codes.merge(other.codes);
   one.wordings.merge(other.wordings);
+  one.has_trail = one.has_trail || other.has_trail;
   one.established = one.established || other.established;
   return summed_up(std::move(one), index);
 }

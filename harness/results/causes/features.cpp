@@ -14,9 +14,17 @@ using evidence::commands;
 constexpr std::uint32_t first_word = evidence::setting_count + 2 * commands.size() * evidence::manner_count;
 // About one case in a hundred has so many, the details aside.
 constexpr std::ptrdiff_t features_of_a_long_program = 110;
+// Of each step of a trail, against the one after it. The last two, most often a look and a change, count in full.
+constexpr double weight_of_an_earlier_step = 0.85;
 
 template <class Visit>
-void visit_evidence(const Result& result, Visit visit) {
+void visit_settings(std::uint64_t settings, Visit visit) {
+  for (; settings != 0; settings &= settings - 1)
+    visit(feature_of(static_cast<evidence::Setting>(std::countr_zero(settings))));
+}
+
+template <class Visit>
+void visit_manners(std::size_t command, evidence::Manners manners, Visit visit) {
   static constexpr auto families = [] {
     std::array<std::size_t, commands.size()> firsts{};
     for (std::size_t i = 0; i < commands.size(); ++i) {
@@ -24,16 +32,18 @@ void visit_evidence(const Result& result, Visit visit) {
     }
     return firsts;
   }();
-  const auto record = evidence::Record::parse(result.evidence);
-  for (std::uint64_t rest = record.settings; rest != 0; rest &= rest - 1)
-    visit(feature_of(static_cast<evidence::Setting>(std::countr_zero(rest))));
-  for (std::size_t i = 0; i < commands.size(); ++i) {
-    for (evidence::Manners rest = record.manners[i]; rest != 0; rest &= rest - 1) {
-      const auto manner = static_cast<evidence::Manner>(std::countr_zero(rest));
-      visit(feature_of(i, manner));
-      visit(feature_of(commands.size() + families[i], manner));
-    }
+  for (; manners != 0; manners &= manners - 1) {
+    const auto manner = static_cast<evidence::Manner>(std::countr_zero(manners));
+    visit(feature_of(command, manner));
+    visit(feature_of(commands.size() + families[command], manner));
   }
+}
+
+template <class Visit>
+void visit_evidence(const Result& result, Visit visit) {
+  const auto record = evidence::Record::parse(result.evidence);
+  visit_settings(record.settings, visit);
+  for (std::size_t i = 0; i < commands.size(); ++i) visit_manners(i, record.manners[i], visit);
 }
 
 template <class Visit>
@@ -107,23 +117,28 @@ FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures&
   for (const Failure& failure : failures)
     visit_words(*failure.result, [&](std::string_view word) { words_.emplace(word, first_word + words_.size()); });
   holders_.resize(first_word + words_.size());
-  long_shares_.resize(holders_.size());
-  double long_programs = 0;
+  std::vector<const Result*> passes;
+  std::unordered_map<std::string_view, double> scenario_sizes;
   for (const Result& result : device.results) {
     if (result.status != Status::pass) continue;
     if (result.fault_class == FaultClass::error_code && !fails_as_valid_program(run, result)) continue;
-    std::ptrdiff_t held = 0;
+    passes.push_back(&result);
+    ++scenario_sizes[scenario_of(result.name)];
+  }
+  // In whole numbers, so that the order of the results changes no sum.
+  constexpr double one_scenario = 1 << 20;
+  std::vector<double> scenarios_with(holders_.size());
+  for (const Result* pass : passes) {
+    const Result& result = *pass;
+    const double part = std::floor(one_scenario / scenario_sizes[scenario_of(result.name)]);
     const auto hold = [&](std::uint32_t feature) {
-      ++held;
       std::vector<std::uint64_t>& bits = holders_[feature];
       if (bits.size() <= passing_ / 64) bits.resize(passing_ / 64 + 1);
-      bits.back() |= std::uint64_t{1} << passing_ % 64;
+      const std::uint64_t own = std::uint64_t{1} << passing_ % 64;
+      if ((bits.back() & own) == 0) scenarios_with[feature] += part;
+      bits.back() |= own;
     };
     visit_evidence(result, hold);
-    if (held >= features_of_a_long_program && is_long_program(result)) {
-      for (const std::uint32_t feature : of_evidence(result)) ++long_shares_[feature];
-      ++long_programs;
-    }
     visit_words(result, [&](std::string_view word) {
       if (const auto known = words_.find(word); known != words_.end()) hold(known->second);
     });
@@ -131,10 +146,12 @@ FeatureIndex::FeatureIndex(const Run& run, const Device& device, const Failures&
   }
   for (std::uint32_t feature = 0; feature < holders_.size(); ++feature) {
     counts_.push_back(passing_with({feature}));
-    long_shares_[feature] /= std::max(long_programs, 1.0);
     // One that a handful of cases have is no rarer than one that none has, and none is quite worthless.
-    rarities_.push_back(
-        std::max(std::log2(static_cast<double>(passing_ + 1) / static_cast<double>(counts_.back() + 8)), 0.25));
+    const auto rarity = [](std::size_t all, double some) {
+      return std::max(std::log2(static_cast<double>(all + 1) / some), 0.25);
+    };
+    rarities_.push_back(rarity(passing_, static_cast<double>(counts_.back() + 8)));
+    rarities_in_scenarios_.push_back(rarity(scenario_sizes.size(), scenarios_with[feature] / one_scenario + 1));
   }
   has_evidence_ = std::ranges::any_of(failures, [](const Failure& each) { return !each.result->evidence.empty(); });
 }
@@ -145,6 +162,20 @@ Features FeatureIndex::of(const Result& failure) const {
   Features features = of_evidence(failure);
   std::ranges::copy(of_name(failure), std::back_inserter(features));
   return features;
+}
+
+std::map<std::uint32_t, double> FeatureIndex::on_trail_of(const Result& failure) const {
+  std::map<std::uint32_t, double> weights;
+  double weight = 1;
+  const auto add = [&](std::uint32_t feature) { weights.emplace(feature, weight); };
+  const evidence::Trail trail = evidence::trail_in(failure.evidence);
+  for (std::size_t i = 0; i < trail.size(); ++i) {
+    if (i > 1) weight *= weight_of_an_earlier_step;
+    visit_settings(trail[i].settings, add);
+    visit_manners(trail[i].command, trail[i].manners, add);
+  }
+  if (trail.empty()) std::ranges::for_each(has_evidence_ ? of_evidence(failure) : of_name(failure), add);
+  return weights;
 }
 
 Features FeatureIndex::of_name(const Result& result) const {

@@ -36,11 +36,14 @@ class FeatureIndex {
   std::size_t narrowed_by(const Features& features) const;
   // In bits, among the passing cases.
   double rarity(std::uint32_t feature) const { return rarities_[feature]; }
-  // Of those that pass.
-  double share_of_long_programs(std::uint32_t feature) const { return long_shares_[feature]; }
+  // The same where each scenario counts once, however many cases it has.
+  double rarity_in_scenarios(std::uint32_t feature) const { return rarities_in_scenarios_[feature]; }
 
   // Of one of the failures.
   Features of(const Result& failure) const;
+  // What it did just before it failed, each with a weight that falls from 1 along its trail. Without a trail, all that
+  // it did must stand in.
+  std::map<std::uint32_t, double> on_trail_of(const Result& failure) const;
   std::uint32_t scenario_feature(const Result& failure) const { return words_.at(scenario_of(failure.name)); }
   static bool is_of_name(std::uint32_t feature);
   // Where the results have no evidence, names must stand in for it.
@@ -54,7 +57,7 @@ class FeatureIndex {
   std::vector<std::vector<std::uint64_t>> holders_;  // For each feature, a bit for each passing case; empty for none.
   std::vector<std::size_t> counts_;                  // Of those bits.
   std::vector<double> rarities_;
-  std::vector<double> long_shares_;
+  std::vector<double> rarities_in_scenarios_;
   bool has_evidence_ = false;
   mutable std::unordered_map<std::uint64_t, std::size_t> pair_counts_;
 };

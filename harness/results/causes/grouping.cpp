@@ -19,7 +19,7 @@ std::vector<Cluster> joined(std::vector<Failures> seeds, const FeatureIndex& ind
   const auto add = [&](Cluster cluster) {
     for (std::size_t i = 0; i < clusters.size(); ++i) {
       if (clusters[i].failures.empty()) continue;
-      const double sum = kinship(terms_of_groups(clusters[i], cluster, index), points, &Worth::between_groups);
+      const double sum = kinship(terms_of_groups(clusters[i], cluster, index), points.between_groups);
       if (sum > 0) offers.emplace(sum, i, clusters.size());
     }
     clusters.push_back(std::move(cluster));
@@ -60,7 +60,7 @@ std::vector<double> offers_to(const Failure& long_program, const std::vector<Clu
   std::vector<double> offers;
   for (const Cluster& cluster : clusters) {
     const std::optional<Terms> terms = terms_of_long_program(cluster, own, index);
-    offers.push_back(terms ? kinship(*terms, points, &Worth::for_long_program) : -price_of_a_further_cause);
+    offers.push_back(terms ? kinship(*terms, points.for_long_program) : -price_of_a_further_cause);
   }
   offers.push_back(0);
   return offers;

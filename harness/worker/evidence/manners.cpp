@@ -1,4 +1,4 @@
-// The manners of one command.
+// The manners of one command, and the memory that it takes.
 #include <algorithm>
 #include <utility>
 
@@ -13,18 +13,19 @@ class CommandReader {
  public:
   CommandReader(const cl::Call& call, Objects& objects) : call_(call), objects_(objects) {}
 
-  Manners read() {
+  LoggedCall read() {
     const std::vector<cl::Parameter>& parameters = call_.signature.parameters;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       if (parameters[i].role == Role::number) see_number(parameters[i].name, call_.arguments[i]);
       if (parameters[i].role == Role::events) see_waits(call_.arguments[i] != 0 ? call_.arguments[i - 1] : 0);
       if (call_.arguments[i] != 0 || parameters[i].role == Role::blocking) see(parameters[i], call_.arguments[i]);
     }
-    if (manners_ == 0 && call_.signature.name == "clEnqueueMarkerWithWaitList") return 0;
+    if (manners_ == 0 && call_.signature.name == "clEnqueueMarkerWithWaitList") return {};
     ++objects_.commands;
     see_extent();
     see_place();
-    return manners_ | bit(Manner::made);
+    logged_.step.manners = manners_ | bit(Manner::made);
+    return logged_;
   }
 
  private:
@@ -63,6 +64,7 @@ class CommandReader {
       if (parameter.name == "extent") size_ = triple[0] * triple[1] * triple[2];
       if (parameter.name != "extent") when((triple[0] | triple[1] | triple[2]) != 0, Manner::offset);
     } else if (role == Role::kernel) {
+      logged_.kernel = value;
       for (const std::uint64_t argument : objects_.kernels[value].arguments) {
         if (Memory* const memory = argument != 0 ? objects_.either(argument) : nullptr) see_use(*memory);
       }
@@ -77,6 +79,7 @@ class CommandReader {
 
   void see_host_end(std::uint64_t address) {
     addresses_ |= address;
+    logged_.host = address;
     if (call_.signature.name == "clEnqueueUnmapMemObject") return;
     const auto after = objects_.mapped.upper_bound(address);
     const bool is_mapped =
@@ -87,7 +90,10 @@ class CommandReader {
   void see_pointer(std::uint64_t address) {
     addresses_ |= address;
     Memory* const memory = objects_.holding(address);
-    if (memory == nullptr) return when(true, Manner::host_ptr);
+    if (memory == nullptr) {
+      if (logged_.host == 0) logged_.host = address;
+      return when(true, Manner::host_ptr);
+    }
     offsets_ |= address - memory->key;
     see_object(memory);
   }
@@ -96,6 +102,7 @@ class CommandReader {
     Memory& storage = objects_.storage_of(memory);
     const bool unmaps = call_.signature.name.find("Unmap") != std::string_view::npos;
     manners_ |= memory.manners;
+    if (uses_ < logged_.storages.size()) logged_.storages.at(uses_++) = storage.key;
     if (first_ != nullptr) when(true, first_ == &storage ? Manner::within : Manner::between);
     when(storage.last_name != 0 && storage.last_name != memory.key, Manner::other_name);
     if (unmaps && storage.open_maps > 0) --storage.open_maps;
@@ -108,6 +115,8 @@ class CommandReader {
 
   void see_extent() {
     const std::uint64_t size = size_.value_or(whole_);
+    // Pixels and pitches take more room, by a factor that need not be exact.
+    logged_.host_size = call_[Role::triple] != 0 ? 16 * size : size;
     when(size < whole_ || offsets_ != 0, Manner::part);
     when(offsets_ != 0, Manner::offset);
     when((offsets_ | addresses_ | (call_[Role::triple] == 0 ? size : 0)) % 4 != 0, Manner::odd);
@@ -128,6 +137,8 @@ class CommandReader {
 
   const cl::Call& call_;
   Objects& objects_;
+  LoggedCall logged_;
+  std::size_t uses_ = 0;
   Manners manners_ = 0;
   const Memory* first_ = nullptr;
   std::optional<std::uint64_t> size_;
@@ -138,6 +149,6 @@ class CommandReader {
 
 }  // namespace
 
-Manners manners_of(const cl::Call& command, Objects& objects) { return CommandReader(command, objects).read(); }
+LoggedCall read_command(const cl::Call& command, Objects& objects) { return CommandReader(command, objects).read(); }
 
 }  // namespace svmcheck::evidence

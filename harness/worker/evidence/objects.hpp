@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/cl/api.hpp"
-#include "harness/results/evidence.hpp"
+#include "harness/worker/evidence/call_log.hpp"
 
 namespace svmcheck::evidence {
 
@@ -73,7 +73,8 @@ struct Objects {
   std::uint64_t waited_for = 0;  // How many there were at the host's latest wait.
 };
 
-// Counts a command, and notes its use of memory. None for the marker with which the fixture ends every case.
-Manners manners_of(const cl::Call& command, Objects& objects);
+// Counts a command, and notes its use of memory. The step gets only its manners: none for the marker with which the
+// fixture ends every case.
+LoggedCall read_command(const cl::Call& command, Objects& objects);
 
 }  // namespace svmcheck::evidence

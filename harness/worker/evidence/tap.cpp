@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "harness/cl/witness.hpp"
 #include "harness/worker/evidence/objects.hpp"
 
 namespace svmcheck {
@@ -19,23 +20,37 @@ using evidence::Setting;
 
 constexpr cl_mem_flags restrictions = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | cl::api::host_access;
 
-class EvidenceTap final : public cl::Tap {
+class EvidenceTap final : public cl::Tap, public cl::Witness {
  public:
-  void begin(evidence::Record* record) {
+  // Returns the trail of the case before.
+  evidence::Trail begin(evidence::Record* record) {
     const std::lock_guard lock(mutex_);
     record_ = record;
     objects_ = {};
     counts_ = {};
     so_far_ = 0;
+    log_.clear();
+    return std::exchange(trail_, {});
+  }
+
+  void checked_bytes(Bytes got, Bytes /*expected*/) override { just_checked_ = cl::to_number(got.data()); }
+
+  void found(const std::string& /*message*/, const std::string& /*refused_call*/) override {
+    const std::lock_guard lock(mutex_);
+    const evidence::Memory* const memory = objects_.holding(just_checked_);
+    if (trail_.empty()) trail_ = log_.trail_to(just_checked_, memory != nullptr ? memory->storage : 0);
   }
 
   void before(Call& call) override {
     const std::lock_guard lock(mutex_);
     const Habit& habit = habit_of(call.signature);
     if (record_ == nullptr) return;
+    just_checked_.store(0, std::memory_order_relaxed);
+    logged_ = {.step = {.settings = habit.settings}};
     record_->settings |= habit.settings;
     if (habit.command) see_command(call, *habit.command);
     if (habit.before != nullptr) (this->*habit.before)(call);
+    logged_.is_command() ? log_.add(logged_) : log_settings(call);
   }
 
   void after(Call& call) override {
@@ -44,7 +59,7 @@ class EvidenceTap final : public cl::Tap {
     const std::lock_guard lock(mutex_);
     if (record_ == nullptr) return;
     if (made == Role::mem) add_object(call);
-    if (made == Role::address && call.signature.enqueues) objects_.mapped[call.returned] = call["size"];
+    if (made == Role::address && call.signature.enqueues) add_mapping(call);
     if (made == Role::address && !call.signature.enqueues) add_allocation(call);
     if (made == Role::event) objects_.unset_events.insert(call.returned);
     if (made == Role::queue) add_queue(call);
@@ -104,15 +119,30 @@ class EvidenceTap final : public cl::Tap {
     return habit;
   }
 
-  void note(Setting setting, bool seen) { record_->settings |= seen ? bit(setting) : 0; }
+  void note(Setting setting, bool seen) { note_in(record_->settings, setting, seen); }
   // Every case ends with releases, so one counts only if a command follows.
-  void note_if_more_follows(Setting setting, bool seen) { so_far_ |= seen ? bit(setting) : 0; }
+  void note_if_more_follows(Setting setting, bool seen) { note_in(so_far_, setting, seen); }
+  void note_in(std::uint64_t& settings, Setting setting, bool seen) {
+    if (!seen) return;
+    settings |= bit(setting);
+    logged_.step.settings |= bit(setting);
+  }
+
+  void log_settings(const Call& call) {
+    if (logged_.step.settings == 0) return;
+    logged_.kernel = call[Role::kernel];
+    evidence::Memory* const memory = objects_.either(call[Role::mem] != 0 ? call[Role::mem] : call[Role::address]);
+    if (memory != nullptr) logged_.storages[0] = memory->storage;
+    if (memory != nullptr || logged_.kernel != 0) log_.add(logged_);
+  }
 
   void see_command(const Call& call, std::size_t command) {
     constexpr unsigned often = 64;
-    const evidence::Manners manners = manners_of(call, objects_);
-    if (manners == 0) return;
-    record_->manners.at(command) |= manners | (++counts_.at(command) > often ? bit(Manner::often) : 0);
+    logged_ = read_command(call, objects_);
+    if (!logged_.is_command()) return;
+    logged_.step.command = command;
+    const evidence::Manners manners = logged_.step.manners |= ++counts_.at(command) > often ? bit(Manner::often) : 0;
+    record_->manners.at(command) |= manners;
     record_->settings |= so_far_;
     note(Setting::two_queues, (manners & bit(Manner::later_queue)) != 0);
     note(Setting::out_of_order, (manners & bit(Manner::out_of_order)) != 0);
@@ -124,6 +154,11 @@ class EvidenceTap final : public cl::Tap {
   void see_wait(const Call& call) {
     objects_.waited_for = objects_.commands;
     note(Setting::wait_for_several, call[Role::number] > 1);
+  }
+
+  void add_mapping(const Call& call) {
+    objects_.mapped[call.returned] = call["size"];
+    log_.mapped_at(call.returned);
   }
 
   void add_object(const Call& call) {
@@ -143,7 +178,9 @@ class EvidenceTap final : public cl::Tap {
       for (const std::size_t extent : {image->image_height, image->image_depth, image->image_array_size})
         memory.size *= std::max<std::size_t>(extent, 1);
     }
+    logged_ = {};
     if (parent != nullptr) add_view(objects_.storage_of(*parent), memory);
+    log_settings(call);
     objects_.memories[call.returned] = memory;
   }
 
@@ -298,7 +335,11 @@ class EvidenceTap final : public cl::Tap {
   evidence::Record* record_ = nullptr;
   evidence::Objects objects_;
   std::array<unsigned, evidence::commands.size()> counts_{};
-  std::uint64_t so_far_ = 0;  // Settings that wait for a command to follow.
+  std::uint64_t so_far_ = 0;     // Settings that wait for a command to follow.
+  evidence::LoggedCall logged_;  // The call in hand.
+  evidence::CallLog log_;
+  std::atomic<std::uint64_t> just_checked_ = 0;  // The address of the bytes, until the next call.
+  evidence::Trail trail_;                        // Of the first finding.
   std::uint64_t first_context_ = 0;
   std::unordered_map<const cl::Signature*, Habit> habits_;
 };
@@ -314,11 +355,13 @@ EvidenceTap& evidence_tap() {
 void begin_evidence(evidence::Record& record) {
   evidence_tap().begin(&record);
   cl::add_tap(evidence_tap());
+  cl::use_witness(&evidence_tap());
 }
 
-void end_evidence() {
+evidence::Trail end_evidence() {
+  cl::use_witness(nullptr);
   cl::remove_tap(evidence_tap());
-  evidence_tap().begin(nullptr);
+  return evidence_tap().begin(nullptr);
 }
 
 }  // namespace svmcheck

@@ -1,31 +1,21 @@
-#include "harness/worker/remedy_tap.hpp"
-
-#include <atomic>
+// The changes that make the host wait, or a queue keep its order.
 #include <chrono>
-#include <mutex>
 #include <set>
 #include <thread>
+#include <utility>
 
-#include "harness/cl/api.hpp"
 #include "harness/cl/handles.hpp"
 #include "harness/testing/alarm.hpp"
+#include "harness/worker/remedies/tap.hpp"
 
-namespace svmcheck {
+namespace svmcheck::remedies {
 namespace {
 
-using Change = protocol::Remedy::Change;
-
-class RemedyTap final : public cl::Tap {
+class WaitingTap final : public Tap {
  public:
-  void begin(const protocol::Remedy& remedy) {
-    const std::lock_guard lock(mutex_);
-    remedy_ = remedy;
-    queues_.clear();
-    unset_events_ = 0;
-    applied_ = spoiled_ = false;
-  }
+  using Tap::Tap;
 
-  bool was_fair() const { return applied_ && !spoiled_; }
+  bool was_fair() const override { return Tap::was_fair() && !spoiled_; }
 
   void before(cl::Call& call) override {
     if (call.signature.name == "clSetUserEventStatus") --unset_events_;
@@ -43,7 +33,7 @@ class RemedyTap final : public cl::Tap {
     }
     if (is(Change::in_order, call) && (call[cl::Role::queue_flags] & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
       argument(call, cl::Role::queue_flags) &= ~std::uint64_t{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
-      applied_ = true;
+      note_applied();
     }
   }
 
@@ -56,28 +46,12 @@ class RemedyTap final : public cl::Tap {
     if (std::exchange(unblocked, false)) {
       // The call would have waited as long.
       cl::api::clFinish(queue_of(call));
-      applied_ = true;
+      note_applied();
     }
     if (is(Change::finish_after, call) && call.signature.enqueues) finish(queue_of(call));
-    if (is(Change::indirect_access, call) && call[cl::Role::constant] == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)
-      allow_indirect_access(cl::from_number<cl_kernel>(call[cl::Role::kernel]));
   }
 
  private:
-  static cl_command_queue queue_of(const cl::Call& call) {
-    return cl::from_number<cl_command_queue>(call[cl::Role::queue]);
-  }
-
-  static std::uint64_t& argument(cl::Call& call, cl::Role role) {
-    const auto& parameters = call.signature.parameters;
-    return call.arguments[std::ranges::find(parameters, role, &cl::Parameter::role) - parameters.begin()];
-  }
-
-  bool is(Change change, const cl::Call& call) {
-    const std::lock_guard lock(mutex_);
-    return remedy_.change == change && (remedy_.call.empty() || remedy_.call == call.signature.name);
-  }
-
   std::set<cl_command_queue> queues() {
     const std::lock_guard lock(mutex_);
     return queues_;
@@ -106,45 +80,20 @@ class RemedyTap final : public cl::Tap {
       spoiled_ = true;
     } else {
       cl::api::clFinish(queue);
-      applied_ = true;
+      note_applied();
     }
-  }
-
-  void allow_indirect_access(cl_kernel kernel) {
-    const cl_bool yes = CL_TRUE;
-    for (const cl_kernel_exec_info flag :
-         {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-          CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL})
-      cl::api::clSetKernelExecInfo(kernel, flag, sizeof yes, &yes);
-    applied_ = true;
   }
 
   static inline thread_local bool unblocked = false;  // The call in flight was to block.
 
   std::mutex mutex_;
-  protocol::Remedy remedy_;
   std::set<cl_command_queue> queues_;
   std::atomic<int> unset_events_ = 0;
-  std::atomic<bool> applied_ = false;
   std::atomic<bool> spoiled_ = false;
 };
 
-// Never destroyed: a driver's thread may make a call at any time.
-RemedyTap& remedy_tap() {
-  static auto* const tap = new RemedyTap;
-  return *tap;
-}
-
 }  // namespace
 
-void begin_remedy(const protocol::Remedy& remedy) {
-  remedy_tap().begin(remedy);
-  cl::add_tap(remedy_tap());
-}
+std::unique_ptr<Tap> make_waiting_tap(const protocol::Remedy& remedy) { return std::make_unique<WaitingTap>(remedy); }
 
-bool end_remedy() {
-  cl::remove_tap(remedy_tap());
-  return remedy_tap().was_fair();
-}
-
-}  // namespace svmcheck
+}  // namespace svmcheck::remedies
