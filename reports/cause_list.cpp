@@ -45,6 +45,15 @@ std::string transitions_of(const Change& change) {
   return seen.empty() ? "" : fmt::format(" ({})", causes::in_prose(seen, 2));
 }
 
+bool hold_just(const std::vector<Cause>& causes, const CasesByName& cases) {
+  std::size_t held = 0;
+  for (const Cause& cause : causes) {
+    if (!std::ranges::all_of(cause.cases, [&](const std::string& name) { return cases.contains(name); })) return false;
+    held += cause.cases.size();
+  }
+  return held == cases.size();
+}
+
 class Lister {
  public:
   Lister(const Run& run, const Verdict& verdict) : run_(run), verdict_(verdict) {}
@@ -109,7 +118,7 @@ class Lister {
   void list_failures(const Device& device, CasesByName cases) {
     std::vector<const Result*> failures;
     for (const auto& [name, each] : cases) failures.push_back(results_.at(name));
-    for (const Cause& cause : causes_among(run_, device, failures)) {
+    for (const Cause& cause : hold_just(device.causes, cases) ? device.causes : causes_among(run_, device, failures)) {
       ListedChange item = take(cause, cases);
       failures.clear();
       for (const std::string& name : cause.cases) {

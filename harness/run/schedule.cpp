@@ -21,6 +21,7 @@ struct Batch {
 namespace {
 
 constexpr std::size_t most_cases_named = 100;
+constexpr double seconds_of_a_quick_case = 0.005;
 
 void make_flaky(Result& result) {
   result.first_status = result.status;
@@ -93,11 +94,15 @@ void Schedule::share_parked() {
   std::vector<Task> waiting = std::exchange(parked_, {});
   // Backwards, so that a failure which needs the case before it does not find that case there again.
   std::ranges::reverse(waiting);
+  // All quick wrong codes go. A slow one goes only if none of those can confirm its fault.
+  const auto costs_little = [&](const Task& retry) {
+    return is_wrong_code(retry.fault) && unsettled_.at(retry.cases[0]->name).seconds < seconds_of_a_quick_case;
+  };
+  std::ranges::stable_partition(waiting, costs_little);
   Task shared{Task::Purpose::confirm};
   for (Task& retry : waiting) {
     Retries& so_far = retries_[retry.fault];
-    const bool wanted =
-        is_wrong_code(retry.fault) || so_far.confirmed + so_far.under_way < confirmations_for(retry.fault);
+    const bool wanted = costs_little(retry) || so_far.confirmed + so_far.under_way < confirmations_for(retry.fault);
     const bool goes = wanted && can_share(retry) && !*retry.origin->goes_on;
     so_far.under_way += goes ? 1 : 0;
     (goes ? shared.retries : parked_).push_back(std::move(retry));

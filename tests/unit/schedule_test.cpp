@@ -154,6 +154,20 @@ TEST(Schedule, WrongCodesShareARetryAndOnlyTheDoubtfulGoAlone) {
   EXPECT_EQ(played.settled.at("s.c").after, (Lines{"s.a", "s.b"}));
 }
 
+TEST(Schedule, ASlowWrongCodeIsRetriedOnlyWhereNoQuickOneConfirmsItsFault) {
+  const auto retried = [](const Lines& batch) {
+    const Rehearsal played(batch, [](const std::string& name, const Lines&) {
+      Result result = outcome(name, fail, error_code);
+      result.seconds = name.starts_with("s.a.slow") ? 1 : 0;
+      return result;
+    });
+    EXPECT_EQ(played.settled.size(), batch.size());
+    return std::vector(played.workers.begin() + 1, played.workers.end());
+  };
+  EXPECT_EQ(retried({"s.a.quick", "s.a.slow"}), std::vector<Lines>{{"s.a.quick"}});
+  EXPECT_EQ(retried({"s.a.slow_1", "s.a.slow_2"}), std::vector<Lines>{{"s.a.slow_2"}});
+}
+
 TEST(Schedule, GivesUpWhenWorkersKeepDyingBeforeTheirFirstCase) {
   const CaseInfo info{"a"};
   Schedule schedule({});
