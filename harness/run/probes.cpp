@@ -1,7 +1,6 @@
 #include "harness/run/probes.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "harness/protocol/remedies.hpp"
 #include "harness/results/causes/grouping.hpp"
@@ -89,7 +88,7 @@ void probe_failures(const Run& run, Device& device, const Catalog& catalog, cons
   std::vector<const Result*> probed = candidates_in(run, device, infos);
   std::ranges::sort(probed, {},
                     [&](const Result* each) { return std::pair(known.contains(each->name), each->seconds); });
-  if (probed.size() < 2 || known.contains(probed.front()->name)) return;
+  if (probed.empty() || known.contains(probed.front()->name)) return;
   double seconds = 0;
   std::erase_if(probed, [&](const Result* each) {
     const bool fits = seconds + each->seconds <= most_seconds_probed;

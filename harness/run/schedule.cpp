@@ -98,7 +98,7 @@ void Schedule::share_parked() {
   const auto costs_little = [&](const Task& retry) {
     return is_wrong_code(retry.fault) && unsettled_.at(retry.cases[0]->name).seconds < seconds_of_a_quick_case;
   };
-  std::ranges::stable_partition(waiting, costs_little);
+  std::stable_partition(waiting.begin(), waiting.end(), costs_little);
   Task shared{Task::Purpose::confirm};
   for (Task& retry : waiting) {
     Retries& so_far = retries_[retry.fault];
