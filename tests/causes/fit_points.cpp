@@ -19,7 +19,8 @@ using causes::Points;
 constexpr std::size_t folds = 4;
 // The points decide which choices are met, so each round begins with those of the one before.
 constexpr int rounds = 3;
-// The likeliest choice at each step splits one bug more often than it joins two. These are added to even that out.
+// The likeliest choice at each step splits one bug more often than it joins two. These are added to even that out,
+// for wrong data or order only: the crashes and refusals of a real driver are most often faults of their own.
 constexpr double leaning_between_groups = 0.8;
 constexpr double leaning_of_long_programs = 0.5;
 
@@ -60,6 +61,13 @@ void print(const Points& points, const causes::Terms& terms) {
   fmt::print("}};\n// clang-format on\n\n}}  // namespace svmcheck::causes\n");
 }
 
+// For their names.
+causes::Terms any_terms(const std::vector<Trial>& trials) {
+  const Trial& any = *std::ranges::max_element(trials, {}, [](const Trial& each) { return each.failures.size(); });
+  const causes::Cluster group = causes::cluster_of({any.failures.at(0)}, *any.index);
+  return causes::terms_of_groups(group, group, *any.index);
+}
+
 // To the trials that have no bug of this fold.
 Points fitted(const std::vector<Trial>& trials, const std::vector<std::vector<Choice>>& choices, std::size_t fold) {
   Points points;
@@ -73,8 +81,13 @@ Points fitted(const std::vector<Trial>& trials, const std::vector<std::vector<Ch
     }
     points.*scale = regress(seen);
   }
-  points.between_groups.of_terms[0][0] += leaning_between_groups;
-  points.for_long_program.of_terms[0][0] += leaning_of_long_programs;
+  const causes::Terms terms = any_terms(trials);
+  const auto is_for_data = [](const causes::Term& each) {
+    return each.name == std::string_view("both wrong data or order");
+  };
+  const std::size_t for_data = std::ranges::find_if(terms, is_for_data) - terms.begin();
+  points.between_groups.of_terms.at(for_data)[0] += leaning_between_groups;
+  points.for_long_program.of_terms.at(for_data)[0] += leaning_of_long_programs;
   return points;
 }
 
@@ -92,9 +105,7 @@ void fit_and_print(const std::vector<Trial>& trials) {
   tell("Without the quarter of the bugs that holds the first", trials, [&](const Trial& trial) -> const Points& {
     return points.at(trial.bugs.empty() ? folds : fold_of(trial.bugs[0]));
   });
-  const Trial& any = *std::ranges::max_element(trials, {}, [](const Trial& each) { return each.failures.size(); });
-  const causes::Cluster group = causes::cluster_of(any.failures, *any.index);
-  print(points.back(), causes::terms_of_groups(group, group, *any.index));
+  print(points.back(), any_terms(trials));
 }
 
 }  // namespace

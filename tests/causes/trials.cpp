@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view bug_ending = ".1.json";
 constexpr std::size_t partners_of_a_bug = 3;
 // There are few runs with no injected bug, and they are what users meet.
-constexpr double weight_of_a_real_driver = 3;
+constexpr double weight_of_a_real_driver = 8;
 constexpr std::array lesser_views{View::unprobed, View::without_trails, View::without_evidence, View::sample,
                                   View::failing_suites};
 
