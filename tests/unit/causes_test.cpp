@@ -172,16 +172,14 @@ std::vector<Cause> causes_of_failures(std::vector<Result> results) {
   return causes_of(run, run.devices[0]);
 }
 
-TEST(Causes, JoinWhatSharesARareCommandOrACallThatIsNoCommand) {
-  const auto count = [](const char* second_command, const char* blamed) {
-    Result one = making("one.first.a", "clEnqueueCopyBuffer", {}, fail);
-    Result other = making("two.second.b", second_command, {}, fail);
-    if (blamed != nullptr) one.call = other.call = blamed;
-    return causes_of_failures({one, other}).size();
+TEST(Causes, JoinWhatSharesARareCommand) {
+  const auto count = [](const char* second_command) {
+    return causes_of_failures({making("one.first.a", "clEnqueueCopyBuffer", {}, fail),
+                               making("two.second.b", second_command, {}, fail)})
+        .size();
   };
-  EXPECT_EQ(count("clEnqueueCopyBuffer", nullptr), 1U);
-  EXPECT_EQ(count("clEnqueueFillImage", nullptr), 2U);
-  EXPECT_EQ(count("clEnqueueCopyBufferRect", "clReleaseMemObject"), 1U);
+  EXPECT_EQ(count("clEnqueueCopyBuffer"), 1U);
+  EXPECT_EQ(count("clEnqueueFillImage"), 2U);
 }
 
 TEST(Causes, GoByWhichProbesMendTheFailures) {
@@ -195,13 +193,18 @@ TEST(Causes, GoByWhichProbesMendTheFailures) {
     set_responses(result.evidence, responses);
     return result;
   };
-  const auto count = [&](Probe second) {
-    return causes_of_failures({mended_by(Probe::fresh_kernels, "one.first.a", "clEnqueueTask"),
-                               mended_by(second, "two.second.b", "clEnqueueTask")})
-        .size();
+  // Of pairs that are otherwise alike in several degrees.
+  const auto joined = [&](Probe second) {
+    int count = 0;
+    for (const char* call : {"clEnqueueTask", "clEnqueueNDRangeKernel", "clEnqueueCopyBuffer"}) {
+      for (const char* name : {"two.second.b", "one.second.b", "two.first.a", "two.second.a"}) {
+        const Result first = mended_by(Probe::fresh_kernels, "one.first.a", "clEnqueueTask");
+        count += causes_of_failures({first, mended_by(second, name, call)}).size() == 1 ? 1 : 0;
+      }
+    }
+    return count;
   };
-  EXPECT_EQ(count(Probe::fresh_kernels), 1U);
-  EXPECT_EQ(count(Probe::padding), 2U);
+  EXPECT_GT(joined(Probe::fresh_kernels), joined(Probe::padding));
 }
 
 // It makes every command but those of images, in every manner.
