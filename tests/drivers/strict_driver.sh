@@ -8,7 +8,10 @@ icd=${SVMCHECK_TEST_FULL_ICD:-}
 [ -n "$icd" ] || leave_out "the suites under the strict layer, which need PoCL 7.1 from scripts/get-drivers."
 export OPENCL_LAYERS=$build/tests/layers/libstrict_layer.so STRICT_LOG=$scratch/reports
 
-expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selection[@]}"
+# In a whole run on a busy machine, a valid list of device addresses is now and then refused. The cause is not known:
+# PoCL frees a buffer's memory before it forgets the address, which may race. By themselves these cases are steady.
+expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selection[@]}" --exclude '*device_address*'
+expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selection[@]}" --filter '*device_address*'
 
 # A lesser device loses capabilities, so only the failures are compared. The other suites take the same paths as above.
 # PoCL 7.1 compiles no kernel that uses an image as OpenCL C 1.2.
