@@ -112,8 +112,11 @@ void Case::TestBody() {
 }
 
 void Case::release_all() {
+  // A driver is known to lose the device address of a new buffer while a thread of its own destroys one that had a
+  // callback, which would fail some later case by chance.
+  const bool has_addresses = kinds_used_.contains(&kind_named("device_address"));
   std::optional<DeathWatch> watch;
-  if (watched_ && !HasFailure() && device().version >= 110)
+  if (watched_ && !has_addresses && !HasFailure() && device().version >= 110)
     watch.emplace(::testing::UnitTest::GetInstance()->current_test_info()->name());
   for (; !owned_.empty(); owned_.pop_back()) owned_.back().second(owned_.back().first);
   reuse_stranded_blocks();

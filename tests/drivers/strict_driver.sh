@@ -8,11 +8,7 @@ icd=${SVMCHECK_TEST_FULL_ICD:-}
 [ -n "$icd" ] || leave_out "the suites under the strict layer, which need PoCL 7.1 from scripts/get-drivers."
 export OPENCL_LAYERS=$build/tests/layers/libstrict_layer.so STRICT_LOG=$scratch/reports
 
-# On a busy machine a valid list of device addresses is now and then refused, so those cases run apart and may get a
-# wrong code. The cause is not confirmed: PoCL frees a buffer's memory before it forgets the address, which may race.
-expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selection[@]}" --exclude '*device_address*'
-{ sed '/^#@/d' "$baselines/pocl-7.1.txt" && echo '*device_address*,Flake,error_code'; } >unsteady.txt
-expect 0 svmcheck run --icd "$icd" --baseline unsteady.txt "${selection[@]}" --filter '*device_address*'
+expect 0 svmcheck run --icd "$icd" --baseline "$baselines/pocl-7.1.txt" "${selection[@]}"
 
 # A lesser device loses capabilities, so only the failures are compared. The other suites take the same paths as above.
 # PoCL 7.1 compiles no kernel that uses an image as OpenCL C 1.2.
@@ -22,7 +18,7 @@ for STRICT_DEVICE in coarse nosvm 1.2; do
   expect 0 svmcheck run --icd "$icd" --baseline failures.txt --exclude '*mib*' --exclude 'errors.*' --exclude 'multi.*' \
     --exclude 'images.*' --exclude 'explore.*image*' --exclude 'lifetime.image_*' --exclude 'endurance.*.images' \
     --exclude 'endurance.*.pages' --exclude 'endurance.*.past_64kib' --exclude 'endurance.aliased.*.small' \
-    --exclude '*device_address*' --exclude 'chase.list.*' --exclude 'explore.each_write.*'
+    --exclude 'chase.list.*' --exclude 'explore.each_write.*'
   expect_said '^usm +unsupported'
 done
 
