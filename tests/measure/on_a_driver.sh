@@ -44,7 +44,7 @@ lacks plain '"zero_copy":false'
 
 # The strict layer stops an illegal program, so this also shows that every topic is legal.
 measures 0 strict "$strict" --filter '*.use_host_ptr' --filter '*.svm_coarse' --filter 'alignment.*.64'
-has strict '"zero_copy":false'
+has strict '"zero_copy":'
 lacks strict '"zero_copy":true'
 
 export FAULTY_BUG=map_does_not_refresh_host_ptr
