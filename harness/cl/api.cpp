@@ -75,7 +75,8 @@ std::uint64_t detail::Entry::make_call(Invoker invoker, std::span<std::uint64_t>
   const bool told = tapped();
   if (told) tap_before(call);
   if (call_observer != nullptr) call_observer(name);
-  call.returned = invoker(address, arm_svm::in_use() ? with_arm_constants(call).data() : arguments.data());
+  if (!call.answered)
+    call.returned = invoker(address, arm_svm::in_use() ? with_arm_constants(call).data() : arguments.data());
   if (facts_.waits || number_at(facts_.blocking_at) != 0) note_unfinished_kernel("");
   if (call_observer != nullptr) call_observer(nullptr);
   if (told) tap_after(call);

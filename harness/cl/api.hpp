@@ -153,6 +153,7 @@ class Function<Return(CL_API_CALL*)(Parameters...)> : public detail::Entry {
 namespace api {
 
 inline constexpr cl_mem_flags host_access = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+inline constexpr cl_mem_flags any_access = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | host_access;
 
 #define SVMCHECK_CORE(name, ...) inline constinit Function<decltype(&::name)> name(#name, {__VA_ARGS__})
 #define SVMCHECK_EXTENSION(name, ...) \

@@ -12,6 +12,7 @@ struct Call {
   const Signature& signature;
   std::span<std::uint64_t> arguments;  // One for each parameter; a pointer is its address.
   std::uint64_t returned = 0;          // Once it has.
+  bool answered = false;               // A tap has set that, and the driver is not called.
 
   // The argument of this name, or 0 when the call has none.
   std::uint64_t operator[](std::string_view parameter) const;

@@ -6,9 +6,10 @@
 namespace svmcheck::protocol {
 namespace {
 
-constexpr auto change_names =
-    std::to_array<std::string_view>({"finish_after", "finish_before", "non_blocking", "in_order", "indirect_access",
-                                     "fresh_kernels", "keep_objects", "padding", "plain_flags", "interpose", "twice"});
+constexpr auto change_names = std::to_array<std::string_view>(
+    {"finish_after", "finish_before", "non_blocking", "in_order", "indirect_access", "fresh_kernels", "keep_objects",
+     "padding", "plain_flags", "interpose", "twice", "relay_writes", "relay_reads", "relay_copies", "relay_fills",
+     "no_migration", "pieces", "waits_apart"});
 
 }  // namespace
 

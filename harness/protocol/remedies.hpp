@@ -8,6 +8,7 @@
 namespace svmcheck::protocol {
 
 inline constexpr unsigned padding_bytes = 68 << 10;
+inline constexpr unsigned longest_piece = 60 << 10;
 
 struct Remedy {
   enum class Change {
@@ -22,6 +23,13 @@ struct Remedy {
     plain_flags,    // No access flags, and no map that invalidates.
     interpose,      // An unrelated command goes before each.
     twice,          // Each linear transfer and copy is enqueued twice.
+    relay_writes,   // Each linear write goes to spare device memory, and is copied from there.
+    relay_reads,    // Likewise for reads,
+    relay_copies,   // and for copies.
+    relay_fills,    // Each linear fill becomes such a write.
+    no_migration,   // A marker stands in for each migration.
+    pieces,         // Each linear transfer and copy is cut in three, or in more of `longest_piece` bytes.
+    waits_apart,    // A barrier for each event stands in for a wait list.
   };
 
   Change change = Change::finish_after;

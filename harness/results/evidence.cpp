@@ -58,6 +58,17 @@ std::optional<std::size_t> command_index(std::string_view call) {
   return found == commands.end() ? std::nullopt : std::optional<std::size_t>(found - commands.begin());
 }
 
+bool Record::has(Manner manner) const {
+  return std::ranges::any_of(manners, [&](Manners each) { return (each & bit(manner)) != 0; });
+}
+
+bool Record::has_command_of(std::string_view family) const {
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    if (manners.at(i) != 0 && commands.at(i).family == family) return true;
+  }
+  return false;
+}
+
 std::string Record::text() const {
   if (*this == Record{}) return "";
   const std::string details = section_of(*this, 1);

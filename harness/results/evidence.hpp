@@ -171,6 +171,8 @@ struct Record {
   std::array<Manners, commands.size()> manners{};
 
   bool has(Setting setting) const { return (settings & bit(setting)) != 0; }
+  bool has(Manner manner) const;  // In any command.
+  bool has_command_of(std::string_view family) const;
   // Six digits of base 64 for the settings, then one for each command that was made and three for its manners.
   // After a dot, the same for the details, where there are any. Empty when there is nothing to say.
   std::string text() const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/protocol/remedies.hpp"
 #include "harness/results/causes/grouping.hpp"
 #include "harness/run/trials.hpp"
 
@@ -45,6 +44,8 @@ Response response_in(const Result& outcome, const Result& failure) {
   return fails_alike ? Response::fails : Response::unknown;
 }
 
+}  // namespace
+
 protocol::Remedy remedy_of(evidence::Probe probe) {
   using enum protocol::Remedy::Change;
   const std::array<protocol::Remedy, evidence::probe_count> remedies{{{finish_after},
@@ -60,14 +61,9 @@ protocol::Remedy remedy_of(evidence::Probe probe) {
   return remedies.at(static_cast<std::size_t>(probe));
 }
 
-}  // namespace
-
 bool suits(evidence::Probe probe, const Result& failure) {
   using evidence::Setting;
   const auto seen = evidence::Record::parse(failure.evidence);
-  const auto in_any = [&](evidence::Manner manner) {
-    return std::ranges::any_of(seen.manners, [&](evidence::Manners each) { return (each & bit(manner)) != 0; });
-  };
   switch (probe) {
     case evidence::Probe::in_order:
       return seen.has(Setting::out_of_order);
@@ -76,7 +72,7 @@ bool suits(evidence::Probe probe, const Result& failure) {
     case evidence::Probe::keep_objects:
       return !seen.has(Setting::destructor);
     case evidence::Probe::plain_flags:
-      return seen.has(Setting::access_flags) || in_any(evidence::Manner::discards);
+      return seen.has(Setting::access_flags) || seen.has(evidence::Manner::discards);
     default:
       return true;
   }

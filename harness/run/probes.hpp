@@ -3,10 +3,13 @@
 
 #include <set>
 
+#include "harness/protocol/remedies.hpp"
 #include "harness/results/model.hpp"
 #include "harness/results/responses.hpp"
 
 namespace svmcheck {
+
+protocol::Remedy remedy_of(evidence::Probe probe);
 
 // Whether it can change the case at all, and leave it able to pass.
 bool suits(evidence::Probe probe, const Result& failure);

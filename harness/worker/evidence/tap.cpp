@@ -18,8 +18,6 @@ using evidence::Manner;
 using evidence::pointed_at;
 using evidence::Setting;
 
-constexpr cl_mem_flags restrictions = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | cl::api::host_access;
-
 class EvidenceTap final : public cl::Tap, public cl::Witness {
  public:
   // Returns the trail of the case before.
@@ -165,7 +163,7 @@ class EvidenceTap final : public cl::Tap, public cl::Witness {
     const std::uint64_t flags = call[Role::mem_flags];
     evidence::Memory memory{.key = call.returned, .size = call["size"], .storage = call.returned};
     memory.manners = ((flags & CL_MEM_USE_HOST_PTR) != 0 ? bit(Manner::host_ptr) : 0) |
-                     ((flags & restrictions) != 0 ? bit(Manner::restricted) : 0);
+                     ((flags & cl::api::any_access) != 0 ? bit(Manner::restricted) : 0);
     evidence::Memory* parent = memory.manners != 0 ? objects_.holding(call[Role::address]) : nullptr;
     if (const auto* region = pointed_at<cl_buffer_region>(call[Role::region])) {
       parent = objects_.named(call[Role::mem]);
@@ -203,7 +201,7 @@ class EvidenceTap final : public cl::Tap, public cl::Witness {
         .key = call.returned,
         .size = call["size"],
         .manners = ((flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 ? bit(Manner::fine) : 0) |
-                   ((flags & restrictions) != 0 ? bit(Manner::restricted) : 0),
+                   ((flags & cl::api::any_access) != 0 ? bit(Manner::restricted) : 0),
         .storage = call.returned};
   }
 
@@ -228,7 +226,7 @@ class EvidenceTap final : public cl::Tap, public cl::Witness {
     note(Setting::copy_host_ptr, copies);
     note(Setting::aligned_copy, copies && call[Role::address] % 64 == 0);
     note(Setting::alloc_host_ptr, (flags & CL_MEM_ALLOC_HOST_PTR) != 0);
-    note(Setting::access_flags, (flags & restrictions) != 0);
+    note(Setting::access_flags, (flags & cl::api::any_access) != 0);
     note(Setting::large_memory, call["size"] > large_size);
   }
 

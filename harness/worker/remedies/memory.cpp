@@ -30,11 +30,10 @@ class MemoryTap final : public Tap {
   bool affords(std::uint64_t bytes) { return (bytes_spent_ += bytes) <= most_bytes_spent; }
 
   void make_flags_plain(cl::Call& call) {
-    constexpr cl_mem_flags restrictions = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | cl::api::host_access;
     // A driver may write to the host memory of a buffer that is not read-only, and some cases seal theirs.
     const cl_mem_flags flags = call[cl::Role::mem_flags];
-    if ((flags & restrictions) != 0 && (flags & CL_MEM_USE_HOST_PTR) == 0) {
-      argument(call, cl::Role::mem_flags) &= ~restrictions;
+    if ((flags & cl::api::any_access) != 0 && (flags & CL_MEM_USE_HOST_PTR) == 0) {
+      argument(call, cl::Role::mem_flags) &= ~cl::api::any_access;
       note_applied();
     }
     if (call[cl::Role::map_flags] == CL_MAP_WRITE_INVALIDATE_REGION) {
@@ -79,14 +78,8 @@ class MemoryTap final : public Tap {
 
   // Both calls take NULL, and then do nothing.
   void keep_allocation(cl::Call& call) {
-    auto* const context = given<cl_context>(call, cl::Role::context);
     void* const address = cl::from_number<void*>(std::exchange(argument(call, cl::Role::address), 0));
-    cl::api::clRetainContext(context);
-    at_the_end([context, address, is_svm = call.signature.name == "clSVMFree"] {
-      if (is_svm) cl::api::clSVMFree.raw(context, address);
-      if (!is_svm) cl::api::clMemFreeINTEL(context, address);
-      cl::api::clReleaseContext(context);
-    });
+    free_at_the_end(given<cl_context>(call, cl::Role::context), address, call.signature.name == "clSVMFree");
     note_applied();
   }
 

@@ -19,6 +19,15 @@ void Tap::at_the_end(std::function<void()> step) {
   last_steps_.push_back(std::move(step));
 }
 
+void Tap::free_at_the_end(cl_context context, void* address, bool is_svm) {
+  cl::api::clRetainContext(context);
+  at_the_end([=] {
+    if (is_svm) cl::api::clSVMFree.raw(context, address);
+    if (!is_svm) cl::api::clMemFreeINTEL(context, address);
+    cl::api::clReleaseContext(context);
+  });
+}
+
 std::uint64_t& Tap::argument(cl::Call& call, cl::Role role) {
   const auto& parameters = call.signature.parameters;
   return call.arguments[std::ranges::find(parameters, role, &cl::Parameter::role) - parameters.begin()];
@@ -38,6 +47,14 @@ std::unique_ptr<Tap> tap_for(const protocol::Remedy& remedy) {
     case Change::interpose:
     case Change::twice:
       return make_traffic_tap(remedy);
+    case Change::relay_writes:
+    case Change::relay_reads:
+    case Change::relay_copies:
+    case Change::relay_fills:
+    case Change::no_migration:
+    case Change::pieces:
+    case Change::waits_apart:
+      return make_route_tap(remedy);
     default:
       return make_waiting_tap(remedy);
   }

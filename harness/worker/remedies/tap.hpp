@@ -25,6 +25,9 @@ class Tap : public cl::Tap {
   virtual bool was_fair() const { return applied_; }
   // Gives up what it has made or kept. The case's commands must have ended.
   void tidy_up();
+  void at_the_end(std::function<void()> step);
+  // Of SVM, or else of USM.
+  void free_at_the_end(cl_context context, void* address, bool is_svm);
 
  protected:
   // Whether this is the change that is asked for, at this call.
@@ -33,7 +36,6 @@ class Tap : public cl::Tap {
   }
   const protocol::Remedy& remedy() const { return remedy_; }
   void note_applied() { applied_ = true; }
-  void at_the_end(std::function<void()> step);
 
   template <class T>
   static T given(const cl::Call& call, cl::Role role) {
@@ -54,5 +56,6 @@ std::unique_ptr<Tap> make_waiting_tap(const protocol::Remedy& remedy);
 std::unique_ptr<Tap> make_kernel_tap(const protocol::Remedy& remedy);
 std::unique_ptr<Tap> make_memory_tap(const protocol::Remedy& remedy);
 std::unique_ptr<Tap> make_traffic_tap(const protocol::Remedy& remedy);
+std::unique_ptr<Tap> make_route_tap(const protocol::Remedy& remedy);
 
 }  // namespace svmcheck::remedies

@@ -1,7 +1,5 @@
 // The changes that add commands, and no waits.
-#include <map>
-
-#include "harness/worker/remedies/tap.hpp"
+#include "harness/worker/remedies/scratch.hpp"
 
 namespace svmcheck::remedies {
 namespace {
@@ -11,88 +9,39 @@ class TrafficTap final : public Tap {
   using Tap::Tap;
 
   void before(cl::Call& call) override {
-    if (call.signature.name == "clReleaseCommandQueue") {
-      const std::lock_guard lock(mutex_);
-      scratches_.erase(queue_of(call));
-    }
-    if (!call.signature.enqueues) return;
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
+    scratch_.see(call);
     // In any other queue the added commands would race with each other.
-    if (!is_in_order(queue_of(call))) return;
-    remedy().change == Change::twice ? enqueue_twin(call) : interpose(queue_of(call));
+    if (!call.signature.enqueues || !is_in_order(queue_of(call))) return;
+    if (remedy().change == Change::interpose) return interpose(queue_of(call));
+    lock.unlock();  // The twin may block until another thread has made a call.
+    if (const std::optional<Move> twin = move_of(call)) {
+      twin->enqueue(on_of(call).signalling(nullptr));
+      note_applied();
+    }
   }
 
  private:
   static constexpr std::size_t piece = 320;
 
-  // For one queue.
-  struct Scratch {
-    cl_mem buffer = nullptr;
-    char* host = nullptr;
-  };
-
-  static bool is_in_order(cl_command_queue queue) {
-    cl_command_queue_properties flags = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    cl::api::clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof flags, &flags, nullptr);
-    return (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  }
-
-  const Scratch& scratch_of(cl_command_queue queue) {
-    Scratch& scratch = scratches_[queue];
-    if (scratch.buffer != nullptr) return scratch;
-    cl_context context = nullptr;
-    cl::api::clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
-    scratch = {cl::api::clCreateBuffer(context, 0, 4 * piece, nullptr).value, hosts_.emplace_back(2 * piece).data()};
-    if (scratch.buffer != nullptr) at_the_end([buffer = scratch.buffer] { cl::api::clReleaseMemObject(buffer); });
-    return scratch;
-  }
-
   void interpose(cl_command_queue queue) {
-    const auto [buffer, host] = scratch_of(queue);
-    if (buffer == nullptr) return;
+    const std::optional<Place> scratch = scratch_.of(queue, Calls::buffer, 4 * piece);
+    if (!scratch) return;
+    const Place host{nullptr, cl::to_number(hosts_[scratch->buffer].data())};
     if (remedy().call == "clEnqueueFillBuffer") {
-      cl::api::clEnqueueFillBuffer(queue, buffer, host, 4, 0, piece, 0, nullptr, nullptr);
+      cl::api::clEnqueueFillBuffer(queue, scratch->buffer, host.address(), 4, 0, piece, 0, nullptr, nullptr);
     } else if (remedy().call == "clEnqueueCopyBuffer") {
-      cl::api::clEnqueueCopyBuffer(queue, buffer, buffer, 0, 2 * piece, piece, 0, nullptr, nullptr);
+      Move{Calls::buffer, *scratch, *scratch + 2 * piece, piece}.enqueue({queue});
     } else {
-      cl::api::clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, piece, host, 0, nullptr, nullptr);
-      cl::api::clEnqueueReadBuffer(queue, buffer, CL_FALSE, 2 * piece, piece, host + piece, 0, nullptr, nullptr);
-    }
-    note_applied();
-  }
-
-  // Of a linear transfer or copy. It waits and blocks as the call does, but has no event.
-  void enqueue_twin(const cl::Call& call) {
-    const std::string_view name = call.signature.name;
-    const std::size_t last = call.arguments.size() - 1;
-    const cl::On on = cl::On{queue_of(call), given<cl_bool>(call, cl::Role::blocking)}.behind(
-        given<const cl_event*>(call, cl::Role::events), static_cast<cl_uint>(call.arguments[last - 2]));
-    auto* const buffer = cl::from_number<cl_mem>(call["mem"]);
-    void* const address = given<void*>(call, cl::Role::address);
-    const std::size_t offset = call["offset"], size = call["size"];
-    const std::uint64_t source = call["source"];
-    if (name == "clEnqueueWriteBuffer") {
-      cl::api::clEnqueueWriteBuffer(on.queue, buffer, on.blocking, offset, size, address, SVMCHECK_EVENTS(on));
-    } else if (name == "clEnqueueReadBuffer") {
-      cl::api::clEnqueueReadBuffer(on.queue, buffer, on.blocking, offset, size, address, SVMCHECK_EVENTS(on));
-    } else if (name == "clEnqueueCopyBuffer") {
-      cl::api::clEnqueueCopyBuffer(on.queue, cl::from_number<cl_mem>(source), buffer, call["source_offset"], offset,
-                                   size, SVMCHECK_EVENTS(on));
-    } else if (name == "clEnqueueSVMMemcpy") {
-      cl::api::clEnqueueSVMMemcpy(on.queue, on.blocking, address, cl::from_number<void*>(source), size,
-                                  SVMCHECK_EVENTS(on));
-    } else if (name == "clEnqueueMemcpyINTEL") {
-      cl::api::clEnqueueMemcpyINTEL(on.queue, on.blocking, address, cl::from_number<void*>(source), size,
-                                    SVMCHECK_EVENTS(on));
-    } else {
-      return;
+      Move{Calls::buffer, host, *scratch, piece}.enqueue({queue});
+      Move{Calls::buffer, *scratch + 2 * piece, host + piece, piece}.enqueue({queue});
     }
     note_applied();
   }
 
   std::mutex mutex_;
-  std::map<cl_command_queue, Scratch> scratches_;
-  std::vector<std::vector<char>> hosts_;
+  Scratch scratch_{*this};
+  std::map<cl_mem, std::array<char, 2 * piece>> hosts_;
 };
 
 }  // namespace
