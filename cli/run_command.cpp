@@ -205,9 +205,11 @@ ExitCode run_command(const Invocation& invocation) {
   const bool every_case_ran = run.complete;
   run.complete = run.complete && all_drivers_loaded;
   add_dead_drivers(run, died);
+  const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
+  run.seconds = elapsed();  // A slower run has more time for experiments.
   diagnose(run, catalog, options, widths);
   if (!run.selection.uses.empty() && !request.for_ctest) run.notes.push_back(left_out_note(all, run.selection));
-  run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  run.seconds = elapsed();
 
   const Verdict verdict = judge(run, options.baseline, options.gate);
   conclude(run, verdict, out);

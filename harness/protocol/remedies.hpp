@@ -27,7 +27,7 @@ struct Remedy {
     relay_reads,    // Likewise for reads,
     relay_copies,   // and for copies.
     relay_fills,    // Each linear fill becomes such a write.
-    no_migration,   // A marker stands in for each migration.
+    no_migration,   // Each migration is left out. A marker keeps its event and its wait list.
     pieces,         // Each linear transfer and copy is cut in three, or in more of `longest_piece` bytes.
     waits_apart,    // A barrier for each event stands in for a wait list.
   };

@@ -113,7 +113,7 @@ std::string advice_of(Idea idea, const std::set<std::string>& calls) {
     case keep_objects:
       return "Keep all memory, kernels and queues until the program has no more use for OpenCL";
     case no_migration:
-      return "Enqueue a marker in place of each migration";
+      return "Leave out the migrations, with a marker in place of one that has an event or a wait list";
     case waits_apart:
       return "In place of a wait list, enqueue a barrier for each of its events before the command";
     case relay_fills:

@@ -1,12 +1,14 @@
 #include "harness/run/workarounds.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>
 #include <unordered_map>
 
 #include "harness/results/causes/detours.hpp"
+#include "harness/results/causes/features.hpp"
 #include "harness/run/ideas.hpp"
 #include "harness/run/trials.hpp"
 
@@ -20,21 +22,73 @@ constexpr double seconds_for_trials = 12;  // Or more, on a machine whose run wa
 // A treatment may make a case hang, which must not take all of the time.
 constexpr double longest_trial = seconds_for_trials / 4;
 
-// Some runs of a case, among those of all causes.
+// One idea on one case.
 struct Attempt {
   const Result* failure = nullptr;
   Idea idea;
-  std::size_t place = 0;  // Of its first run in the batch.
+  std::size_t place = 0;            // Of its first run in the batch.
+  std::optional<Status> first_try;  // Once that has run.
 };
+using Attempts = std::vector<Attempt>;
 
 struct Inquiry {
   Cause* cause = nullptr;
   std::vector<const Result*> failures;
   std::vector<const Result*> tried;
-  std::vector<Attempt> attempts;
+  Attempts tries;
+  Attempts chosen;                      // Those that are to be confirmed.
   std::vector<causes::Detour> detours;  // Where no first idea works. Each has one passing case.
   std::size_t place = 0;                // Of the runs for the detours.
 };
+
+// The passes of the first idea that was tried on every case, and left none failing.
+Attempts one_idea_for_all(const Inquiry& inquiry) {
+  for (const Attempt& first : inquiry.tries) {
+    Attempts all = inquiry.tries;
+    std::erase_if(all, [&](const Attempt& each) { return each.idea != first.idea; });
+    const auto failed = [](const Attempt& each) { return is_failure(each.first_try.value()); };
+    if (all.size() < inquiry.tried.size() || std::ranges::any_of(all, failed)) continue;
+    std::erase_if(all, [](const Attempt& each) { return each.first_try != Status::pass; });
+    if (!all.empty()) return all;
+  }
+  return {};
+}
+
+// A fault may have two forms, and a cause may hold two faults. None unless every case has passed with some idea.
+Attempts an_idea_for_each(const Inquiry& inquiry) {
+  Attempts firsts;
+  for (const Result* failure : inquiry.tried) {
+    const auto first = std::ranges::find_if(
+        inquiry.tries, [&](const Attempt& each) { return each.failure == failure && each.first_try == Status::pass; });
+    if (first == inquiry.tries.end()) return {};
+    firsts.push_back(*first);
+  }
+  return firsts;
+}
+
+bool have_one_idea(const Attempts& attempts) {
+  return std::ranges::all_of(attempts, [&](const Attempt& each) { return each.idea == attempts.front().idea; });
+}
+
+std::string in_words(const Attempts& mended, const Inquiry& inquiry) {
+  if (have_one_idea(mended)) {
+    std::set<std::string> calls;
+    for (const Attempt& each : mended) calls.insert(each.failure->call);
+    return fmt::format("{0}. With that, {1} passed {2} of {2} runs; without it, none.",
+                       advice_of(mended.front().idea, calls),
+                       inquiry.failures.size() == 1 ? "the case" : fmt::format("{} of its cases", mended.size()),
+                       mended.size() * confirmations);
+  }
+  std::vector<std::string> advices;
+  for (const Attempt& each : mended) {
+    const std::string advice = advice_of(each.idea, {each.failure->call});
+    const auto is_given = [&](const std::string& earlier) { return earlier.starts_with(advice); };
+    if (std::ranges::none_of(advices, is_given)) advices.push_back(fmt::format("{} ({}).", advice, each.failure->name));
+  }
+  return fmt::format(
+      "No one change mends all its cases. {0} With those, {1} of them passed {2} of {2} runs; without, none.",
+      fmt::join(advices, " "), mended.size(), mended.size() * confirmations);
+}
 
 class Experiments {
  public:
@@ -47,43 +101,58 @@ class Experiments {
   }
 
   void run(std::span<Cause* const> found) {
-    std::vector<Inquiry> inquiries;
-    for (Cause* cause : found) inquiries.push_back(inquiry_into(*cause));
-    // Each crash costs a new worker, so those come last when time is short.
-    std::stable_partition(inquiries.begin(), inquiries.end(),
-                          [](const Inquiry& each) { return !crashes(*each.failures.front()); });
-    for (Inquiry& inquiry : inquiries) plan_tries(inquiry, first_ideas(inquiry.failures));
-    run_batch();
-    std::vector<Inquiry*> unsolved;
-    for (Inquiry& inquiry : inquiries) {
-      plan_confirmation(inquiry);
-      if (inquiry.attempts.empty()) plan_detours(*unsolved.emplace_back(&inquiry));
+    // With a change, a long program may take a hundred times as long as it took to fail. Those get what time is left.
+    std::vector<Inquiry> quick, slow;
+    for (Cause* cause : found) {
+      Inquiry inquiry = inquiry_into(*cause);
+      if (!inquiry.tried.empty())
+        (causes::is_long_program(*inquiry.tried.front()) ? slow : quick).push_back(std::move(inquiry));
     }
-    // These go last, so that they take no time from a workaround that is found already.
-    for (Inquiry* inquiry : unsolved) plan_tries(*inquiry, last_resorts());
-    run_batch();
-    for (Inquiry& inquiry : inquiries)
-      std::ranges::count(unsolved, &inquiry) > 0 ? conclude_detours(inquiry) : conclude(inquiry);
-    for (Inquiry* inquiry : unsolved) plan_confirmation(*inquiry);
-    run_batch();
-    for (Inquiry* inquiry : unsolved) conclude(*inquiry);
+    inquire(quick);
+    inquire(slow);
   }
 
  private:
   static bool crashes(const Result& failure) { return failure.status == Status::crash; }
 
+  void inquire(std::vector<Inquiry>& inquiries) {
+    // Each crash costs a new worker, so those come last when time is short.
+    std::stable_partition(inquiries.begin(), inquiries.end(),
+                          [](const Inquiry& each) { return !crashes(*each.failures.front()); });
+    for (Inquiry& inquiry : inquiries) plan_tries(inquiry, first_ideas(inquiry.failures));
+    run_batch(inquiries);
+    std::vector<Inquiry*> unsolved;
+    for (Inquiry& inquiry : inquiries) {
+      plan_confirmation(inquiry, one_idea_for_all(inquiry));
+      if (inquiry.chosen.empty()) plan_detours(*unsolved.emplace_back(&inquiry));
+    }
+    // These go last, so that they take no time from a workaround that is found already.
+    for (Inquiry* inquiry : unsolved) plan_tries(*inquiry, last_resorts());
+    run_batch(inquiries);
+    for (Inquiry& inquiry : inquiries) inquiry.chosen.empty() ? conclude_detours(inquiry) : conclude(inquiry);
+    for (Inquiry* inquiry : unsolved) {
+      const Attempts common = one_idea_for_all(*inquiry);
+      plan_confirmation(*inquiry, common.empty() ? an_idea_for_each(*inquiry) : common);
+    }
+    run_batch(inquiries);
+    for (Inquiry* inquiry : unsolved) conclude(*inquiry);
+  }
+
   Inquiry inquiry_into(Cause& cause) const {
     Inquiry inquiry{&cause};
     for (const std::string& name : cause.cases) inquiry.failures.push_back(results_.at(name));
+    std::vector<const Result*> fit = inquiry.failures;
+    std::erase_if(fit, [&](const Result* each) { return !can_run_again(*each, infos_); });
+    const auto is_long = [](const Result* each) { return causes::is_long_program(*each); };
+    if (!std::ranges::all_of(fit, is_long)) std::erase_if(fit, is_long);
     // The first case, then some that blame other calls, then some of other scenarios.
     const std::size_t most = crashes(*inquiry.failures.front()) ? 1 : most_cases_tried;
     for (const bool by_call : {true, false}) {
-      for (const Result* failure : inquiry.failures) {
+      for (const Result* failure : fit) {
         const auto is_alike = [&](const Result* other) {
           return by_call ? other->call == failure->call : scenario_of(other->name) == scenario_of(failure->name);
         };
-        if (inquiry.tried.size() < most && can_run_again(*failure, infos_) &&
-            std::ranges::none_of(inquiry.tried, is_alike))
+        if (inquiry.tried.size() < most && std::ranges::none_of(inquiry.tried, is_alike))
           inquiry.tried.push_back(failure);
       }
     }
@@ -95,35 +164,29 @@ class Experiments {
     if (remedy) batch_.back().treatment = remedy->treatment();
   }
 
-  void run_batch() { outcomes_ = trials_.run(std::exchange(batch_, {}), workers_); }
-
-  void plan_tries(Inquiry& inquiry, const std::vector<Idea>& ideas) {
-    for (const Idea idea : ideas) {
-      const auto fits = [&](const Result* failure) { return remedy_for(idea, *failure).has_value(); };
-      if (!std::ranges::all_of(inquiry.tried, fits)) continue;
-      for (const Result* failure : inquiry.tried) {
-        inquiry.attempts.push_back({failure, idea, batch_.size()});
-        add(*failure, remedy_for(idea, *failure));
+  void run_batch(std::vector<Inquiry>& inquiries) {
+    outcomes_ = trials_.run(std::exchange(batch_, {}), workers_);
+    for (Inquiry& inquiry : inquiries) {
+      for (Attempt& attempt : inquiry.tries) {
+        if (!attempt.first_try) attempt.first_try = outcomes_[attempt.place].status;
       }
     }
   }
 
-  // Keeps the passes of the first idea that left no case failing.
-  void keep_best_idea(std::vector<Attempt>& attempts) const {
-    std::vector<Idea> failed;
-    for (const Attempt& attempt : attempts) {
-      if (is_failure(outcomes_[attempt.place].status)) failed.push_back(attempt.idea);
+  void plan_tries(Inquiry& inquiry, const std::vector<Idea>& ideas) {
+    for (const Idea idea : ideas) {
+      for (const Result* failure : inquiry.tried) {
+        const std::optional<protocol::Remedy> remedy = remedy_for(idea, *failure);
+        if (!remedy) continue;
+        inquiry.tries.push_back({failure, idea, batch_.size()});
+        add(*failure, remedy);
+      }
     }
-    std::erase_if(attempts, [&](const Attempt& each) {
-      return std::ranges::count(failed, each.idea) > 0 || outcomes_[each.place].status != Status::pass;
-    });
-    const Idea best = attempts.empty() ? Idea{} : attempts.front().idea;
-    std::erase_if(attempts, [&](const Attempt& each) { return each.idea != best; });
   }
 
-  void plan_confirmation(Inquiry& inquiry) {
-    keep_best_idea(inquiry.attempts);
-    for (Attempt& attempt : inquiry.attempts) {
+  void plan_confirmation(Inquiry& inquiry, Attempts chosen) {
+    inquiry.chosen = std::move(chosen);
+    for (Attempt& attempt : inquiry.chosen) {
       attempt.place = batch_.size();
       for (std::size_t i = 0; i < confirmations; ++i) {
         add(*attempt.failure);
@@ -134,7 +197,7 @@ class Experiments {
 
   void plan_detours(Inquiry& inquiry) {
     // A detour that two cases take is in the workaround already.
-    if (inquiry.tried.empty() || !inquiry.cause->workaround.empty()) return;
+    if (!inquiry.cause->workaround.empty()) return;
     inquiry.detours = neighbours_.detours(inquiry.failures);
     std::erase_if(inquiry.detours,
                   [&](const causes::Detour& each) { return !can_run_again(*each.passing.front(), infos_); });
@@ -172,21 +235,15 @@ class Experiments {
   }
 
   void conclude(Inquiry& inquiry) const {
-    std::set<std::string> calls;
-    std::size_t mended = 0;
-    for (const Attempt& attempt : inquiry.attempts) {
+    Attempts mended;
+    for (const Attempt& attempt : inquiry.chosen) {
       if (failed_with_remedy(attempt)) return;
-      if (!confirmed(attempt.place, 2, 1)) continue;
-      calls.insert(attempt.failure->call);
-      ++mended;
+      if (confirmed(attempt.place, 2, 1)) mended.push_back(attempt);
     }
-    if (mended == 0) return;
+    if (mended.empty() || (!have_one_idea(inquiry.chosen) && mended.size() < inquiry.chosen.size())) return;
     // What neighbours show stays, behind it.
     std::string& workaround = inquiry.cause->workaround;
-    workaround = fmt::format("{0}. With that, {1} passed {2} of {2} runs; without it, none.{3}{4}",
-                             advice_of(inquiry.attempts.front().idea, calls),
-                             inquiry.failures.size() == 1 ? "the case" : fmt::format("{} of its cases", mended),
-                             mended * confirmations, workaround.empty() ? "" : " ", workaround);
+    workaround = in_words(mended, inquiry) + (workaround.empty() ? "" : " ") + workaround;
   }
 
   Trials trials_;

@@ -37,6 +37,7 @@ class Group:
     cases: set[str]
     valid_program: bool
     mixed: bool  # It also holds failures that are the driver's own.
+    workaround: str
 
 
 def read_places(expectations: Path) -> dict[str, Place]:
@@ -118,7 +119,8 @@ class Trial:
         groups = []
         for cause in device["causes"]:
             if cases := self.passing.intersection(cause["cases"]):
-                groups.append(Group(cause["title"], cases, cause["valid_program"], len(cases) < len(cause["cases"])))
+                mixed = len(cases) < len(cause["cases"])
+                groups.append(Group(cause["title"], cases, cause["valid_program"], mixed, cause.get("workaround", "")))
         return groups
 
     def groups_of_each(self, runs: Sequence[tuple[str, ...]]) -> Iterator[list[Group]]:
@@ -135,6 +137,8 @@ def print_groups(label: str, verdict: str, groups: list[Group]) -> None:
     print(f"{label}: {verdict}", flush=True)
     for group in groups:
         print(f"  {len(group.cases):>4} {'+' if group.mixed else ' '} {group.title}")
+        if group.workaround:
+            print(f"         {group.workaround}")
 
 
 def unrelated_pairs(trial: Trial, failing: dict[str, set[str]]) -> list[tuple[str, str]]:
@@ -181,6 +185,9 @@ def score(trial: Trial, bugs: list[str]) -> bool:
     print(f"Without the driver's own failures: {one_new} of {len(alone)}.")
     print(f"Not counting the invalid calls that fail beside valid programs: {one_main} of {len(alone)}.")
     print(f"Shares a cause with failures of the driver's own (+): {mixed} of {len(alone)}.")
+    valid = [home for bug, groups in alone.items() if (home := home_of(failing[bug], groups)).valid_program]
+    avoided = sum(bool(group.workaround) for group in valid)
+    print(f"Its largest cause, if of valid programs, has a workaround: {avoided} of {len(valid)}.")
     print(f"Two bugs give two causes, each with most cases of one bug: {two} of {len(pairs)}.")
     print(f"With no case in the wrong one: {exact}. Whatever the number of causes, they share none in {apart}.")
     return one >= TARGET * len(alone) and exact >= TARGET * len(pairs)

@@ -40,7 +40,7 @@ while read -r bug cases advice; do
   expect 1 with_bugs "$bug" --filter "$cases" </dev/null
   expect_said "Avoid it: $advice.* passed [0-9]+ of [0-9]+ runs; without it, none"
 done <<'END'
-partial_prefetch_counts_as_whole_allocation_back aliases.migrated.buffer.* Enqueue a marker in place of each migration
+partial_prefetch_counts_as_whole_allocation_back aliases.migrated.buffer.* Leave out the migrations
 svm_copy_waits_for_first_event_only ordering.wait_list.svm_coarse.copy_last_of_many In place of a wait list
 fill_pattern_capped_at_64 transfer.fill.buffer.pattern_128 In place of a fill
 write_offset_wraps_at_64k transfer.write.buffer.offset_past_64kib Write from the host to spare
@@ -48,6 +48,12 @@ read_into_own_host_ptr_skipped host_ptr.transfer_in_place.use_host_ptr.part Copy
 copy_within_store_recorded_as_read aliases.two_names_at_once.buffer.* Make each copy in two steps
 download_reuses_device_read_only_pin staging.same_host_address.svm_coarse.past_128kib Cut each read, write and copy
 END
+
+# Two faults each get their change, even if they are taken for one.
+expect 1 with_bugs migrate_ignores_wait_list,fill_pattern_capped_at_64 \
+  --filter transfer.fill.buffer.pattern_128 --filter 'ordering.wait_list.buffer.migrate*'
+expect_said 'Avoid it: .*Leave out the migrations'
+expect_said 'Avoid it: .*In place of a fill'
 
 # The changes leave a valid program valid. These programs make every sort of command.
 export STRICT_LOG=$scratch/reports

@@ -45,15 +45,9 @@ class RouteTap final : public Tap {
     allocations_.before(call);
     if (!call.signature.enqueues) return;
     const cl::On on = on_of(call);
-    const bool in_order = is_in_order(on.queue);
-    if (is(Change::no_migration, call)) {
-      // Out of order and with no wait list, a marker would wait for more than the migration did.
-      if (call.signature.name.find("Migrate") != std::string_view::npos && (in_order || on.wait_count > 0))
-        answer(call, cl::api::clEnqueueMarkerWithWaitList(on.queue, SVMCHECK_EVENTS(on)));
-      return;
-    }
+    if (is(Change::no_migration, call)) return leave_out_migration(call, on);
     // In any other queue the parts would race with each other, and a barrier would hold back other commands.
-    if (!in_order) return;
+    if (!is_in_order(on.queue)) return;
     if (is(Change::waits_apart, call)) return wait_apart(call, on);
     const std::vector<Move> parts = parts_of(call, on.queue);
     lock.unlock();  // They may block until another thread has made a call.
@@ -66,6 +60,12 @@ class RouteTap final : public Tap {
   }
 
  private:
+  void leave_out_migration(cl::Call& call, const cl::On& on) {
+    if (call.signature.name.find("Migrate") == std::string_view::npos) return;
+    const bool is_needed = on.event != nullptr || on.wait_count > 0;
+    answer(call, is_needed ? cl::api::clEnqueueMarkerWithWaitList(on.queue, SVMCHECK_EVENTS(on)) : cl::Outcome{});
+  }
+
   void wait_apart(cl::Call& call, const cl::On& on) {
     if (on.wait_count == 0) return;
     for (const cl_event& event : std::span(on.waits, on.wait_count)) {
