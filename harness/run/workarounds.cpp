@@ -74,10 +74,11 @@ std::string in_words(const Attempts& mended, const Inquiry& inquiry) {
   if (have_one_idea(mended)) {
     std::set<std::string> calls;
     for (const Attempt& each : mended) calls.insert(each.failure->call);
-    return fmt::format("{0}. With that, {1} passed {2} of {2} runs; without it, none.",
-                       advice_of(mended.front().idea, calls),
-                       inquiry.failures.size() == 1 ? "the case" : fmt::format("{} of its cases", mended.size()),
-                       mended.size() * confirmations);
+    const std::size_t others = inquiry.tried.size() - mended.size();
+    return fmt::format(
+        "{0}. With that, {1} passed {2} of {2} runs; without it, none.{3}", advice_of(mended.front().idea, calls),
+        inquiry.failures.size() == 1 ? "the case" : fmt::format("{} of its cases", mended.size()),
+        mended.size() * confirmations, others == 0 ? "" : fmt::format(" On {} more, the try showed nothing.", others));
   }
   std::vector<std::string> advices;
   for (const Attempt& each : mended) {

@@ -49,6 +49,11 @@ copy_within_store_recorded_as_read aliases.two_names_at_once.buffer.* Make each 
 download_reuses_device_read_only_pin staging.same_host_address.svm_coarse.past_128kib Cut each read, write and copy
 END
 
+# The advice owns up to a case that the change does not apply to.
+expect 1 with_bugs copy_ignores_wait_list \
+  --filter ordering.wait_list.buffer.copy_out_of_order --filter ordering.long_wait_list.buffer.copy
+expect_said 'Avoid it: In place of a wait list.* On 1 more, the try showed nothing'
+
 # Two faults each get their change, even if they are taken for one.
 expect 1 with_bugs migrate_ignores_wait_list,fill_pattern_capped_at_64 \
   --filter transfer.fill.buffer.pattern_128 --filter 'ordering.wait_list.buffer.migrate*'
