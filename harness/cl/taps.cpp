@@ -19,20 +19,27 @@ void tell_taps(void (Tap::*event)(Call&), Call& call) {
   }
 }
 
+// Null where the call has none.
 template <class Wanted, class Member>
-std::uint64_t argument_where(const Call& call, Wanted wanted, Member member) {
+std::uint64_t* argument_where(const Call& call, Wanted wanted, Member member) {
   const auto& parameters = call.signature.parameters;
   const auto found = std::ranges::find(parameters, wanted, member);
-  return found == parameters.end() ? 0 : call.arguments[found - parameters.begin()];
+  return found == parameters.end() ? nullptr : &call.arguments[found - parameters.begin()];
 }
+
+std::uint64_t or_zero(const std::uint64_t* argument) { return argument != nullptr ? *argument : 0; }
 
 }  // namespace
 
 std::uint64_t Call::operator[](std::string_view parameter) const {
-  return argument_where(*this, parameter, &Parameter::name);
+  return or_zero(argument_where(*this, parameter, &Parameter::name));
 }
 
-std::uint64_t Call::operator[](Role role) const { return argument_where(*this, role, &Parameter::role); }
+std::uint64_t Call::operator[](Role role) const { return or_zero(argument_where(*this, role, &Parameter::role)); }
+
+std::uint64_t& Call::at(std::string_view parameter) { return *argument_where(*this, parameter, &Parameter::name); }
+
+std::uint64_t& Call::at(Role role) { return *argument_where(*this, role, &Parameter::role); }
 
 std::int32_t Call::code() const {
   if (signature.result == Role::code) return static_cast<std::int32_t>(returned);

@@ -18,6 +18,9 @@ struct Call {
   std::uint64_t operator[](std::string_view parameter) const;
   // The first argument that has this role, or 0.
   std::uint64_t operator[](Role role) const;
+  // The same, to be changed. The call must have such a parameter.
+  std::uint64_t& at(std::string_view parameter);
+  std::uint64_t& at(Role role);
   // What it gave as its error code, once it has returned. CL_SUCCESS where it has no place for one.
   std::int32_t code() const;
 };

@@ -81,9 +81,7 @@ class CommandReader {
     addresses_ |= address;
     logged_.host = address;
     if (call_.signature.name == "clEnqueueUnmapMemObject") return;
-    const auto after = objects_.mapped.upper_bound(address);
-    const bool is_mapped =
-        after != objects_.mapped.begin() && address - std::prev(after)->first < std::prev(after)->second;
+    const bool is_mapped = extent_holding(objects_.mapped, address) != nullptr;
     when(is_mapped || objects_.holding(address) != nullptr, Manner::pinned);
   }
 

@@ -9,6 +9,7 @@
 
 #include "harness/cl/api.hpp"
 #include "harness/worker/evidence/call_log.hpp"
+#include "harness/worker/extents.hpp"
 
 namespace svmcheck::evidence {
 
@@ -47,12 +48,7 @@ struct Objects {
     const auto found = memories.find(handle);
     return found == memories.end() ? nullptr : &found->second;
   }
-  Memory* holding(std::uint64_t address) {
-    auto found = allocations.upper_bound(address);
-    if (found == allocations.begin()) return nullptr;
-    --found;
-    return address - found->first < found->second.size ? &found->second : nullptr;
-  }
+  Memory* holding(std::uint64_t address) { return extent_holding(allocations, address, &Memory::size); }
   Memory* either(std::uint64_t value) { return named(value) != nullptr ? named(value) : holding(value); }
   // Itself, where that is gone.
   Memory& storage_of(Memory& memory) {

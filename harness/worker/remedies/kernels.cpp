@@ -57,7 +57,7 @@ class KernelTap final : public Tap {
     at_the_end([fresh] { cl::api::clReleaseKernel(fresh); });
     const std::lock_guard lock(mutex_);
     for (const auto& [which, set] : settings_[cl::to_number(old)]) set(fresh);
-    argument(launch, cl::Role::kernel) = cl::to_number(fresh);
+    launch.at(cl::Role::kernel) = cl::to_number(fresh);
     note_applied();
   }
 

@@ -17,8 +17,7 @@ class MemoryTap final : public Tap {
     if (is(Change::plain_flags, call)) make_flags_plain(call);
     const bool allocates = !call.signature.enqueues && call["size"] != 0 && call[cl::Role::address] == 0;
     if (is(Change::padding, call) && allocates && affords(protocol::padding_bytes)) {
-      // The size is the first number of each such call.
-      argument(call, cl::Role::number) += protocol::padding_bytes;
+      call.at("size") += protocol::padding_bytes;
       note_applied();
     }
     if (is(Change::keep_objects, call) && affords(call.signature.enqueues ? 0 : call["size"])) keep(call);
@@ -33,11 +32,11 @@ class MemoryTap final : public Tap {
     // A driver may write to the host memory of a buffer that is not read-only, and some cases seal theirs.
     const cl_mem_flags flags = call[cl::Role::mem_flags];
     if ((flags & cl::api::any_access) != 0 && (flags & CL_MEM_USE_HOST_PTR) == 0) {
-      argument(call, cl::Role::mem_flags) &= ~cl::api::any_access;
+      call.at(cl::Role::mem_flags) &= ~cl::api::any_access;
       note_applied();
     }
     if (call[cl::Role::map_flags] == CL_MAP_WRITE_INVALIDATE_REGION) {
-      argument(call, cl::Role::map_flags) = CL_MAP_WRITE;
+      call.at(cl::Role::map_flags) = CL_MAP_WRITE;
       note_applied();
     }
   }
@@ -78,7 +77,7 @@ class MemoryTap final : public Tap {
 
   // Both calls take NULL, and then do nothing.
   void keep_allocation(cl::Call& call) {
-    void* const address = cl::from_number<void*>(std::exchange(argument(call, cl::Role::address), 0));
+    void* const address = cl::from_number<void*>(std::exchange(call.at(cl::Role::address), 0));
     free_at_the_end(given<cl_context>(call, cl::Role::context), address, call.signature.name == "clSVMFree");
     note_applied();
   }

@@ -1,6 +1,5 @@
 #include "harness/worker/remedies/remedies.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "harness/testing/case.hpp"
@@ -26,11 +25,6 @@ void Tap::free_at_the_end(cl_context context, void* address, bool is_svm) {
     if (!is_svm) cl::api::clMemFreeINTEL(context, address);
     cl::api::clReleaseContext(context);
   });
-}
-
-std::uint64_t& Tap::argument(cl::Call& call, cl::Role role) {
-  const auto& parameters = call.signature.parameters;
-  return call.arguments[std::ranges::find(parameters, role, &cl::Parameter::role) - parameters.begin()];
 }
 
 namespace {

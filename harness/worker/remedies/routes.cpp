@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "harness/worker/extents.hpp"
 #include "harness/worker/remedies/scratch.hpp"
 
 namespace svmcheck::remedies {
@@ -25,11 +26,7 @@ class Allocations {
   }
 
   // Whether it is in a buffer or an allocation, rather than in the program's own memory.
-  bool hold(Place place) const {
-    if (place.buffer != nullptr) return true;
-    const auto next = sizes_.upper_bound(place.at);
-    return next != sizes_.begin() && place.at - std::prev(next)->first < std::prev(next)->second;
-  }
+  bool hold(Place place) const { return place.buffer != nullptr || extent_holding(sizes_, place.at) != nullptr; }
 
  private:
   std::map<std::uint64_t, std::uint64_t> sizes_;  // By address.
@@ -71,9 +68,7 @@ class RouteTap final : public Tap {
     for (const cl_event& event : std::span(on.waits, on.wait_count)) {
       if (!cl::api::clEnqueueBarrierWithWaitList(on.queue, 1, &event, nullptr).ok()) return;
     }
-    std::uint64_t& list = argument(call, cl::Role::events);
-    std::uint64_t& length = *std::prev(&list);
-    length = list = 0;
+    call.at("waits") = call.at(cl::Role::events) = 0;
     note_applied();
   }
 

@@ -1,5 +1,6 @@
 #include "harness/worker/remedies/scratch.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace svmcheck::remedies {

@@ -42,8 +42,6 @@ class Tap : public cl::Tap {
     return cl::from_number<T>(call[role]);
   }
   static cl_command_queue queue_of(const cl::Call& call) { return given<cl_command_queue>(call, cl::Role::queue); }
-  // The call must have such a parameter.
-  static std::uint64_t& argument(cl::Call& call, cl::Role role);
 
  private:
   const protocol::Remedy remedy_;

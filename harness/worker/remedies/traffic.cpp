@@ -1,4 +1,7 @@
 // The changes that add commands, and no waits.
+#include <array>
+#include <map>
+
 #include "harness/worker/remedies/scratch.hpp"
 
 namespace svmcheck::remedies {

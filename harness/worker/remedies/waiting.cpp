@@ -28,11 +28,11 @@ class WaitingTap final : public Tap {
       for (cl_command_queue queue : queues()) finish(queue);
     }
     if (is(Change::non_blocking, call) && call[cl::Role::blocking] != 0) {
-      argument(call, cl::Role::blocking) = CL_FALSE;
+      call.at(cl::Role::blocking) = CL_FALSE;
       unblocked = true;
     }
     if (is(Change::in_order, call) && (call[cl::Role::queue_flags] & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-      argument(call, cl::Role::queue_flags) &= ~std::uint64_t{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
+      call.at(cl::Role::queue_flags) &= ~std::uint64_t{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
       note_applied();
     }
   }
