@@ -1,5 +1,6 @@
 #include "checker/perturb/memory.hpp"
 
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -39,6 +40,15 @@ std::shared_ptr<Block> new_block(cl_context context, Storage storage, size_t siz
   return block;
 }
 
+void CL_CALLBACK free_at_once(cl_mem /*buffer*/, void* storage) { std::free(storage); }
+
+// A driver is known to forget a buffer's device address only after the callback, and with it that of a new buffer in
+// the same place. So the storage stays until the next such callback.
+void CL_CALLBACK free_one_late(cl_mem /*buffer*/, void* storage) {
+  static std::atomic<void*> last = nullptr;
+  std::free(last.exchange(storage));
+}
+
 // Every buffer lives in storage of the layer's, which the driver takes for a USE_HOST_PTR block. That parts it from
 // the application's block, and lets the layer look at the bytes without a command.
 cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags, size_t size,
@@ -73,13 +83,13 @@ cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl
   const Lock lock;
   const auto block = new_block(context, Storage::buffer, size);
   block->address = storage.release();
-  below().clSetMemObjectDestructorCallback(
-      handle, [](cl_mem, void* bytes) { std::free(bytes); }, block->address);
+  const bool has_address = device_address::requested(properties);
+  below().clSetMemObjectDestructorCallback(handle, has_address ? free_one_late : free_at_once, block->address);
   const auto memory = adopt_memory(handle, block, block->whole());
   block->owner = memory;
   memory->host_flags = flags & host_pointer_flags;
   if (uses_host) block->host_view = static_cast<std::byte*>(host_ptr);
-  if (device_address::requested(properties) &&
+  if (has_address &&
       driver_says<cl_ulong>(handle, device_address::address_query) == reinterpret_cast<uintptr_t>(block->address)) {
     block->close_vault();
     addressable_blocks()[block->address] = block;
